@@ -1,0 +1,34 @@
+project('omptlog', 'c',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DOMPTLOG_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2', '-Wundef', '-Wvla',
+    '-Wwrite-strings', '-Wpointer-arith', '-Wdouble-promotion', '-Wno-missing-field-initializers'),
+  language: 'c')
+
+threads_dep = dependency('threads')
+zstd_dep = dependency('libzstd', version: '>=1.4.0')
+math_dep = cc.find_library('m')
+glib_dep = dependency('glib-2.0', version: '>=2.56', include_type: 'system')
+json_dep = dependency('json-c', include_type: 'system')
+
+src_include = include_directories('src')
+
+subdir('src/format')
+subdir('ompt')
+subdir('src/trace')
+subdir('src/analysis')
+subdir('src/export')
+subdir('src/cli')
+subdir('viewer')
+subdir('examples')
+if get_option('tests')
+  subdir('testsuite')
+endif

@@ -1,0 +1,1 @@
+export_dep = declare_dependency(dependencies: analysis_dep)

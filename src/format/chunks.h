@@ -1,0 +1,192 @@
+/* The file header, the frame around every chunk, and the chunks that describe a process. */
+#pragma once
+
+#include "format/bounds.h"
+#include "format/codec.h"
+
+#define FILE_MAGIC "\x89TLOG\r\n\x1a"
+#define CHUNK_MAGIC "TLCK"
+
+enum {
+    FORMAT_MAJOR = 1,
+    FORMAT_MINOR = 0,
+    FILE_MAGIC_BYTES = 8,
+    FILE_HEADER_BYTES = 12,
+    CHUNK_MAGIC_BYTES = 4,
+    CHUNK_HEADER_BYTES = 20,
+    STATUS_CHUNK_BYTES = CHUNK_HEADER_BYTES + 7 * 8,
+    MAX_METADATA_BYTES = 3 * MAX_TEXT_BYTES, /* of any framed `struct metadata` */
+};
+
+enum chunk_type {
+    CHUNK_STATUS = 1,
+    CHUNK_PROCESS,
+    CHUNK_THREAD,
+    CHUNK_MODULE,
+    CHUNK_SITE,
+    CHUNK_SYMBOL,
+    CHUNK_ATTRIBUTE,
+    CHUNK_PARAMETER,
+    CHUNK_PAUSE,
+    CHUNK_BLOCK,
+    CHUNK_TOTALS,
+};
+
+/* The clock read `units` at `ns` after its zero. The later the reading, the better the scale. */
+struct clock_reading {
+    int64_t units;
+    int64_t ns;
+};
+
+enum status_flag {
+    STATUS_FINISHED = 1 << 0, /* nothing is left in live state */
+    STATUS_ABRUPT = 1 << 1,
+    STATUS_RECORD_LIMIT = 1 << 2,
+    STATUS_SIZE_LIMIT = 1 << 3,
+    STATUS_WRITE_FAILED = 1 << 4,
+    STATUS_TOTALS_LOST = 1 << 5,
+    STATUS_TRUNCATED = STATUS_RECORD_LIMIT | STATUS_SIZE_LIMIT | STATUS_WRITE_FAILED,
+};
+
+/* First in the file and rewritten in place, which works even when the disk is full. */
+struct status_chunk {
+    uint64_t flags;
+    int64_t window_start;
+    int64_t window_end; /* MAX_TIME unless the timeline was cut */
+    int64_t end;
+    struct clock_reading clock;
+    uint64_t file_size; /* once finished */
+};
+
+enum process_flag {
+    PROCESS_KEEP_LAST = 1 << 0,
+    PROCESS_STACKS = 1 << 1,
+    PROCESS_SCHEDULER = 1 << 2, /* samples say how long threads were preempted */
+    PROCESS_CLASSIC = 1 << 3,
+    PROCESS_JOB_ID = 1 << 4, /* the run id is an MPI launcher's, which may be used again */
+};
+
+struct process_chunk {
+    uint64_t flags;
+    uint64_t pid;
+    uint64_t rank_plus_one;  /* 0 outside MPI */
+    uint64_t ranks;          /* 0 when unknown */
+    uint64_t cpus;           /* that the process may use; 0 when unknown */
+    uint64_t epoch_ns;       /* wall clock at the clock's zero */
+    int64_t lead_ns;         /* how long before the clock's zero the process began */
+    uint64_t record_cost_ps; /* what one record costs its thread; 0 when unknown */
+    uint64_t max_records;
+    uint64_t max_size;
+    const char *run; /* empty for a rank whose launcher names no job */
+    const char *program;
+    const char *command;
+    const char *host;
+};
+
+enum thread_role {
+    ROLE_OTHER, /* only uses the API, or fulfils a detached task */
+    ROLE_INITIAL,
+    ROLE_WORKER,
+    ROLE_HELPER, /* the runtime's hidden team, which runs `target nowait` */
+};
+
+/* A later chunk for the same thread replaces an earlier one, as it does for all that follow. */
+struct thread_chunk {
+    uint64_t thread;
+    uint64_t role;
+    uint64_t tid;
+    int64_t start;
+    const char *name; /* empty unless the program chose one */
+};
+
+struct module_chunk {
+    uint64_t module; /* from 1 */
+    uint64_t load_address;
+    struct bytes build_id;
+    const char *path;
+};
+
+enum site_type {
+    SITE_NAMED,  /* a named region or mark */
+    SITE_CALL,   /* a return address */
+    SITE_REGION, /* the return address of a call that hands the runtime a region's body */
+    SITE_TASK,   /* likewise, for a task's */
+};
+
+struct site_chunk {
+    uint64_t site;   /* from 1 */
+    uint64_t parent; /* the caller, or the named region around it; lower than `site` */
+    uint64_t type;
+    uint64_t module;  /* 0 for code outside any */
+    uint64_t address; /* as in the module's file */
+    const char *name;
+    const char *device;
+};
+
+struct symbol_chunk {
+    uint64_t site;
+    uint64_t line;
+    uint64_t function_offset;
+    const char *file;
+    const char *function;
+};
+
+#define ATTRIBUTE_NAME "name"
+#define ATTRIBUTE_RUNTIME "runtime"
+
+struct attribute_chunk {
+    const char *key;
+    const char *value;
+};
+
+struct parameter_chunk {
+    const char *name;
+    double value;
+};
+
+struct pause_chunk {
+    int64_t start;
+    int64_t end; /* MAX_TIME until recording resumes */
+};
+
+/* Any chunk but a block or totals. Texts that were read point into the payload. */
+struct metadata {
+    enum chunk_type type;
+    union {
+        struct status_chunk status;
+        struct process_chunk process;
+        struct thread_chunk thread;
+        struct module_chunk module;
+        struct site_chunk site;
+        struct symbol_chunk symbol;
+        struct attribute_chunk attribute;
+        struct parameter_chunk parameter;
+        struct pause_chunk pause;
+    };
+};
+
+struct chunk_header {
+    uint64_t type;
+    uint64_t size;
+    uint64_t checksum;
+};
+
+void file_header_write(struct codec *out);
+/* False if the magic is wrong. */
+bool file_header_read(const uint8_t bytes[FILE_HEADER_BYTES], unsigned *major);
+
+/* Leaves room for a header; `chunk_finish` fills it in once the payload is written. */
+size_t chunk_start(struct codec *out);
+void chunk_finish(struct codec *out, size_t start, uint32_t type);
+/* False if these bytes are not an intact chunk header. */
+bool chunk_header_read(const uint8_t bytes[CHUNK_HEADER_BYTES], struct chunk_header *header);
+
+static inline bool chunk_is_metadata(uint64_t type)
+{
+    return type >= CHUNK_STATUS && type <= CHUNK_PAUSE;
+}
+
+/* Writes a whole chunk, header included. */
+void metadata_write(struct codec *out, const struct metadata *metadata);
+/* False if the payload is malformed or beyond the format's limits. */
+bool metadata_read(enum chunk_type type, struct bytes payload, struct metadata *metadata);

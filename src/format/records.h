@@ -1,0 +1,167 @@
+/*
+ * Records in columns. Like values lie side by side, which is what lets zstd shrink a record to a
+ * fraction of a byte: an operation byte, the first byte of the time step, the rest of the longer
+ * steps, and the arguments.
+ */
+#pragma once
+
+#include <stddef.h>
+
+#include "format/bounds.h"
+#include "format/span.h"
+#include "format/varint.h"
+
+enum column { COLUMN_OPEN, COLUMN_OPS, COLUMN_STEPS, COLUMN_LONG_STEPS, COLUMN_ARGS, COLUMN_COUNT };
+
+enum {
+    KIND_BITS = 6,
+    SHORT_STEP_BITS = 7,
+    LONG_STEP = 1 << SHORT_STEP_BITS,
+    MAX_RECORD_BYTES = (1 + SPAN_ARGUMENTS) * MAX_VARINT_BYTES, /* in any one column */
+};
+
+/* An end has one argument at most: a task's status, or how many of a floating kind to skip. */
+struct record {
+    int64_t time;
+    uint64_t argument[SPAN_ARGUMENTS];
+    uint32_t site;
+    uint8_t kind;
+    uint8_t edge;
+};
+
+struct record_writer {
+    uint8_t *ops;
+    uint8_t *steps;
+    uint8_t *long_steps; /* this and `args` advance; the two above are indexed by `count` */
+    uint8_t *args;
+    size_t count;
+    int64_t time;
+    uint64_t last[SERIES_COUNT];
+};
+
+struct record_reader {
+    const uint8_t *ops;
+    const uint8_t *steps;
+    const uint8_t *long_steps;
+    const uint8_t *args;
+    const uint8_t *long_steps_end; /* MAX_RECORD_BYTES must be readable beyond both ends */
+    const uint8_t *args_end;
+    size_t next;
+    size_t count;
+    int64_t time;
+    uint64_t last[SERIES_COUNT];
+};
+
+ALWAYS_INLINE bool end_has_argument(enum kind kind)
+{
+    return kind == KIND_TASK || kind_has(kind, TRAIT_FLOATS);
+}
+
+ALWAYS_INLINE uint64_t record_skip(const struct record *end)
+{
+    return kind_has(end->kind, TRAIT_FLOATS) ? end->argument[0] : 0;
+}
+
+/* Chunks mostly begin where the thread's last one ended. */
+ALWAYS_INLINE uint64_t series_expects(enum kind kind, const uint64_t argument[SPAN_ARGUMENTS])
+{
+    return kind == KIND_CHUNK ? argument[0] + argument[1] : argument[0];
+}
+
+/* The record must not be earlier than the one before it. */
+ALWAYS_INLINE void record_write(struct record_writer *writer, const struct record *record)
+{
+    const enum kind kind = record->kind;
+    const struct kind_info *info = &KINDS[kind];
+    const uint64_t step = (uint64_t)(record->time - writer->time);
+    const size_t index = writer->count;
+    uint8_t *ops = writer->ops;
+    uint8_t *steps = writer->steps;
+    uint8_t *args = writer->args;
+
+    writer->time = record->time;
+    writer->count = index + 1;
+    ops[index] = (uint8_t)(record->edge << KIND_BITS | kind);
+    if (LIKELY(step < LONG_STEP)) {
+        steps[index] = (uint8_t)step;
+    } else {
+        steps[index] = (uint8_t)(step | LONG_STEP);
+        writer->long_steps = varint_put(writer->long_steps, step >> SHORT_STEP_BITS);
+    }
+
+    if (record->edge == EDGE_END && end_has_argument(kind))
+        writer->args = varint_put(args, record->argument[0]);
+    if (record->edge == EDGE_END || record->edge == EDGE_ACQUIRED)
+        return;
+
+    uint64_t first = record->argument[0];
+    if (info->series != SERIES_NONE) {
+        first = zigzag(first - writer->last[info->series]);
+        writer->last[info->series] = series_expects(kind, record->argument);
+    }
+    if (info->traits & TRAIT_SITE)
+        args = varint_put(args, record->site);
+    if (info->arguments > 0)
+        args = varint_put(args, first);
+    if (info->arguments > 1)
+        args = varint_put(args, record->argument[1]);
+    if (info->arguments > 2)
+        args = varint_put(args, record->argument[2]);
+    writer->args = args;
+}
+
+/* Reads the next operation and its time. `record_read_arguments` or its stand-in must follow. */
+ALWAYS_INLINE unsigned record_read_operation(struct record_reader *reader)
+{
+    uint64_t step = reader->steps[reader->next];
+
+    if (step >= LONG_STEP)
+        step = ((step - LONG_STEP) | varint_get(&reader->long_steps) << SHORT_STEP_BITS) &
+               (2 * MAX_TIME - 1);
+    reader->time += (int64_t)step;
+    return reader->ops[reader->next++];
+}
+
+ALWAYS_INLINE void record_read_arguments(struct record_reader *reader, enum edge edge,
+                                         enum kind kind, struct record *record)
+{
+    const struct kind_info *info = &KINDS[kind];
+
+    *record = (struct record){.time = reader->time, .kind = kind, .edge = edge};
+    if (edge == EDGE_END && end_has_argument(kind))
+        record->argument[0] = varint_get(&reader->args);
+    if (edge == EDGE_END || edge == EDGE_ACQUIRED)
+        return;
+
+    if (info->traits & TRAIT_SITE)
+        record->site = (uint32_t)varint_get(&reader->args) & (MAX_SITES - 1);
+    if (info->arguments > 0)
+        record->argument[0] = varint_get(&reader->args);
+    if (info->arguments > 1)
+        record->argument[1] = varint_get(&reader->args);
+    if (info->arguments > 2)
+        record->argument[2] = varint_get(&reader->args);
+    if (info->series != SERIES_NONE) {
+        record->argument[0] = unzigzag(record->argument[0]) + reader->last[info->series];
+        reader->last[info->series] = series_expects(kind, record->argument);
+    }
+}
+
+/* Kinds from later versions say how many arguments they have, so that we can pass over them. */
+ALWAYS_INLINE void record_skip_arguments(struct record_reader *reader)
+{
+    for (uint64_t n = varint_get(&reader->args); n > 0 && reader->args <= reader->args_end; n--)
+        varint_get(&reader->args);
+}
+
+/* True once the record just read has proved to be nonsense. Reading must stop there. */
+ALWAYS_INLINE bool record_reader_overran(const struct record_reader *reader)
+{
+    return UNLIKELY(reader->args > reader->args_end ||
+                    reader->long_steps > reader->long_steps_end || reader->time > MAX_TIME);
+}
+
+/* Expands CASE(edge, kind) for every operation of a kind, to switch on the operation byte. */
+#define FOR_EACH_EDGE(CASE, kind)                                                                  \
+    CASE(EDGE_BEGIN, kind) CASE(EDGE_END, kind) CASE(EDGE_INSTANT, kind) CASE(EDGE_ACQUIRED, kind)
+#define OPERATION(edge, kind) ((edge) << KIND_BITS | (kind))

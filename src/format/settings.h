@@ -1,0 +1,49 @@
+/* The recorder's settings, read the same way by the recorder and by `omptlog run`. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define VARIABLE_OUTPUT "OMPTLOG_OUTPUT"
+#define VARIABLE_NAME "OMPTLOG_NAME"
+#define VARIABLE_MAX_RECORDS "OMPTLOG_MAX_RECORDS"
+#define VARIABLE_MAX_SIZE "OMPTLOG_MAX_SIZE"
+#define VARIABLE_KEEP "OMPTLOG_KEEP"
+#define VARIABLE_STACKS "OMPTLOG_STACKS"
+#define VARIABLE_QUIET "OMPTLOG_QUIET"
+/* Handed down by `omptlog run` as "PID:NS:ID": its child, CLOCK_MONOTONIC at exec, the run. */
+#define VARIABLE_RUN "OMPTLOG_RUN"
+
+#define TRACE_SUFFIX ".tlog"
+
+struct settings {
+    uint64_t max_records; /* per thread; 0 for no limit */
+    uint64_t max_size;    /* in bytes per process; 0 for no limit */
+    bool keep_last;
+    bool stacks;
+    bool quiet;
+};
+
+struct setting {
+    const char *variable;
+    const char *expected; /* completes "expected ..." */
+    /* False for a bad value, which leaves the settings as they were. */
+    bool (*parse)(const char *text, struct settings *settings);
+};
+
+enum {
+    SETTING_MAX_RECORDS,
+    SETTING_MAX_SIZE,
+    SETTING_KEEP,
+    SETTING_STACKS,
+    SETTING_QUIET,
+    SETTING_COUNT
+};
+
+extern const struct setting SETTINGS[SETTING_COUNT];
+extern const struct settings DEFAULT_SETTINGS;
+
+/* NULL if the variable is unset or blank. */
+const char *settings_variable(const char *name);
+/* Whether an output path names the file, rather than a directory for it. */
+bool settings_names_file(const char *output);

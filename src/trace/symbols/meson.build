@@ -1,0 +1,2 @@
+symbols_sources = files()
+symbols_needs = []

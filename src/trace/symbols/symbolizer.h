@@ -1,0 +1,31 @@
+/* Turns code addresses into source lines and function names, from the binaries on this machine. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#include "format/chunks.h"
+
+/* Texts are NULL when unknown, and belong to the symbolizer. */
+struct symbol {
+    const char *file;
+    unsigned line;
+    const char *function;
+    uint64_t function_offset;
+};
+
+enum lookup {
+    LOOKUP_DONE,    /* the right binary was read, though it may have had nothing to say */
+    LOOKUP_MISSING, /* the binary is not there */
+    LOOKUP_CHANGED, /* it is there, with another build id */
+};
+
+/* Remembers binaries and answers, so that a thousand ranks cost as much as one. Not thread-safe. */
+struct symbolizer;
+
+struct symbolizer *symbolizer_new(void);
+void symbolizer_free(struct symbolizer *symbolizer);
+
+/* `address` is a return address as in the module's file. Unless done, `symbol` is left empty. */
+enum lookup symbolizer_look_up(struct symbolizer *symbolizer, const struct module_chunk *module,
+                               uint64_t address, enum site_type type, struct symbol *symbol);

@@ -1,0 +1,14 @@
+# Each area adds its GLib test programs to unit_tests as name: [sources, dependencies].
+unit_tests = {}
+
+subdir('trace')
+subdir('analysis')
+subdir('export')
+subdir('cli')
+subdir('viewer')
+
+foreach name, parts : unit_tests
+  test(name,
+    executable('test-' + name, parts[0], 'construct.c', dependencies: [trace_dep, parts[1]]),
+    protocol: 'tap', args: '--tap', timeout: 300)
+endforeach
