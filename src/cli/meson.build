@@ -1,0 +1,11 @@
+cli_sources = files(
+  'arguments.c',
+  'cli.c',
+)
+
+cli_needs = [export_dep, analysis_dep, json_dep]
+cli_dep = declare_dependency(
+  link_with: static_library('cli', cli_sources, dependencies: cli_needs),
+  dependencies: cli_needs)
+
+omptlog = executable('omptlog', 'main.c', dependencies: cli_dep, build_by_default: false)

@@ -1,0 +1,136 @@
+#include "cli/cli.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "trace/text.h"
+
+enum { NS_PER_SECOND = 1000000000 };
+
+void cli_say(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autofree char *shown = text_printable(message);
+    fflush(stdout);
+    fprintf(stderr, "omptlog: %s\n", shown);
+}
+
+int cli_fail(const GError *error)
+{
+    cli_say("%s", error->message);
+    return EXIT_UNUSABLE;
+}
+
+int cli_usage_error(const struct command *command, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    cli_say("%s", message);
+    fprintf(stderr, "Try 'omptlog %s%s--help'.\n", command ? command->name : "",
+            command ? " " : "");
+    return EXIT_USAGE;
+}
+
+static void say_warnings(struct trace *trace)
+{
+    g_auto(GStrv) warnings = trace_take_warnings(trace);
+
+    for (char **warning = warnings; warning && *warning; warning++)
+        cli_say("warning: %s", *warning);
+}
+
+struct trace *cli_open(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    struct trace *trace = trace_open(&path, path ? 1 : 0, &error);
+
+    if (!trace) {
+        cli_fail(error);
+        return NULL;
+    }
+    if (!path)
+        cli_say("reading the newest run here, %s", run_process(trace_newest_run(trace), 0)->path);
+    say_warnings(trace);
+    return trace;
+}
+
+void cli_close(struct trace *trace)
+{
+    say_warnings(trace);
+    trace_free(trace);
+}
+
+struct run *cli_newest_run(const struct trace *trace)
+{
+    struct run *run = trace_newest_run(trace);
+
+    if (trace->runs->len > 1)
+        cli_say("reading the newest of %u runs, %s", trace->runs->len, run_process(run, 0)->path);
+    return run;
+}
+
+bool cli_check_range(const struct invocation *invocation, const struct run *run)
+{
+    if (invocation->range.start_ns <= run->duration_ns)
+        return true;
+    g_autofree char *from = text_duration(invocation->range.start_ns);
+    g_autofree char *duration = text_duration(run->duration_ns);
+
+    cli_usage_error(invocation->command, "--from %s is after the end of the run, which took %s",
+                    from, duration);
+    return false;
+}
+
+json_object *cli_json_text(const char *text)
+{
+    if (!text)
+        return NULL;
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_object_new_string(valid);
+}
+
+json_object *cli_json_seconds(int64_t ns)
+{
+    g_autofree char *digits =
+        g_strdup_printf("%s%" PRIdMAX ".%09" PRIdMAX, ns < 0 ? "-" : "",
+                        imaxabs(ns / NS_PER_SECOND), imaxabs(ns % NS_PER_SECOND));
+
+    return json_object_new_double_s((double)ns / NS_PER_SECOND, digits);
+}
+
+json_object *cli_json_number(double value)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+    if (!isfinite(value))
+        return NULL;
+    return json_object_new_double_s(value, g_ascii_formatd(digits, sizeof digits, "%.9g", value));
+}
+
+void cli_json_print(json_object *value)
+{
+    const char *text = json_object_to_json_string_ext(
+        value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE);
+
+    /* JSON lets the C1 controls through, and some terminals obey them. */
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+
+        if (character != '\n' && g_unichar_iscntrl(character))
+            printf("\\u%04x", character);
+        else
+            fwrite_unlocked(at, 1, (size_t)(g_utf8_next_char(at) - at), stdout);
+    }
+    putchar('\n');
+    json_object_put(value);
+}

@@ -1,0 +1,12 @@
+/* The subcommands, in the order of --help: one X(NAME_COMMAND) each, for the includer to define. */
+// clang-format off
+
+/* Recording */
+
+/* Reading a report */
+
+/* Comparing */
+
+/* The trace itself */
+
+/* Other tools */
