@@ -1,0 +1,204 @@
+"""What the end-to-end tests share: the built programs, the toolchains and a clean environment.
+
+    def test_barriers(toolchain, tmp_path):          # once for each of C_TOOLCHAINS
+        program = build("barriers.c", toolchain)
+        result = trace(program, "10", cwd=tmp_path)
+        assert count(info(result.trace), "barrier") == 22
+
+Every test starts in its own empty directory, so `cwd` may be left out.
+"""
+
+import dataclasses
+import functools
+import hashlib
+import json
+import os
+import pathlib
+import shlex
+import shutil
+import signal
+import subprocess
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+PROGRAMS = ROOT / "testsuite" / "programs"
+BUILD = pathlib.Path(os.environ.get("OMPTLOG_TEST_BUILD", ROOT / "build")).resolve()
+OMPTLOG = BUILD / "src" / "cli" / "omptlog"
+TLOGVIEW = BUILD / "viewer" / "tlogview"
+LIBRARY = BUILD / "ompt" / "libomptlog.so"
+# Unpacked there by testsuite/dependencies, because Debian cannot install it beside libomp 14.
+LLVM_19 = BUILD / "libomp-19" / "usr" / "lib" / "llvm-19"
+LIBOMP_14 = pathlib.Path("/usr/lib/llvm-14/lib/libomp.so.5")
+LIBOMP_19 = LLVM_19 / "lib" / "libomp.so.5"
+TIMEOUT_S = 120
+
+
+@dataclasses.dataclass(frozen=True)
+class Toolchain:
+    name: str
+    compilers: tuple  # (suffix, command) pairs
+    flags: tuple
+    runtime: pathlib.Path  # the libomp that must end up loaded
+    swapped: bool = False  # built for libgomp, and so traced through `omptlog run`
+
+    def __str__(self):
+        return self.name
+
+
+GNU = ((".c", "gcc"), (".cpp", "g++"), (".f90", "gfortran"))
+CLANG_14 = Toolchain("clang14", ((".c", "clang-14"), (".cpp", "clang++-14")), (), LIBOMP_14)
+CLANG_19 = Toolchain(
+    "clang19",
+    ((".c", "clang-19"), (".cpp", "clang++-19")),
+    (f"-idirafter{LLVM_19}/lib/clang/19/include", f"-L{LLVM_19}/lib", f"-Wl,-rpath,{LLVM_19}/lib",
+     "-Wno-unused-command-line-argument"),
+    LIBOMP_19,
+)
+GCC = Toolchain("gcc", GNU, (), LIBOMP_14, swapped=True)
+GCC_ON_19 = Toolchain("gcc-on-19", GNU, (), LIBOMP_19, swapped=True)
+
+C_TOOLCHAINS = (CLANG_14, CLANG_19, GCC)
+CLANG_TOOLCHAINS = (CLANG_14, CLANG_19)
+
+
+def environment(**variables):
+    """Ours without anything that steers OpenMP or omptlog; two threads. None unsets a variable."""
+    steering = ("OMP", "KMP_", "GOMP_", "LD_", "PMI", "SLURM_", "DISPLAY", "WAYLAND_DISPLAY")
+    clean = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
+    clean.update(OMP_NUM_THREADS="2", LC_ALL="C.UTF-8")
+    clean.update(variables)
+    return {name: os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+            for name, value in clean.items() if value is not None}
+
+
+def words(command):
+    return [word if isinstance(word, (bytes, os.PathLike)) else str(word) for word in command]
+
+
+def execute(*command, env=None, status=0, input=None, timeout=TIMEOUT_S, **options):
+    """Runs a command with `env` added to the clean environment, and returns its output as text.
+
+    Asserts the exit status (negative for a signal) unless `status` is None.
+    """
+    options = {"stdin": subprocess.DEVNULL if input is None else subprocess.PIPE,
+               "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+    with subprocess.Popen(words(command), env=environment(**(env or {})), encoding="utf-8",
+                          errors="surrogateescape", start_new_session=True, **options) as process:
+        try:
+            stdout, stderr = process.communicate(input, timeout)
+        except BaseException:
+            os.killpg(process.pid, signal.SIGKILL)
+            raise
+    assert status is None or process.returncode == status, (
+        f"{shlex.join(map(str, command))} exited with {process.returncode}, not {status}\n"
+        f"{stdout}\n{stderr}")
+    return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
+
+
+def omptlog(*arguments, **options):
+    return execute(OMPTLOG, *arguments, **options)
+
+
+def tlogview(*arguments, **options):
+    return execute(TLOGVIEW, *arguments, **options)
+
+
+def omptlog_json(command, *arguments, **options):
+    return json.loads(omptlog(command, "--json", *arguments, **options).stdout)
+
+
+@dataclasses.dataclass(frozen=True)
+class Program(os.PathLike):
+    """A built program. It can be used wherever a path can."""
+
+    path: pathlib.Path
+    source: pathlib.Path
+    toolchain: Toolchain
+
+    def __fspath__(self):
+        return str(self.path)
+
+    def __str__(self):
+        return str(self.path)
+
+    def line(self, text):
+        """The number of the one source line that contains `text`."""
+        lines = self.source.read_text().splitlines()
+        (number,) = [number for number, line in enumerate(lines, 1) if text in line]
+        return number
+
+
+@functools.lru_cache(maxsize=None)
+def build(source, toolchain=CLANG_14, *flags, api=False, openmp=True, shared=False):
+    """Compiles a file of testsuite/programs (or any absolute path) with -O2 -g, then `flags`.
+
+    `api` links libomptlog. The result is kept in the build directory until its sources change.
+    """
+    source = PROGRAMS / source
+    command = [dict(toolchain.compilers)[source.suffix], "-O2", "-g", "-pthread", "-D_GNU_SOURCE"]
+    command += ["-fopenmp", *toolchain.flags] if openmp else []
+    command += ["-shared", "-fPIC"] if shared else []
+    inputs = [source, *source.parent.glob("*.h")]
+    if api:
+        inputs += [path for path in (ROOT / "ompt").rglob("omptlog.*") if path.is_file()]
+        command += sorted({f"-I{path.parent}" for path in inputs[1:]})
+        if source.suffix == ".f90":
+            command += [path for path in inputs if path.name == "omptlog.f90"]
+    command += [source, *flags, "-lm"]
+    command += [f"-L{LIBRARY.parent}", f"-Wl,-rpath,{LIBRARY.parent}", "-lomptlog"] if api else []
+
+    recipe = str(command).encode() + b"".join(path.read_bytes() for path in sorted(inputs))
+    directory = BUILD / "programs" / hashlib.sha256(recipe).hexdigest()[:16]
+    path = directory / (f"lib{source.stem}.so" if shared else source.stem)
+    if not path.exists():
+        directory.mkdir(parents=True, exist_ok=True)
+        execute(*command, "-o", "partial", cwd=directory)
+        shutil.move(directory / "partial", path)
+    return Program(path, source, toolchain)
+
+
+def trace_command(program, *arguments, output="trace.tlog", env=None, through_run=False):
+    """The command and variables that trace a program, for a test that starts it by itself."""
+    env = {"OMPTLOG_OUTPUT": output, **(env or {})}
+    if program.toolchain.swapped or through_run:
+        return (words([OMPTLOG, "run", program, *arguments]),
+                {"OMPTLOG_LIBOMP": program.toolchain.runtime, **env})
+    return words([program, *arguments]), {"OMP_TOOL_LIBRARIES": LIBRARY, **env}
+
+
+def trace(program, *arguments, output="trace.tlog", env=None, through_run=False, **options):
+    """Traces by OMP_TOOL_LIBRARIES alone, or by `omptlog run` if gcc built it or `through_run`.
+
+    Settings go in `env`. Returns what `execute` does, with the path of the output as `.trace`.
+    """
+    command, env = trace_command(program, *arguments, output=output, env=env,
+                                 through_run=through_run)
+    result = execute(*command, env=env, **options)
+    result.trace = pathlib.Path(options.get("cwd", ".")).resolve() / output
+    return result
+
+
+def processes(path):
+    return omptlog_json("info", path)["processes"]
+
+
+def info(path, toolchain=None):
+    """The only process of a trace. With a toolchain, proves that its runtime was the one loaded."""
+    (process,) = processes(path)
+    if toolchain:
+        assert os.path.samefile(process["runtime"], toolchain.runtime)
+    return process
+
+
+def counts(process):
+    """{kind: count} over all threads, without the kinds that never occurred."""
+    kinds = {kind for thread in process["threads"] for kind in thread["kinds"]}
+    return {kind: count(process, kind) for kind in kinds if count(process, kind)}
+
+
+def count(process, kind):
+    return sum(thread["kinds"].get(kind, {"count": 0})["count"] for thread in process["threads"])
+
+
+def total_s(process, kind):
+    return sum(thread["kinds"].get(kind, {"total_s": 0})["total_s"]
+               for thread in process["threads"])
