@@ -1,1 +1,1 @@
-classic_sources = files()
+classic_sources = files('classic.c', 'layout.c')
