@@ -16,7 +16,7 @@ add_project_arguments(
 threads_dep = dependency('threads')
 zstd_dep = dependency('libzstd', version: '>=1.4.0')
 math_dep = cc.find_library('m')
-glib_dep = dependency('glib-2.0', version: '>=2.56', include_type: 'system')
+glib_dep = dependency('glib-2.0', version: '>=2.58', include_type: 'system')
 json_dep = dependency('json-c', include_type: 'system')
 
 src_include = include_directories('src')

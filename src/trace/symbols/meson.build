@@ -1,2 +1,11 @@
-symbols_sources = files()
-symbols_needs = []
+symbols_sources = files(
+  'binary.c',
+  'calls.c',
+  'debug_info.c',
+  'directives.c',
+  'instructions.c',
+  'names.c',
+  'symbolizer.c',
+)
+# For its demangler.
+symbols_needs = [cc.find_library('stdc++')]

@@ -26,6 +26,12 @@ struct symbolizer;
 struct symbolizer *symbolizer_new(void);
 void symbolizer_free(struct symbolizer *symbolizer);
 
+/*
+ * Says when the process whose addresses follow began, by the wall clock. A binary that has no
+ * build id counts as changed if it was written after that.
+ */
+void symbolizer_set_epoch(struct symbolizer *symbolizer, int64_t epoch_ns);
+
 /* `address` is a return address as in the module's file. Unless done, `symbol` is left empty. */
 enum lookup symbolizer_look_up(struct symbolizer *symbolizer, const struct module_chunk *module,
                                uint64_t address, enum site_type type, struct symbol *symbol);

@@ -1,0 +1,23 @@
+/* What the code around a return address says about the call. A call is named by its end. */
+#pragma once
+
+#include "trace/symbols/binary.h"
+
+/* The name of the function that was called; "" when unknown. */
+const char *call_callee(const struct binary *binary, uint64_t call);
+
+/*
+ * A construct that ends a function is entered by a jump, so the runtime reports the call of that
+ * function. Returns the jump, if there is exactly one to a function that `wanted` accepts, or 0.
+ */
+uint64_t call_find_tail_jump(const struct binary *binary, uint64_t call,
+                             bool (*wanted)(const char *name));
+
+/* The outlined function that gcc passes as the first argument; NULL when unknown. */
+const struct elf_function *call_outlined_argument(const struct binary *binary, uint64_t call);
+
+/*
+ * For each outlined function, by its start: a call that leads to it, which is all that ties it to
+ * its source function under clang. Reads all the code.
+ */
+GHashTable *calls_of_outlined(const struct binary *binary);

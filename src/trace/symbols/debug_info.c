@@ -1,0 +1,252 @@
+#include "trace/symbols/debug_info.h"
+
+#include <dwarf.h>
+
+#include "trace/symbols/names.h"
+
+enum { MAX_DEPTH = 128, MAX_LINKS = 8 };
+
+/* A function, or something that qualifies the names in it. */
+struct scope {
+    Dwarf_Die die;
+    struct scope *parent;
+};
+
+struct unit {
+    Dwarf_Die die;      /* with the line table */
+    Dwarf_Die contents; /* the same, except under -gsplit-dwarf */
+};
+
+struct range {
+    uint64_t start;
+    uint64_t end;
+    void *owner;
+};
+
+/*
+ * libdw's own searches will not do: clang writes no table of the units' addresses, and gcc puts an
+ * outlined function's entry inside that of a function whose addresses do not cover it.
+ */
+struct debug_info {
+    GPtrArray *units;
+    GArray *unit_ranges;
+    GArray *function_ranges; /* of the units indexed so far */
+    GHashTable *scopes;      /* by the place of their entries; an indexed unit is one too */
+};
+
+static void add_ranges(GArray *ranges, Dwarf_Die *die, void *owner)
+{
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+
+    /* The linker moves the functions that it discards to address 0. */
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+        if (start > 0)
+            g_array_append_vals(ranges, &(struct range){start, end, owner}, 1);
+}
+
+static void *owner_of(const GArray *ranges, uint64_t address)
+{
+    for (guint i = 0; i < ranges->len; i++) {
+        const struct range *range = &g_array_index(ranges, struct range, i);
+
+        if (range->start <= address && address < range->end)
+            return range->owner;
+    }
+    return NULL;
+}
+
+struct debug_info *debug_info_new(Dwarf *dwarf)
+{
+    struct debug_info *info = g_new(struct debug_info, 1);
+    struct unit unit;
+    uint8_t type = 0;
+
+    *info = (struct debug_info){
+        .units = g_ptr_array_new_with_free_func(g_free),
+        .unit_ranges = g_array_new(FALSE, FALSE, sizeof(struct range)),
+        .function_ranges = g_array_new(FALSE, FALSE, sizeof(struct range)),
+        .scopes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+    };
+    for (Dwarf_CU *at = NULL;
+         dwarf && dwarf_get_units(dwarf, at, &at, NULL, &type, &unit.die, &unit.contents) == 0;) {
+        struct unit *kept = g_new(struct unit, 1);
+        bool is_split = type == DW_UT_skeleton && unit.contents.addr;
+
+        *kept = (struct unit){unit.die, is_split ? unit.contents : unit.die};
+        g_ptr_array_add(info->units, kept);
+        add_ranges(info->unit_ranges, &kept->die, kept);
+    }
+    return info;
+}
+
+void debug_info_free(struct debug_info *info)
+{
+    g_hash_table_unref(info->scopes);
+    g_array_unref(info->function_ranges);
+    g_array_unref(info->unit_ranges);
+    g_ptr_array_unref(info->units);
+    g_free(info);
+}
+
+static struct source_line describe_row(struct unit *unit, Dwarf_Line *row)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Addr since = 0;
+    int line = 0;
+    const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
+
+    if (!file || dwarf_lineno(row, &line) != 0 || line <= 0 || dwarf_lineaddr(row, &since) != 0)
+        return (struct source_line){0};
+    const char *directory = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute));
+    bool anchored = directory && g_path_is_absolute(directory);
+    char *path = anchored || g_path_is_absolute(file)
+                     ? g_canonicalize_filename(file, anchored ? directory : "/")
+                     : g_strdup(file);
+    return (struct source_line){path, (unsigned)line, since};
+}
+
+struct source_line debug_info_line(struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = owner_of(info->unit_ranges, address);
+
+    return describe_row(unit, unit ? dwarf_getsrc_die(&unit->die, address) : NULL);
+}
+
+struct source_line debug_info_entry_line(struct debug_info *info, uint64_t start)
+{
+    struct unit *unit = owner_of(info->unit_ranges, start);
+    Dwarf_Lines *rows = NULL;
+    size_t count = 0;
+
+    if (!unit || dwarf_getsrclines(&unit->die, &rows, &count) != 0)
+        return (struct source_line){0};
+    /* The function before may have left rows here that are not statements. */
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, i);
+        Dwarf_Addr address = 0;
+        bool ends = false;
+        bool is_statement = false;
+
+        if (dwarf_lineaddr(row, &address) == 0 && address == start &&
+            dwarf_lineendsequence(row, &ends) == 0 && !ends &&
+            dwarf_linebeginstatement(row, &is_statement) == 0 && is_statement)
+            return describe_row(unit, row);
+    }
+    return (struct source_line){0};
+}
+
+static struct scope *add_scope(struct debug_info *info, Dwarf_Die *die, struct scope *parent)
+{
+    struct scope *scope = g_new(struct scope, 1);
+
+    *scope = (struct scope){*die, parent};
+    g_hash_table_insert(info->scopes, die->addr, scope);
+    return scope;
+}
+
+static void index_children(struct debug_info *info, Dwarf_Die *die, struct scope *parent, int depth)
+{
+    Dwarf_Die child;
+
+    for (int end = depth < MAX_DEPTH ? dwarf_child(die, &child) : 1; !end;
+         end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+        struct scope *scope = parent;
+
+        if (tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_module ||
+            tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type)
+            scope = add_scope(info, &child, parent);
+        else if (tag != DW_TAG_lexical_block && tag != DW_TAG_inlined_subroutine)
+            continue;
+        if (tag == DW_TAG_subprogram)
+            add_ranges(info->function_ranges, &child, scope);
+        index_children(info, &child, scope, depth + 1);
+    }
+}
+
+static void index_unit(struct debug_info *info, Dwarf_Die *unit)
+{
+    if (g_hash_table_contains(info->scopes, unit->addr))
+        return;
+    add_scope(info, unit, NULL);
+    index_children(info, unit, NULL, 0);
+}
+
+/* A definition or an inlined copy points to the declaration, which is where the name belongs. */
+static struct scope *declaration_of(struct debug_info *info, Dwarf_Die die)
+{
+    Dwarf_Attribute link;
+    Dwarf_Die unit;
+
+    for (int i = 0; i < MAX_LINKS; i++)
+        if ((!dwarf_attr(&die, DW_AT_abstract_origin, &link) &&
+             !dwarf_attr(&die, DW_AT_specification, &link)) ||
+            !dwarf_formref_die(&link, &die))
+            break;
+    if (dwarf_diecu(&die, &unit, NULL, NULL))
+        index_unit(info, &unit);
+    return g_hash_table_lookup(info->scopes, die.addr);
+}
+
+/* gcc leaves some outlined functions without a name. */
+static bool is_outlined(Dwarf_Die *die)
+{
+    const char *name = dwarf_diename(die);
+
+    return dwarf_tag(die) == DW_TAG_subprogram && (!name || name_is_outlined(name));
+}
+
+static char *qualified_name(struct debug_info *info, Dwarf_Die function)
+{
+    g_autoptr(GString) name = g_string_new(NULL);
+    struct scope *scope = declaration_of(info, function);
+
+    for (int depth = 0; scope && depth < MAX_DEPTH; depth++) {
+        const char *part = dwarf_diename(&scope->die);
+        int tag = dwarf_tag(&scope->die);
+
+        if (name->len == 0 && tag != DW_TAG_subprogram)
+            break;
+        if (!part && tag != DW_TAG_namespace)
+            part = "(lambda)";
+        if (part && !is_outlined(&scope->die))
+            g_string_prepend(g_string_prepend(name, name->len ? "::" : ""), part);
+        scope = scope->parent ? declaration_of(info, scope->parent->die) : NULL;
+    }
+    return name->len ? g_strdup(name->str) : NULL;
+}
+
+/* The name of the innermost function inlined at the address, among the children of `die`. */
+static char *inlined_name(struct debug_info *info, Dwarf_Die *die, uint64_t address, int depth)
+{
+    Dwarf_Die child;
+    char *name = NULL;
+
+    for (int end = depth < MAX_DEPTH ? dwarf_child(die, &child) : 1; !end && !name;
+         end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+
+        if (tag == DW_TAG_lexical_block) {
+            name = inlined_name(info, &child, address, depth + 1);
+        } else if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&child, address) == 1) {
+            name = inlined_name(info, &child, address, depth + 1);
+            name = name ? name : qualified_name(info, child);
+        }
+    }
+    return name;
+}
+
+char *debug_info_function(struct debug_info *info, uint64_t address, bool look_inlined)
+{
+    struct unit *unit = owner_of(info->unit_ranges, address);
+
+    if (unit)
+        index_unit(info, &unit->contents);
+    struct scope *function = owner_of(info->function_ranges, address);
+    if (!function)
+        return NULL;
+    char *name = look_inlined ? inlined_name(info, &function->die, address, 0) : NULL;
+    return name ? name : qualified_name(info, function->die);
+}

@@ -1,0 +1,28 @@
+/* Lines and function names from DWARF. A compilation unit is indexed when first asked about. */
+#pragma once
+
+#include <elfutils/libdw.h>
+#include <glib.h>
+#include <stdbool.h>
+
+struct debug_info;
+
+/* `dwarf` may be NULL, and then nothing is ever found. */
+struct debug_info *debug_info_new(Dwarf *dwarf);
+void debug_info_free(struct debug_info *info);
+
+struct source_line {
+    char *file; /* for g_free; NULL when unknown */
+    unsigned line;
+    uint64_t since; /* the address from which the code has had this line */
+};
+
+struct source_line debug_info_line(struct debug_info *info, uint64_t address);
+/* The line that a function opens with, where several share its first address. */
+struct source_line debug_info_entry_line(struct debug_info *info, uint64_t start);
+
+/*
+ * The function of the source, as "mesh::refine"; with `look_inlined`, the innermost one. NULL in an
+ * outlined function that does not say where it came from, as under clang. For g_free.
+ */
+char *debug_info_function(struct debug_info *info, uint64_t address, bool look_inlined);
