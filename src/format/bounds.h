@@ -6,7 +6,7 @@
 enum {
     MAX_CHUNK_BYTES = 4 << 20,
     MAX_BLOCK_RECORDS = 1 << 16,
-    MAX_COLUMN_BYTES = 1 << 20,
+    MAX_COLUMN_BYTES = 1 << 18,
     MAX_NESTING = 4096,
     MAX_THREADS = 1 << 20, /* over the life of one process */
     MAX_RANKS = 1 << 24,

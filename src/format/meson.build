@@ -1,9 +1,13 @@
 format_sources = files(
+  'block.c',
   'chunks.c',
   'codec.c',
   'crc32.c',
   'launcher.c',
+  'live.c',
+  'records.c',
   'settings.c',
+  'tally.c',
 )
 
 format_dep = declare_dependency(

@@ -35,6 +35,17 @@ ALWAYS_INLINE int pairing_find(const struct span_stack *stack, enum kind kind, u
     return NO_SPAN;
 }
 
+/* The span that an end or an acquisition is about; NO_SPAN makes the record malformed. */
+ALWAYS_INLINE int pairing_target(const struct span_stack *stack, enum edge edge, enum kind kind,
+                                 uint64_t skip)
+{
+    if (edge == EDGE_END)
+        return pairing_find(stack, kind, skip);
+    int waiting = kind_has(kind, TRAIT_MUTEX) ? pairing_find(stack, kind, 0) : NO_SPAN;
+    return waiting != NO_SPAN && stack->spans[waiting].mutex.acquired == NOT_ACQUIRED ? waiting
+                                                                                      : NO_SPAN;
+}
+
 /* The innermost open span that does not float. */
 ALWAYS_INLINE int pairing_innermost(const struct span_stack *stack)
 {

@@ -165,3 +165,6 @@ ALWAYS_INLINE bool record_reader_overran(const struct record_reader *reader)
 #define FOR_EACH_EDGE(CASE, kind)                                                                  \
     CASE(EDGE_BEGIN, kind) CASE(EDGE_END, kind) CASE(EDGE_INSTANT, kind) CASE(EDGE_ACQUIRED, kind)
 #define OPERATION(edge, kind) ((edge) << KIND_BITS | (kind))
+
+/* Reads one record of a known kind. False at the end, or when `record_reader_overran`. */
+bool record_read(struct record_reader *reader, struct record *record);

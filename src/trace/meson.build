@@ -1,6 +1,21 @@
 trace_sources = files(
+  'cursor.c',
+  'feed.c',
+  'files.c',
+  'lanes.c',
+  'load.c',
+  'merge.c',
   'parallel.c',
+  'recover.c',
+  'resolve.c',
+  'runs.c',
+  'sites.c',
+  'source.c',
+  'store.c',
   'text.c',
+  'totals.c',
+  'trace.c',
+  'writer.c',
 )
 
 subdir('classic')

@@ -9,6 +9,8 @@
 #include "format/chunks.h"
 #include "format/records.h"
 
+void metadata_append(GByteArray *chunks, const struct metadata *metadata);
+
 struct trace_writer;
 
 /* `block_records` is how many records fill a block; 0 for the usual number. */

@@ -1,0 +1,22 @@
+#include "format/records.h"
+
+bool record_read(struct record_reader *reader, struct record *record)
+{
+    while (reader->next < reader->count) {
+        switch (record_read_operation(reader)) {
+#define CASE(edge, kind)                                                                           \
+    case OPERATION(edge, kind):                                                                    \
+        record_read_arguments(reader, edge, kind, record);                                         \
+        return !record_reader_overran(reader);
+#define X(constant, ...) FOR_EACH_EDGE(CASE, KIND_##constant)
+            FOR_EACH_KIND(X)
+#undef X
+#undef CASE
+        default:
+            record_skip_arguments(reader);
+            if (record_reader_overran(reader))
+                return false;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,51 @@
+/* Folds a thread's blocks into totals per kind and site, without allocating. */
+#pragma once
+
+#include "format/block.h"
+
+struct total {
+    uint64_t key; /* site << KIND_BITS | kind */
+    uint64_t count;
+    uint64_t time;
+    uint64_t shortest; /* UINT64_MAX until something is timed */
+    uint64_t longest;
+};
+
+enum { MAX_TOTAL_BYTES = 4 + 4 * MAX_VARINT_BYTES };
+
+/*
+ * A hash table over arrays that the caller owns. Once it is nearly full, further sites count as
+ * the unknown one, so the totals per kind stay exact.
+ */
+struct tally {
+    struct total *totals;
+    uint32_t *index; /* twice `capacity` entries */
+    uint32_t count;
+    uint32_t capacity; /* a power of two, well above KIND_COUNT */
+};
+
+static inline enum kind total_kind(const struct total *total)
+{
+    return total->key & ((1 << KIND_BITS) - 1);
+}
+
+static inline uint32_t total_site(const struct total *total)
+{
+    return (uint32_t)(total->key >> KIND_BITS);
+}
+
+/* Empties the table. */
+void tally_clear(struct tally *tally);
+/* Adds totals from elsewhere, which may be untrusted. */
+void tally_add_totals(struct tally *tally, const struct total *totals, size_t count);
+
+/*
+ * Leaves the spans open at the block's end in `stack`, which has room for MAX_NESTING, and the
+ * state after the last record in `reader`. False if the block is malformed.
+ */
+bool tally_add_block(struct tally *tally, const struct block *block, struct span_stack *stack,
+                     struct record_reader *reader);
+
+/* The totals chunk: a thread number, then totals to the end of the payload. */
+void totals_write(struct codec *out, uint64_t thread, const struct total *totals, size_t count);
+void total_code(struct codec *codec, struct total *total);

@@ -1,0 +1,421 @@
+#include "trace/cursor.h"
+
+#include "trace/feed.h"
+#include "trace/merge.h"
+
+/* What the next event comes from. `prepare` keeps this one step ahead of the caller. */
+enum phase {
+    PHASE_RECORD,
+    PHASE_ANNOUNCE, /* the spans already open where a stretch, or the range, starts */
+    PHASE_CLOSE,    /* those still open where it stops */
+    PHASE_DONE,
+};
+
+/* A hold that was ended early. The lane's records still count it among the open spans. */
+struct ghost {
+    int depth;
+    struct span span;
+};
+
+enum { SPAN_GHOST = 1 << 7, FIRST_ROOM = 8 };
+
+struct lane_cursor {
+    int64_t next_ns;
+    enum phase phase;
+    struct record record;
+    int64_t phase_ns;
+    struct span_stack stack;
+    int room;
+    struct span given; /* an event's span, when that is not on the stack */
+    int64_t to_ns;
+    int cpu;
+
+    int announced_depth;  /* the depth once all are announced */
+    bool acquisition_due; /* of the span just announced */
+    enum phase resumed;   /* the phase after the announcements, and its time */
+    int64_t resumed_ns;
+    unsigned closing_flag;
+
+    GArray *ghosts; /* outermost first */
+    const struct late_release *late;
+    const struct late_release *late_end;
+    bool is_irregular; /* there are ghosts or late releases to think of */
+    bool late_is_next;
+    struct feed feed;
+};
+
+static void make_room(struct lane_cursor *cursor, int depth)
+{
+    if (LIKELY(depth <= cursor->room))
+        return;
+    cursor->room = MAX(2 * depth, FIRST_ROOM);
+    cursor->stack.spans = g_renew(struct span, cursor->stack.spans, cursor->room);
+}
+
+static void show_ghosts(struct lane_cursor *cursor)
+{
+    struct span_stack *stack = &cursor->stack;
+
+    make_room(cursor, stack->depth + (int)cursor->ghosts->len);
+    for (unsigned i = 0; i < cursor->ghosts->len; i++) {
+        const struct ghost *ghost = &g_array_index(cursor->ghosts, struct ghost, i);
+        struct span *place = &stack->spans[ghost->depth];
+
+        memmove(place + 1, place, (stack->depth++ - ghost->depth) * sizeof *place);
+        *place = ghost->span;
+    }
+    g_array_set_size(cursor->ghosts, 0);
+}
+
+/* Returns where the span at `depth` stands afterwards. */
+static int hide_ghosts(struct lane_cursor *cursor, int depth)
+{
+    struct span_stack *stack = &cursor->stack;
+    int visible_depth = depth;
+
+    for (int i = stack->depth - 1; i >= 0; i--) {
+        if (stack->spans[i].flags & SPAN_GHOST) {
+            g_array_prepend_val(cursor->ghosts, ((struct ghost){i, stack->spans[i]}));
+            pairing_remove(stack, i);
+            visible_depth -= i < depth;
+        }
+    }
+    return visible_depth;
+}
+
+static void stop_stretch(struct lane_cursor *cursor)
+{
+    const struct feed *feed = &cursor->feed;
+    const int64_t last_ns = MIN(cursor->to_ns, feed->lane->process->window.end_ns);
+
+    cursor->phase = PHASE_CLOSE;
+    cursor->phase_ns = MIN(feed->time_ns, last_ns);
+    cursor->closing_flag =
+        feed->time_ns <= last_ns && feed->time_ns < cursor->to_ns && feed_reached_thread_end(feed)
+            ? SPAN_UNFINISHED
+            : SPAN_GOES_ON;
+}
+
+ALWAYS_INLINE void fetch(struct lane_cursor *cursor)
+{
+    if (LIKELY(feed_next(&cursor->feed, &cursor->record) && cursor->record.time < cursor->to_ns))
+        cursor->phase_ns = cursor->record.time;
+    else
+        stop_stretch(cursor);
+}
+
+static void announce(struct lane_cursor *cursor, int64_t time_ns)
+{
+    if (cursor->stack.depth == 0)
+        return;
+    cursor->resumed = cursor->phase;
+    cursor->resumed_ns = cursor->phase_ns;
+    cursor->phase = PHASE_ANNOUNCE;
+    cursor->phase_ns = time_ns;
+    cursor->announced_depth = cursor->stack.depth;
+    cursor->stack.depth = 0;
+}
+
+static void start_stretch(struct lane_cursor *cursor)
+{
+    struct feed *feed = &cursor->feed;
+    const int64_t start_ns = feed_next_start(feed);
+
+    g_array_set_size(cursor->ghosts, 0);
+    if (start_ns >= cursor->to_ns) {
+        cursor->phase = PHASE_DONE;
+        cursor->phase_ns = INT64_MAX;
+        feed_clear(feed);
+    } else if (feed_start(feed, &cursor->stack, &cursor->room)) {
+        if (feed->block.cpu_plus_one > 0)
+            cursor->cpu = (int)feed->block.cpu_plus_one - 1;
+        cursor->phase = PHASE_RECORD;
+        fetch(cursor);
+        announce(cursor, start_ns);
+    }
+}
+
+/* The span that the record in hand closes or acquires next. A begin may have none. */
+ALWAYS_INLINE int affected_span(const struct lane_cursor *cursor)
+{
+    const struct record *record = &cursor->record;
+    const struct span_stack *stack = &cursor->stack;
+
+    if (record->edge == EDGE_BEGIN)
+        return pairing_superseded(stack, record->kind);
+    if (record->edge == EDGE_INSTANT)
+        return NO_SPAN;
+    return pairing_target(stack, record->edge, record->kind, record_skip(record));
+}
+
+ALWAYS_INLINE bool record_makes_sense(const struct lane_cursor *cursor)
+{
+    if (cursor->record.edge == EDGE_INSTANT)
+        return true;
+    if (cursor->record.edge == EDGE_BEGIN && LIKELY(cursor->stack.depth < MAX_NESTING))
+        return true;
+    return affected_span(cursor) != NO_SPAN;
+}
+
+/* Closes ghosts that the record in hand would close next. True if that used the record up. */
+static bool lay_ghosts(struct lane_cursor *cursor)
+{
+    const int target = affected_span(cursor);
+
+    while (target != NO_SPAN && cursor->record.edge == EDGE_END) {
+        int closing = pairing_next_to_close(&cursor->stack, target);
+
+        if (!(cursor->stack.spans[closing].flags & SPAN_GHOST))
+            return false;
+        pairing_remove(&cursor->stack, closing);
+        if (closing == target)
+            return true;
+    }
+    return false;
+}
+
+/* True once the record in hand is sure to give an event. */
+static bool check_record(struct lane_cursor *cursor)
+{
+    show_ghosts(cursor);
+    const bool sensible = record_makes_sense(cursor);
+    const bool used_up = sensible && lay_ghosts(cursor);
+    hide_ghosts(cursor, 0);
+
+    if (!sensible) {
+        feed_reject(&cursor->feed);
+        stop_stretch(cursor);
+    } else if (used_up) {
+        fetch(cursor);
+    }
+    return sensible && !used_up;
+}
+
+static int find_hold(const struct span_stack *stack, uint64_t mutex)
+{
+    for (int i = stack->depth - 1; i >= 0; i--) {
+        const struct span *span = &stack->spans[i];
+
+        if (kind_has(span->kind, TRAIT_MUTEX) && span->mutex.id == mutex &&
+            span->mutex.acquired != NOT_ACQUIRED &&
+            (span_floats(span) || i == pairing_innermost(stack)))
+            return i;
+    }
+    return NO_SPAN;
+}
+
+static bool late_release_is_due(struct lane_cursor *cursor)
+{
+    if (cursor->phase == PHASE_ANNOUNCE)
+        return false;
+    for (; cursor->late != cursor->late_end && cursor->late->time_ns < cursor->phase_ns;
+         cursor->late++) {
+        int held = find_hold(&cursor->stack, cursor->late->mutex);
+
+        if (held != NO_SPAN && cursor->stack.spans[held].mutex.acquired <= cursor->late->time_ns)
+            return true;
+    }
+    return false;
+}
+
+/* Moves on until there is an event to give, or none is left. */
+static void prepare(struct lane_cursor *cursor)
+{
+    for (;;) {
+        if (cursor->phase == PHASE_CLOSE && cursor->stack.depth == 0)
+            start_stretch(cursor);
+        else if (cursor->phase != PHASE_RECORD || check_record(cursor))
+            break;
+    }
+    cursor->late_is_next = late_release_is_due(cursor);
+    cursor->next_ns = cursor->late_is_next ? cursor->late->time_ns : cursor->phase_ns;
+    cursor->is_irregular = cursor->late_is_next || cursor->ghosts->len > 0;
+}
+
+ALWAYS_INLINE void give_end(struct lane_cursor *cursor, int depth, struct event *event)
+{
+    cursor->given = cursor->stack.spans[depth];
+    cursor->given.end = event->time_ns;
+    pairing_remove(&cursor->stack, depth);
+    event->edge = EDGE_END;
+    event->span = &cursor->given;
+    event->depth = depth;
+}
+
+ALWAYS_INLINE void give_instant(struct lane_cursor *cursor, struct event *event)
+{
+    const struct record *record = &cursor->record;
+
+    cursor->given = (struct span){
+        .start = record->time,
+        .end = record->time,
+        .argument = {record->argument[0], record->argument[1], record->argument[2]},
+        .site = pairing_site(&cursor->stack, record->kind, record->site),
+        .kind = record->kind,
+    };
+    if (kind_has(record->kind, TRAIT_MUTEX))
+        cursor->given.mutex.acquired = record->time;
+    if (record->kind == KIND_CPU)
+        cursor->cpu = (int)(record->argument[0] & INT32_MAX);
+    event->span = &cursor->given;
+    event->depth = cursor->stack.depth;
+}
+
+/* A record can end several spans; it stays in hand until its own event has been given. */
+ALWAYS_INLINE void give_record(struct lane_cursor *cursor, struct event *event)
+{
+    const struct record *record = &cursor->record;
+    struct span_stack *stack = &cursor->stack;
+    const int target = affected_span(cursor);
+
+    event->edge = record->edge;
+    if (record->edge == EDGE_INSTANT) {
+        give_instant(cursor, event);
+    } else if (record->edge == EDGE_ACQUIRED) {
+        stack->spans[target].mutex.acquired = record->time;
+        event->depth = target;
+    } else if (target == NO_SPAN) {
+        make_room(cursor, stack->depth + 1);
+        event->depth = stack->depth;
+        pairing_open(stack, record->kind, record->time, record->site, record->argument);
+    } else {
+        give_end(cursor, pairing_next_to_close(stack, target), event);
+        if (event->depth != target || record->edge == EDGE_BEGIN)
+            return;
+        if (record->kind == KIND_TASK)
+            cursor->given.task.status = record->argument[0];
+    }
+    fetch(cursor);
+}
+
+static void give_announcement(struct lane_cursor *cursor, struct event *event)
+{
+    struct span_stack *stack = &cursor->stack;
+
+    event->edge = cursor->acquisition_due ? EDGE_ACQUIRED : EDGE_BEGIN;
+    stack->depth += !cursor->acquisition_due;
+    event->depth = stack->depth - 1;
+
+    struct span *span = &stack->spans[event->depth];
+    span->flags |= SPAN_BEGAN_EARLIER;
+    cursor->acquisition_due = !cursor->acquisition_due && kind_has(span->kind, TRAIT_MUTEX) &&
+                              span->mutex.acquired != NOT_ACQUIRED;
+    if (stack->depth == cursor->announced_depth && !cursor->acquisition_due) {
+        cursor->phase = cursor->resumed;
+        cursor->phase_ns = cursor->resumed_ns;
+    }
+}
+
+static void give_early_end(struct lane_cursor *cursor, uint64_t mutex, struct event *event)
+{
+    const int held = find_hold(&cursor->stack, mutex);
+    int stored_depth = held;
+
+    for (unsigned i = 0; i < cursor->ghosts->len; i++)
+        stored_depth += g_array_index(cursor->ghosts, struct ghost, i).depth <= stored_depth;
+    cursor->given = cursor->stack.spans[held];
+    cursor->given.end = event->time_ns;
+    *event = (struct event){event->time_ns, EDGE_END, cursor->feed.lane, &cursor->given, held};
+    show_ghosts(cursor);
+    cursor->stack.spans[stored_depth].flags |= SPAN_GHOST;
+    hide_ghosts(cursor, 0);
+}
+
+static void give_unusual(struct lane_cursor *cursor, struct event *event)
+{
+    if (cursor->late_is_next) {
+        give_early_end(cursor, cursor->late++->mutex, event);
+    } else if (cursor->phase == PHASE_ANNOUNCE) {
+        give_announcement(cursor, event);
+    } else if (cursor->phase == PHASE_CLOSE) {
+        give_end(cursor, cursor->stack.depth - 1, event);
+        cursor->given.flags |= cursor->closing_flag;
+    } else {
+        show_ghosts(cursor);
+        give_record(cursor, event);
+        event->depth = hide_ghosts(cursor, event->depth);
+    }
+}
+
+bool lane_cursor_next(struct lane_cursor *cursor, struct event *event)
+{
+    event->time_ns = cursor->next_ns;
+    event->lane = cursor->feed.lane;
+    if (LIKELY(cursor->phase == PHASE_RECORD && !cursor->is_irregular))
+        give_record(cursor, event);
+    else if (cursor->phase == PHASE_DONE)
+        return false;
+    else
+        give_unusual(cursor, event);
+
+    if (LIKELY(cursor->phase == PHASE_RECORD && !cursor->is_irregular &&
+               (cursor->late == cursor->late_end || cursor->late->time_ns >= cursor->phase_ns) &&
+               record_makes_sense(cursor)))
+        cursor->next_ns = cursor->phase_ns;
+    else
+        prepare(cursor);
+    if (event->edge == EDGE_BEGIN || event->edge == EDGE_ACQUIRED)
+        event->span = &cursor->stack.spans[event->depth];
+    return true;
+}
+
+bool lane_cursor_release(struct lane_cursor *cursor, uint64_t mutex, int64_t time_ns,
+                         struct event *event)
+{
+    if (cursor->phase == PHASE_ANNOUNCE || find_hold(&cursor->stack, mutex) == NO_SPAN)
+        return false;
+    event->time_ns = time_ns;
+    give_early_end(cursor, mutex, event);
+    prepare(cursor);
+    return true;
+}
+
+struct lane_cursor *lane_cursor_new(const struct lane *lane, int64_t from_ns, int64_t to_ns)
+{
+    struct lane_cursor *cursor = g_new0(struct lane_cursor, 1);
+    const struct interval *window = &lane->process->window;
+    const GArray *late = g_atomic_pointer_get(&lane->late_releases);
+    struct event skipped;
+
+    from_ns = MAX(from_ns, window->start_ns);
+    cursor->to_ns = MIN(to_ns, window->end_ns + 1);
+    if (from_ns >= cursor->to_ns)
+        cursor->to_ns = INT64_MIN;
+    cursor->phase = PHASE_CLOSE;
+    cursor->cpu = -1;
+    cursor->ghosts = g_array_new(FALSE, FALSE, sizeof(struct ghost));
+    if (late) {
+        cursor->late = (const struct late_release *)late->data;
+        cursor->late_end = cursor->late + late->len;
+    }
+    feed_init(&cursor->feed, lane, from_ns);
+    prepare(cursor);
+    while (cursor->next_ns < from_ns)
+        lane_cursor_next(cursor, &skipped);
+    announce(cursor, from_ns);
+    prepare(cursor);
+    return cursor;
+}
+
+void lane_cursor_free(struct lane_cursor *cursor)
+{
+    feed_clear(&cursor->feed);
+    g_array_unref(cursor->ghosts);
+    g_free(cursor->stack.spans);
+    g_free(cursor);
+}
+
+int64_t lane_cursor_peek(const struct lane_cursor *cursor)
+{
+    return cursor->next_ns;
+}
+
+const struct span_stack *lane_cursor_stack(const struct lane_cursor *cursor)
+{
+    return &cursor->stack;
+}
+
+int lane_cursor_cpu(const struct lane_cursor *cursor)
+{
+    return cursor->cpu;
+}

@@ -1,0 +1,123 @@
+#include "trace/feed.h"
+
+#include <stdatomic.h>
+
+enum { SMALLEST_OPEN_SPAN_BYTES = 6 };
+
+/* Real blocks for 20,000 lanes at once fit; a small file of tiny blocks that swell does not. */
+static const size_t MOST_BUFFERED_BYTES = (size_t)3 << 30;
+static atomic_size_t buffered_bytes;
+
+void feed_init(struct feed *feed, const struct lane *lane, int64_t from_ns)
+{
+    unsigned low = 0;
+
+    for (unsigned high = lane->blocks->len; low < high;) {
+        unsigned middle = low + (high - low) / 2;
+
+        if (lane_block(lane, middle)->end_ns < from_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *feed = (struct feed){.lane = lane, .store = lane->process->store, .next_block = low};
+}
+
+void feed_clear(struct feed *feed)
+{
+    buffered_bytes -= feed->buffer_bytes;
+    feed->buffer_bytes = 0;
+    g_clear_pointer(&feed->buffer, g_byte_array_unref);
+}
+
+int64_t feed_next_start(const struct feed *feed)
+{
+    return feed->next_block < feed->lane->blocks->len
+               ? lane_block(feed->lane, feed->next_block)->start_ns
+               : INT64_MAX;
+}
+
+static bool load_next(struct feed *feed)
+{
+    feed->entry = lane_block(feed->lane, feed->next_block++);
+    feed->time_ns = feed->entry->start_ns;
+    feed->reader = (struct record_reader){0};
+    feed->broken = true;
+    if (!feed->buffer && buffered_bytes > MOST_BUFFERED_BYTES) {
+        trace_warn(feed->store->trace,
+                   "%s: too many threads at once for the limit of 3 GiB of "
+                   "unpacked blocks; some are skipped",
+                   feed->lane->process->path);
+        return false;
+    }
+    if (!feed->buffer)
+        feed->buffer = g_byte_array_new();
+    feed->broken = !lane_read_block(feed->lane, feed->entry, feed->buffer, &feed->block);
+    if (feed->buffer->len > feed->buffer_bytes) {
+        buffered_bytes += feed->buffer->len - feed->buffer_bytes;
+        feed->buffer_bytes = feed->buffer->len;
+    }
+    if (!feed->broken)
+        feed->reader = block_reader(&feed->block);
+    return !feed->broken;
+}
+
+void feed_reject(struct feed *feed)
+{
+    lane_warn_malformed(feed->lane, feed->entry);
+    feed->reader.count = 0;
+    feed->broken = true;
+}
+
+bool feed_start(struct feed *feed, struct span_stack *stack, int *room)
+{
+    if (!load_next(feed))
+        return false;
+    size_t most =
+        MIN(feed->block.columns[COLUMN_OPEN].size / SMALLEST_OPEN_SPAN_BYTES, MAX_NESTING);
+    if ((int)most > *room) {
+        *room = (int)most;
+        stack->spans = g_renew(struct span, stack->spans, most);
+    }
+    if (!block_decode_open(&feed->block, stack, (int)most)) {
+        stack->depth = 0;
+        feed_reject(feed);
+        return false;
+    }
+    for (int i = 0; i < stack->depth; i++)
+        store_convert_span(feed->store, &stack->spans[i]);
+    return true;
+}
+
+static bool continue_stretch(struct feed *feed)
+{
+    if (feed->broken)
+        return false;
+    if (record_reader_overran(&feed->reader)) {
+        feed_reject(feed);
+        return false;
+    }
+    feed->time_ns = feed->entry->end_ns;
+    return feed->next_block < feed->lane->blocks->len &&
+           feed->entry[1].sequence == feed->entry->sequence + 1 && load_next(feed);
+}
+
+bool feed_next(struct feed *feed, struct record *record)
+{
+    while (UNLIKELY(!record_read(&feed->reader, record)))
+        if (!continue_stretch(feed))
+            return false;
+    record->time = store_time_ns(feed->store, record->time);
+    if (UNLIKELY(record->time > feed->entry->end_ns)) {
+        feed_reject(feed);
+        return false;
+    }
+    record->site = store_site(feed->store, record->site);
+    feed->time_ns = record->time;
+    return true;
+}
+
+bool feed_reached_thread_end(const struct feed *feed)
+{
+    return !feed->broken && feed->entry->flags & BLOCK_FINAL;
+}

@@ -1,0 +1,225 @@
+#include "trace/runs.h"
+
+#include <inttypes.h>
+
+#include "trace/load.h"
+
+enum { SLOWEST_UNIT_NS = 1024, MOST_RANGES_NAMED = 8 };
+
+static int64_t epoch_of(const struct process *process)
+{
+    return (int64_t)process->store->chunk.epoch_ns - process->store->chunk.lead_ns;
+}
+
+/* Sets the clock's scale, and the process's life counted from its own start. */
+static void measure(struct process *process)
+{
+    struct process_store *store = process->store;
+    const struct clock_reading *clock = &store->status.clock;
+    unsigned __int128 scale = (uint64_t)1 << 32;
+
+    if (clock->units > 0 && clock->ns > 0)
+        scale = ((unsigned __int128)clock->ns << 32) / (uint64_t)clock->units;
+    store->scale = CLAMP(scale, 1, (uint64_t)SLOWEST_UNIT_NS << 32);
+    store->zero_ns = store->chunk.lead_ns;
+    process->end_ns = store_time_ns(store, store->status.end);
+    if (process->running)
+        process->end_ns = CLAMP(g_get_real_time() * 1000 - epoch_of(process), process->end_ns,
+                                MAX(process->end_ns, MAX_TIME));
+}
+
+static void place_lane(struct lane *lane)
+{
+    const struct process *process = lane->process;
+    const struct process_store *store = process->store;
+
+    lane->start_ns = lane->number == 0 ? process->start_ns : store_time_ns(store, lane->start_ns);
+    lane->end_ns = process->end_ns;
+    for (unsigned i = 0; i < lane->blocks->len; i++) {
+        struct block_entry *entry = lane_block(lane, i);
+
+        entry->start_ns = store_time_ns(store, entry->start_ns);
+        entry->end_ns = store_time_ns(store, entry->end_ns);
+        lane->start_ns = MIN(lane->start_ns, entry->start_ns);
+        if (entry->flags & BLOCK_THREAD_ENDED)
+            lane->end_ns = entry->end_ns;
+        else if (entry->flags & BLOCK_FINAL)
+            entry->end_ns = process->end_ns;
+    }
+    lane->start_ns = MIN(lane->start_ns, lane->end_ns);
+}
+
+static int by_start_and_length(const void *a, const void *b)
+{
+    const struct interval *left = a;
+    const struct interval *right = b;
+
+    if (left->start_ns != right->start_ns)
+        return left->start_ns < right->start_ns ? -1 : 1;
+    return (left->end_ns > right->end_ns) - (left->end_ns < right->end_ns);
+}
+
+/* A pause is written when it begins and again when it ends; the shorter of the two is right. */
+static void place_pauses(struct process *process)
+{
+    struct interval *pauses = (struct interval *)process->pauses->data;
+    int64_t previous_start = -1;
+    unsigned kept = 0;
+
+    g_array_sort(process->pauses, by_start_and_length);
+    for (unsigned i = 0; i < process->pauses->len; i++) {
+        const struct interval stored = pauses[i];
+        struct interval pause = {
+            store_time_ns(process->store, stored.start_ns),
+            MIN(store_time_ns(process->store, stored.end_ns), process->end_ns)};
+
+        if (kept > 0)
+            pause.start_ns = MAX(pause.start_ns, pauses[kept - 1].end_ns);
+        if (stored.start_ns != previous_start && pause.start_ns < pause.end_ns)
+            pauses[kept++] = pause;
+        previous_start = stored.start_ns;
+    }
+    g_array_set_size(process->pauses, kept);
+}
+
+static void place(struct process *process, int64_t start_ns)
+{
+    struct process_store *store = process->store;
+    const struct status_chunk *status = &store->status;
+
+    store->zero_ns += start_ns;
+    process->start_ns = start_ns;
+    process->end_ns += start_ns;
+    process->window.end_ns = status->window_end < MAX_TIME
+                                 ? MIN(store_time_ns(store, status->window_end), process->end_ns)
+                                 : process->end_ns;
+    process->window.start_ns =
+        MIN(status->window_start > 0 ? store_time_ns(store, status->window_start) : start_ns,
+            process->window.end_ns);
+    for (unsigned i = 0; i < process->lanes->len; i++)
+        place_lane(process_lane(process, i));
+    place_pauses(process);
+}
+
+static int by_epoch(const void *a, const void *b)
+{
+    const struct process *left = *(struct process *const *)a;
+    const struct process *right = *(struct process *const *)b;
+
+    return (epoch_of(left) > epoch_of(right)) - (epoch_of(left) < epoch_of(right));
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    return (*(struct process *const *)a)->rank - (*(struct process *const *)b)->rank;
+}
+
+static void run_free(struct run *run)
+{
+    g_ptr_array_unref(run->processes);
+    g_free(run);
+}
+
+static struct run *run_new(struct trace *trace, const struct process *first)
+{
+    struct run *run = g_new0(struct run, 1);
+    const char *id = first->store->chunk.run;
+    g_autofree char *made_up =
+        g_strdup_printf("%" PRIx64 "-%d", first->store->chunk.epoch_ns, first->pid);
+
+    run->trace = trace;
+    run->id = g_string_chunk_insert(trace->store->texts, *id ? id : made_up);
+    run->epoch_ns = epoch_of(first);
+    run->processes = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
+    g_ptr_array_add(trace->runs, run);
+    return run;
+}
+
+/*
+ * An MPI job id is used again sooner or later, and some launchers give none. Then a process that
+ * starts after a run has ended, with a rank which that run already has, begins another.
+ */
+static bool belongs(const struct process *process, const struct run *run)
+{
+    const struct process_chunk *chunk = &process->store->chunk;
+
+    if ((*chunk->run && !(chunk->flags & PROCESS_JOB_ID)) ||
+        epoch_of(process) - run->epoch_ns <= run->duration_ns)
+        return true;
+    for (unsigned i = 0; i < run->processes->len; i++)
+        if (run_process(run, i)->rank == process->rank)
+            return false;
+    return true;
+}
+
+void runs_assemble(struct trace *trace, GPtrArray *processes)
+{
+    g_autoptr(GHashTable) latest = g_hash_table_new(g_str_hash, g_str_equal);
+
+    trace->runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
+    g_ptr_array_sort(processes, by_epoch);
+    for (unsigned i = 0; i < processes->len; i++) {
+        struct process *process = g_ptr_array_index(processes, i);
+        const char *id = process->store->chunk.run;
+        struct run *run = g_hash_table_lookup(latest, id);
+
+        if (!run || !belongs(process, run)) {
+            run = run_new(trace, process);
+            g_hash_table_insert(latest, (void *)id, run);
+        }
+        measure(process);
+        place(process, MIN(epoch_of(process) - run->epoch_ns, MAX_TIME));
+        process->run = run;
+        run->duration_ns = MAX(run->duration_ns, process->end_ns);
+        g_ptr_array_add(run->processes, process);
+    }
+    for (unsigned i = 0; i < trace->runs->len; i++) {
+        struct run *run = trace_run(trace, i);
+
+        g_ptr_array_sort(run->processes, by_rank);
+        run->name = run_process(run, 0)->name;
+    }
+}
+
+struct missing {
+    GString *text;
+    unsigned ranges;
+    int count;
+};
+
+static void add_missing(struct missing *missing, int first, int end)
+{
+    if (first >= end)
+        return;
+    missing->count += end - first;
+    if (missing->ranges++ == MOST_RANGES_NAMED)
+        g_string_append(missing->text, ", ...");
+    if (missing->ranges > MOST_RANGES_NAMED)
+        return;
+    g_string_append_printf(missing->text, "%s%d", missing->ranges > 1 ? ", " : "", first);
+    if (end - first > 1)
+        g_string_append_printf(missing->text, "-%d", end - 1);
+}
+
+void run_warn_of_missing_ranks(const struct run *run)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct missing missing = {text};
+    int ranks = 0;
+    int expected = 0;
+
+    for (unsigned i = 0; i < run->processes->len; i++) {
+        const struct process *process = run_process(run, i);
+
+        if (process->store->named_alone)
+            return;
+        add_missing(&missing, expected, process->rank);
+        expected = MAX(expected, process->rank + 1);
+        ranks = MAX(ranks, MAX(expected, (int)process->store->chunk.ranks));
+    }
+    add_missing(&missing, expected, ranks);
+    if (missing.count > 0)
+        trace_warn(run->trace, "%s %s of %d %s missing from the run of %s; the rest is read",
+                   missing.count == 1 ? "rank" : "ranks", text->str, ranks,
+                   missing.count == 1 ? "is" : "are", run->name);
+}

@@ -1,0 +1,136 @@
+#include "trace/sites.h"
+
+/* Longer chains come only from crafted files, and would make every walk along them slow. */
+enum { MAX_PATH_DEPTH = 2 * MAX_NESTING };
+
+struct known_site {
+    struct site site;
+    unsigned depth;
+};
+
+/* Texts are interned, so their pointers identify them. */
+static unsigned hash_site(const void *key)
+{
+    const struct site *site = key;
+    uint64_t place = site->file ? (uintptr_t)site->file + site->line : site->address;
+
+    return (unsigned)(((uintptr_t)site->parent * 31 + (uintptr_t)site->name + place) *
+                          UINT64_C(0x9e3779b97f4a7c15) >>
+                      32);
+}
+
+static gboolean same_site(const void *a, const void *b)
+{
+    const struct site *left = a;
+    const struct site *right = b;
+
+    if (left->parent != right->parent || left->name != right->name ||
+        left->device != right->device || left->file != right->file)
+        return FALSE;
+    if (left->file)
+        return left->line == right->line;
+    return left->module == right->module && left->address == right->address &&
+           left->function == right->function;
+}
+
+static uint32_t intern_site(struct trace *trace, struct site site)
+{
+    const struct known_site *parent = (const struct known_site *)site.parent;
+
+    if (parent && parent->depth == MAX_PATH_DEPTH) {
+        parent = NULL;
+        site.parent = NULL;
+    }
+    struct known_site *known = g_hash_table_lookup(trace->store->sites, &site);
+    if (!known) {
+        site.index = trace->sites->len;
+        known = g_new(struct known_site, 1);
+        *known = (struct known_site){site, parent ? parent->depth + 1 : 0};
+        g_ptr_array_add(trace->sites, known);
+        g_hash_table_add(trace->store->sites, known);
+    }
+    return known->site.index;
+}
+
+void sites_init(struct trace *trace)
+{
+    trace->sites = g_ptr_array_new_with_free_func(g_free);
+    trace->store->sites = g_hash_table_new(hash_site, same_site);
+    intern_site(trace, (struct site){0});
+}
+
+static const char *intern(struct trace *trace, const char *text)
+{
+    return text && *text ? g_string_chunk_insert_const(trace->store->texts, text) : NULL;
+}
+
+static void look_up(struct trace *trace, struct stored_site *stored,
+                    const struct module_chunk *module, struct symbolizer *symbolizer)
+{
+    struct symbol symbol = {0};
+    enum lookup result = symbolizer_look_up(symbolizer, module, stored->chunk.address,
+                                            (enum site_type)stored->chunk.type, &symbol);
+
+    if (result != LOOKUP_DONE) {
+        trace_warn(trace,
+                   "%s %s, so its sites have no source lines; `omptlog run` and `omptlog "
+                   "resolve` store them in the trace while the binary is at hand",
+                   module->path,
+                   result == LOOKUP_CHANGED ? "has been rebuilt since it was traced"
+                                            : "is not there");
+        return;
+    }
+    stored->symbol =
+        (struct symbol_chunk){stored->chunk.site, symbol.line, symbol.function_offset,
+                              intern(trace, symbol.file), intern(trace, symbol.function)};
+    stored->has_symbol = true;
+    stored->symbol_is_new = true;
+}
+
+static struct site describe(const struct process_store *store, struct stored_site *stored,
+                            struct symbolizer *symbolizer)
+{
+    struct trace *trace = store->trace;
+    const struct site_chunk *chunk = &stored->chunk;
+    const struct module_chunk *module =
+        g_hash_table_lookup(store->modules, GSIZE_TO_POINTER(chunk->module));
+    const uint32_t parent = store_site(store, chunk->parent);
+    struct site site = {.parent = parent ? trace_site(trace, parent) : NULL};
+
+    if (chunk->type == SITE_NAMED) {
+        site.name = g_string_chunk_insert_const(trace->store->texts, chunk->name);
+        site.device = intern(trace, chunk->device);
+        return site;
+    }
+    if (module && !stored->has_symbol)
+        look_up(trace, stored, module, symbolizer);
+    site.module = module ? intern(trace, module->path) : NULL;
+    site.address = chunk->address;
+    site.file = intern(trace, stored->symbol.file);
+    site.line = site.file ? stored->symbol.line : 0;
+    site.function = intern(trace, stored->symbol.function);
+    site.function_offset = stored->symbol.function_offset;
+    return site;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return (a > b) - (a < b);
+}
+
+void process_name_sites(struct process *process, struct symbolizer *symbolizer)
+{
+    struct process_store *store = process->store;
+    /* In order, so that each parent comes before its children. */
+    g_autoptr(GList) numbers = g_list_sort(g_hash_table_get_keys(store->sites), by_value);
+
+    for (const GList *number = numbers; number; number = number->next) {
+        struct stored_site *stored = g_hash_table_lookup(store->sites, number->data);
+
+        if (stored->chunk.site == 0)
+            continue;
+        uint32_t index = intern_site(store->trace, describe(store, stored, symbolizer));
+        g_array_set_size(store->site_indices, stored->chunk.site + 1);
+        g_array_index(store->site_indices, uint32_t, stored->chunk.site) = index;
+    }
+}
