@@ -8,4 +8,4 @@ cli_dep = declare_dependency(
   link_with: static_library('cli', cli_sources, dependencies: cli_needs),
   dependencies: cli_needs)
 
-omptlog = executable('omptlog', 'main.c', dependencies: cli_dep, build_by_default: false)
+omptlog = executable('omptlog', 'main.c', dependencies: cli_dep, install: true)

@@ -93,18 +93,17 @@ void debug_info_free(struct debug_info *info)
 static struct source_line describe_row(struct unit *unit, Dwarf_Line *row)
 {
     Dwarf_Attribute attribute;
-    Dwarf_Addr since = 0;
     int line = 0;
     const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
 
-    if (!file || dwarf_lineno(row, &line) != 0 || line <= 0 || dwarf_lineaddr(row, &since) != 0)
+    if (!file || dwarf_lineno(row, &line) != 0 || line <= 0)
         return (struct source_line){0};
     const char *directory = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute));
     bool anchored = directory && g_path_is_absolute(directory);
     char *path = anchored || g_path_is_absolute(file)
                      ? g_canonicalize_filename(file, anchored ? directory : "/")
                      : g_strdup(file);
-    return (struct source_line){path, (unsigned)line, since};
+    return (struct source_line){path, (unsigned)line};
 }
 
 struct source_line debug_info_line(struct debug_info *info, uint64_t address)

@@ -14,7 +14,6 @@ void debug_info_free(struct debug_info *info);
 struct source_line {
     char *file; /* for g_free; NULL when unknown */
     unsigned line;
-    uint64_t since; /* the address from which the code has had this line */
 };
 
 struct source_line debug_info_line(struct debug_info *info, uint64_t address);

@@ -73,28 +73,34 @@ static bool names(const char *line, const char *words)
     return false;
 }
 
-static bool is_continued(const char *line)
+/* Lines are counted from 0 here. */
+static bool continues_previous(char *const *source, unsigned index)
 {
-    size_t length = strlen(line);
+    const char *here = after_sentinel(source[index]);
+    const char *before = after_sentinel(source[index - 1]);
+    const char *line = before ? before : source[index - 1];
+    bool in_fortran = before && !strchr(source[index - 1], '#');
+    size_t length = strcspn(line, in_fortran ? "!" : "");
 
     while (length > 0 && g_ascii_isspace(line[length - 1]))
         length--;
-    return length > 0 && strchr("\\&", line[length - 1]);
+    /* Fixed-form Fortran marks the later line instead. */
+    return (length > 0 && line[length - 1] == (in_fortran ? '&' : '\\')) ||
+           (in_fortran && here && *here && !g_ascii_isspace(*here));
+}
+
+static unsigned statement_start(char *const *source, unsigned index)
+{
+    while (index > 0 && continues_previous(source, index))
+        index--;
+    return index;
 }
 
 static bool is_blank_or_comment(const char *line)
 {
     const char *text = line + strspn(line, " \t\r");
 
-    return !after_sentinel(line) && (!*text || strchr("!*{#", *text) || text[0] == '/');
-}
-
-/* Lines are counted from 0 here. */
-static unsigned statement_start(char *const *source, unsigned index)
-{
-    while (index > 0 && is_continued(source[index - 1]))
-        index--;
-    return index;
+    return !after_sentinel(line) && (!*text || strchr("!*/{#", *text));
 }
 
 static bool opens_loop(const char *line)
@@ -103,30 +109,55 @@ static bool opens_loop(const char *line)
     return is_word(line, strcspn(line, " \t("), "for do");
 }
 
-unsigned directive_find(char *const *source, unsigned line, const char *words, unsigned earlier)
+/* Up from a loop, which may be one of several collapsed, to what stands above them. */
+static unsigned above_loops(char *const *source, unsigned start)
 {
-    unsigned count = g_strv_length((char **)source);
-
-    if (line == 0 || line > count)
-        return line;
-    unsigned start = statement_start(source, line - 1);
     unsigned above = start;
 
-    /* Several loops may be collapsed into one. */
     while (above > 0 &&
            (opens_loop(source[above]) || (above < start && is_blank_or_comment(source[above]))))
         above = statement_start(source, above - 1);
-    if (names(source[above], words) && earlier-- == 0)
-        return above + 1;
+    return above;
+}
 
-    for (unsigned i = line, reach = line + REACH_LINES; i < MIN(count, reach); i++) {
-        if (!names(source[i], words))
-            continue;
-        if (earlier-- == 0)
+/* The search ends where the region does, or another begins. 0 if there is none. */
+static unsigned next_directive(char *const *source, unsigned line, const char *words)
+{
+    for (unsigned i = line; source[i] && i < line + REACH_LINES; i++) {
+        const char *directive = after_sentinel(source[i]);
+        g_autofree char *lower = directive ? g_ascii_strdown(directive, -1) : NULL;
+
+        if (lower && strstr(lower, "parallel"))
+            break;
+        if (names(source[i], words))
             return i + 1;
-        reach = i + REACH_LINES;
     }
-    return line;
+    return 0;
+}
+
+unsigned directive_find(char *const *source, const struct blurred_call *call)
+{
+    unsigned count = g_strv_length((char **)source);
+
+    if (call->line == 0 || call->line > count || call->body_line > count)
+        return call->line;
+    unsigned start = statement_start(source, call->line - 1);
+    if (!call->words)
+        return after_sentinel(source[start]) ? start + 1 : call->line;
+
+    unsigned above = above_loops(source, start);
+    unsigned body = call->body_line ? statement_start(source, call->body_line - 1) : above;
+    unsigned found = 0;
+
+    if (names(source[above], call->words))
+        found = above + 1;
+    else if (names(source[body], call->words))
+        return body + 1;
+    else
+        found = next_directive(source, call->line, call->words);
+    for (unsigned i = 0; found && i < call->earlier; i++)
+        found = next_directive(source, found, call->words);
+    return found ? found : call->line;
 }
 
 char **directive_read_source(const char *path, int64_t built_ns)

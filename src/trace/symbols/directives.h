@@ -10,11 +10,15 @@
 /* The words, such as "for do", of the directive behind a runtime function whose line may be off. */
 const char *directive_words(const char *callee);
 
-/*
- * The line of the directive with one of these words that a call at `line` stands for, or `line`
- * if there is none. `earlier` counts the like calls that had the same line before it.
- */
-unsigned directive_find(char *const *source, unsigned line, const char *words, unsigned earlier);
+struct blurred_call {
+    unsigned line;      /* as recorded */
+    const char *words;  /* NULL if the line is right, unless it is not the directive's first */
+    unsigned earlier;   /* how many like calls just before it were given the same line */
+    unsigned body_line; /* that of the outlined function around it, perhaps a combined directive */
+};
+
+/* The first line of the directive that the call stands for; its own if none is found. */
+unsigned directive_find(char *const *source, const struct blurred_call *call);
 
 /* The lines of a source file; NULL if it is unreadable or was edited after `built_ns`. */
 char **directive_read_source(const char *path, int64_t built_ns);

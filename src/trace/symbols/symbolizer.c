@@ -94,23 +94,51 @@ static char *function_name(struct module *module, uint64_t address, bool look_in
     return name ? name : name_from_symbol(function->name);
 }
 
+static char **source_of(struct module *module, const char *file)
+{
+    if (!g_hash_table_contains(module->sources, file))
+        g_hash_table_insert(module->sources, g_strdup(file),
+                            directive_read_source(file, module->binary->modified_ns));
+    return g_hash_table_lookup(module->sources, file);
+}
+
+static unsigned like_calls_before(struct module *module, uint64_t call, uint64_t function_start,
+                                  const struct blurred_call *blurred)
+{
+    unsigned count = 0;
+
+    for (uint64_t other = call - 1; other > function_start; other--) {
+        if (g_strcmp0(directive_words(call_callee(module->binary, other)), blurred->words) != 0)
+            continue;
+        struct source_line line = debug_info_line(module->debug_info, other - 1);
+
+        g_free(line.file);
+        if (line.line != blurred->line)
+            break;
+        count++;
+    }
+    return count;
+}
+
 static unsigned directive_line(struct module *module, uint64_t call, const char *callee,
                                struct source_line recorded)
 {
-    const char *words = directive_words(callee);
-    unsigned earlier = 0;
+    const struct elf_function *function = binary_function_at(module->binary, call - 1);
+    struct blurred_call blurred = {recorded.line, directive_words(callee)};
+    bool by_gcc = g_str_has_prefix(callee, "GOMP_");
 
-    if (!words || !recorded.file)
+    if (!recorded.file || (!by_gcc && !blurred.words) || !source_of(module, recorded.file))
         return recorded.line;
-    if (!g_hash_table_contains(module->sources, recorded.file))
-        g_hash_table_insert(module->sources, g_strdup(recorded.file),
-                            directive_read_source(recorded.file, module->binary->modified_ns));
-    char **source = g_hash_table_lookup(module->sources, recorded.file);
-    if (!source)
-        return recorded.line;
-    for (uint64_t other = recorded.since + 1; other < call; other++)
-        earlier += g_strcmp0(directive_words(call_callee(module->binary, other)), words) == 0;
-    return directive_find(source, recorded.line, words, earlier);
+    /* gcc's loops keep a line near their own, so a loop that repeats one was only copied. */
+    if (blurred.words && by_gcc && function && !g_str_has_prefix(callee, "GOMP_loop"))
+        blurred.earlier = like_calls_before(module, call, function->start, &blurred);
+    if (blurred.words && function && name_is_outlined(function->name)) {
+        struct source_line body = debug_info_entry_line(module->debug_info, function->start);
+
+        blurred.body_line = g_strcmp0(body.file, recorded.file) == 0 ? body.line : 0;
+        g_free(body.file);
+    }
+    return directive_find(source_of(module, recorded.file), &blurred);
 }
 
 static bool gcc_passes_body(const char *callee)
