@@ -1,0 +1,165 @@
+#include "analysis/summary/summary.h"
+
+#include <math.h>
+
+#include "analysis/places.h"
+#include "analysis/statistics.h"
+#include "trace/text.h"
+
+/* A row while the lanes go by, rank after rank. */
+struct tally {
+    struct summary_row row;
+    struct moments rank_times; /* M(r) */
+    struct thread_time thread; /* of the last lane to enter it */
+    struct thread_time rank;   /* the slowest earlier thread of the last rank */
+};
+
+struct tallies {
+    struct places *places;
+    GHashTable *by_key; /* place and kind -> struct tally */
+};
+
+static void close_rank(struct tally *tally)
+{
+    moments_add(&tally->rank_times, (double)tally->rank.ns);
+    tally->rank.lane = NULL;
+}
+
+static void close_thread(struct tally *tally)
+{
+    struct summary_row *row = &tally->row;
+    struct thread_time thread = tally->thread;
+
+    if (!row->longest.lane || thread.ns > row->longest.ns)
+        row->longest = thread;
+    if (!row->shortest.lane || thread.ns < row->shortest.ns)
+        row->shortest = thread;
+    if (tally->rank.lane &&
+        summary_rank(tally->rank.lane->process) != summary_rank(thread.lane->process))
+        close_rank(tally);
+    if (!tally->rank.lane || thread.ns > tally->rank.ns)
+        tally->rank = thread;
+}
+
+static void add_total(struct tallies *tallies, const struct lane *lane,
+                      const struct site_total *total)
+{
+    const struct site *place = places_of(tallies->places, total->site);
+    void *key = GSIZE_TO_POINTER((size_t)place->index * KIND_COUNT + total->kind);
+    struct tally *tally = g_hash_table_lookup(tallies->by_key, key);
+
+    if (!tally) {
+        tally = g_new(struct tally, 1);
+        *tally = (struct tally){.row = {total->kind, place}, .thread = {0, lane}};
+        g_hash_table_insert(tallies->by_key, key, tally);
+    } else if (tally->thread.lane != lane) {
+        close_thread(tally);
+        tally->thread = (struct thread_time){0, lane};
+    }
+    tally->row.calls += total->count;
+    /* The time of a recursive call is already in that of the call around it. */
+    if (total->kind != KIND_USER || !places_is_recursive(tallies->places, total->site))
+        tally->thread.ns = summary_add_times(tally->thread.ns, total->total_ns);
+}
+
+static struct summary_row close_row(struct tally *tally)
+{
+    close_thread(tally);
+    close_rank(tally);
+    tally->row.ranks = tally->rank_times.count;
+    tally->row.mean_ns = tally->rank_times.mean;
+    tally->row.std_dev_ns = sqrt(moments_variance(&tally->rank_times));
+    return tally->row;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct summary_row *a = left;
+    const struct summary_row *b = right;
+
+    if ((a->kind == KIND_USER) != (b->kind == KIND_USER))
+        return a->kind == KIND_USER ? -1 : 1;
+    if (a->mean_ns != b->mean_ns)
+        return a->mean_ns > b->mean_ns ? -1 : 1;
+    return a->kind != b->kind ? (int)a->kind - (int)b->kind : places_compare(a->site, b->site);
+}
+
+static void make_rows(struct summary *summary)
+{
+    const struct run *run = summary->run;
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    struct tallies tallies = {places_new(run->trace), by_key};
+    unsigned next = 0;
+
+    for (unsigned p = 0; p < run->processes->len; p++) {
+        for (unsigned l = 0; l < run_process(run, p)->lanes->len; l++) {
+            const struct lane_totals *totals = summary->totals->pdata[next++];
+
+            for (unsigned i = 0; i < totals->sites->len; i++) {
+                struct site_total total = g_array_index(totals->sites, struct site_total, i);
+
+                if (summary_shows(total.kind))
+                    add_total(&tallies, process_lane(run_process(run, p), l), &total);
+            }
+        }
+    }
+    GHashTableIter iterator;
+    void *tally = NULL;
+
+    g_hash_table_iter_init(&iterator, by_key);
+    while (g_hash_table_iter_next(&iterator, NULL, &tally)) {
+        struct summary_row row = close_row(tally);
+
+        g_array_append_val(summary->rows, row);
+    }
+    g_array_sort(summary->rows, compare_rows);
+    places_free(tallies.places);
+}
+
+static void count_threads(struct summary *summary)
+{
+    const struct run *run = summary->run;
+    unsigned in_rank = 0;
+
+    summary->fewest_threads = UINT_MAX;
+    for (unsigned p = 0; p < run->processes->len; p++) {
+        const struct process *process = run_process(run, p);
+
+        in_rank += process->lanes->len;
+        if (p + 1 < run->processes->len &&
+            summary_rank(run_process(run, p + 1)) == summary_rank(process))
+            continue;
+        summary->ranks++;
+        summary->threads += in_rank;
+        summary->fewest_threads = MIN(summary->fewest_threads, in_rank);
+        summary->most_threads = MAX(summary->most_threads, in_rank);
+        in_rank = 0;
+    }
+}
+
+struct summary *summary_new(const struct run *run)
+{
+    struct summary *summary = g_new0(struct summary, 1);
+
+    summary->run = run;
+    summary->rows = g_array_new(FALSE, FALSE, sizeof(struct summary_row));
+    summary->totals = run_totals(run);
+    count_threads(summary);
+    make_rows(summary);
+    return summary;
+}
+
+void summary_free(struct summary *summary)
+{
+    g_array_unref(summary->rows);
+    g_ptr_array_unref(summary->totals);
+    g_free(summary);
+}
+
+char *summary_name(enum kind kind, const struct site *site)
+{
+    if (kind == KIND_USER && site->name)
+        return g_strdup(site->name);
+    g_autofree char *label = site_label(site);
+    return g_strdup_printf("%s %s", kind_name(kind), label);
+}
