@@ -1,0 +1,1 @@
+unit_tests += {'export': [files('export.c'), export_dep]}

@@ -1,0 +1,133 @@
+/* CSV as in RFC 4180, in UTF-8: one row for each span. */
+#include <string.h>
+
+#include "export/details.h"
+#include "export/lanes.h"
+#include "export/rows.h"
+#include "export/stream.h"
+
+enum { SECOND_DECIMALS = 9 };
+
+struct csv {
+    const struct export_job *job;
+    FILE *out;
+    GString *lane_fields;
+    char **site_fields; /* by site, made on first use */
+};
+
+static void append_field(GString *fields, const char *text)
+{
+    g_autofree char *valid = export_text(text ? text : "");
+
+    if (*valid) {
+        char first = valid[strspn(valid, " \t\r\n")];
+
+        g_string_append_c(fields, '"');
+        /* A spreadsheet runs a field that starts like a formula, quoted or not. */
+        if (first && strchr("=+-@", first))
+            g_string_append_c(fields, '\'');
+        for (const char *at = valid; *at; at++) {
+            if (*at == '"')
+                g_string_append_c(fields, '"');
+            g_string_append_c(fields, *at);
+        }
+        g_string_append_c(fields, '"');
+    }
+    g_string_append_c(fields, ',');
+}
+
+static char *site_fields(const struct site *site)
+{
+    GString *fields = g_string_new(",");
+
+    append_field(fields, site->name);
+    append_field(fields, site->device);
+    append_field(fields, site->file);
+    if (site->file)
+        g_string_append_printf(fields, "%u", site->line);
+    g_string_append_c(fields, ',');
+    append_field(fields, site->function);
+    append_field(fields, site->module);
+    if (site->address)
+        g_string_append_printf(fields, "0x%" G_GINT64_MODIFIER "x", site->address);
+    return g_string_free(fields, FALSE);
+}
+
+static void put_number(FILE *out, bool known, int64_t value, int decimals)
+{
+    putc_unlocked(',', out);
+    if (known)
+        stream_put_fixed(out, value, decimals);
+}
+
+static void put_word(FILE *out, const char *word)
+{
+    putc_unlocked(',', out);
+    if (word)
+        fputs_unlocked(word, out);
+}
+
+static bool write_row(const struct row *row, void *context)
+{
+    struct csv *csv = context;
+    FILE *out = csv->out;
+    char **site = &csv->site_fields[row->span->site];
+    struct details details = span_details(row->span);
+
+    if (!*site)
+        *site = site_fields(trace_site(csv->job->run->trace, row->span->site));
+    fputs_unlocked(csv->lane_fields->str, out);
+    fputs_unlocked(kind_name(row->span->kind), out);
+    fputs_unlocked(*site, out);
+    put_number(out, true, row->start_ns, SECOND_DECIMALS);
+    put_number(out, true, row->duration_ns, SECOND_DECIMALS);
+    put_number(out, true, row->self_ns, SECOND_DECIMALS);
+    put_number(out, row->wait_ns >= 0, row->wait_ns, SECOND_DECIMALS);
+    put_number(out, true, row->depth, 0);
+    put_number(out, row->cpu >= 0, row->cpu, 0);
+    put_word(out, row->cut);
+    put_word(out, span_type(row->span));
+    for (int i = 0; i < DETAIL_COUNT; i++)
+        put_number(out, details.known[i], details.value[i], 0);
+    fputs_unlocked("\r\n", out);
+    return !ferror_unlocked(out);
+}
+
+static bool write_lane(const struct lane *lane, void *context)
+{
+    struct csv *csv = context;
+
+    g_string_truncate(csv->lane_fields, 0);
+    if (lane->process->rank >= 0)
+        g_string_append_printf(csv->lane_fields, "%d", lane->process->rank);
+    g_string_append_printf(csv->lane_fields, ",%d,%u,", lane->process->pid, lane->number);
+    append_field(csv->lane_fields, lane->name);
+    return rows_read(csv->job, lane, write_row, csv);
+}
+
+static bool write_run(const struct export_job *job, FILE *out)
+{
+    unsigned sites = job->run->trace->sites->len;
+    struct csv csv = {job, out, g_string_new(NULL), g_new0(char *, sites)};
+    bool ok = true;
+
+    fputs("rank,pid,thread,thread_name,kind,name,device,file,line,function,module,address,"
+          "start_s,duration_s,self_s,wait_s,depth,cpu,cut,type",
+          out);
+    for (int i = 0; i < DETAIL_COUNT; i++)
+        put_word(out, DETAILS[i].name);
+    fputs("\r\n", out);
+    for (unsigned i = 0; ok && i < job->run->processes->len; i++)
+        ok = lanes_visit(job, run_process(job->run, i), write_lane, &csv);
+
+    for (unsigned i = 0; i < sites; i++)
+        g_free(csv.site_fields[i]);
+    g_free(csv.site_fields);
+    g_string_free(csv.lane_fields, TRUE);
+    return ok;
+}
+
+bool export_csv(const struct export_job *job, GError **error)
+{
+    return stream_write(job, write_run, error);
+}

@@ -1,0 +1,166 @@
+#include "export/otf2_definitions.h"
+
+#include "export/details.h"
+
+enum { ROOT_NODE = 0, TICKS_PER_SECOND = 1000000000 };
+
+/* The tables give each key's reference. */
+struct definitions {
+    OTF2_GlobalDefWriter *writer;
+    const struct trace *trace;
+    GHashTable *strings;
+    GHashTable *regions; /* by slice key */
+    GHashTable *hosts;   /* by string */
+    unsigned processes;
+};
+
+static bool look_up(GHashTable *table, const void *key, uint32_t *reference)
+{
+    void *value = NULL;
+    bool found = g_hash_table_lookup_extended(table, key, NULL, &value);
+
+    *reference = found ? GPOINTER_TO_UINT(value) : g_hash_table_size(table);
+    return found;
+}
+
+static OTF2_StringRef string(struct definitions *definitions, const char *text)
+{
+    g_autofree char *valid = export_text(text ? text : "");
+    OTF2_StringRef reference = 0;
+
+    if (!look_up(definitions->strings, valid, &reference)) {
+        OTF2_GlobalDefWriter_WriteString(definitions->writer, reference, valid);
+        g_hash_table_insert(definitions->strings, g_steal_pointer(&valid),
+                            GUINT_TO_POINTER(reference));
+    }
+    return reference;
+}
+
+struct definitions *definitions_new(OTF2_GlobalDefWriter *writer, const struct run *run)
+{
+    struct definitions *definitions = g_new(struct definitions, 1);
+
+    *definitions = (struct definitions){
+        .writer = writer,
+        .trace = run->trace,
+        .strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .regions = g_hash_table_new(NULL, NULL),
+        .hosts = g_hash_table_new(NULL, NULL),
+    };
+    OTF2_GlobalDefWriter_WriteClockProperties(
+        writer, TICKS_PER_SECOND, 0, (uint64_t)run->duration_ns,
+        run->epoch_ns > 0 ? (uint64_t)run->epoch_ns : OTF2_UNDEFINED_TIMESTAMP);
+    string(definitions, ""); /* some readers expect it first */
+    OTF2_GlobalDefWriter_WriteParadigm(writer, OTF2_PARADIGM_OPENMP, string(definitions, "OpenMP"),
+                                       OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN);
+    OTF2_StringRef machine = string(definitions, "machine");
+    OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, ROOT_NODE, machine, machine,
+                                             OTF2_UNDEFINED_SYSTEM_TREE_NODE);
+    for (unsigned i = 0; i < DETAIL_COUNT; i++) {
+        OTF2_StringRef name = string(definitions, DETAILS[i].name);
+
+        OTF2_GlobalDefWriter_WriteAttribute(
+            writer, i, name, string(definitions, DETAILS[i].meaning), OTF2_TYPE_INT64);
+    }
+    return definitions;
+}
+
+void definitions_free(struct definitions *definitions)
+{
+    g_hash_table_unref(definitions->strings);
+    g_hash_table_unref(definitions->regions);
+    g_hash_table_unref(definitions->hosts);
+    g_free(definitions);
+}
+
+static OTF2_RegionRole role_of(const struct slice *slice)
+{
+    static const OTF2_RegionRole roles[KIND_COUNT] = {
+        [KIND_PARALLEL] = OTF2_REGION_ROLE_PARALLEL,
+        [KIND_BARRIER] = OTF2_REGION_ROLE_BARRIER,
+        [KIND_CRITICAL] = OTF2_REGION_ROLE_CRITICAL_SBLOCK,
+        [KIND_LOOP] = OTF2_REGION_ROLE_LOOP,
+        [KIND_CHUNK] = OTF2_REGION_ROLE_CODE,
+        [KIND_SECTION] = OTF2_REGION_ROLE_SECTION,
+        [KIND_SINGLE] = OTF2_REGION_ROLE_SINGLE,
+        [KIND_LOCK] = OTF2_REGION_ROLE_CODE,
+        [KIND_TASK] = OTF2_REGION_ROLE_TASK,
+        [KIND_TASKWAIT] = OTF2_REGION_ROLE_TASK_WAIT,
+        [KIND_TASKGROUP] = OTF2_REGION_ROLE_CODE,
+        [KIND_ORDERED] = OTF2_REGION_ROLE_ORDERED_SBLOCK,
+        [KIND_MASKED] = OTF2_REGION_ROLE_MASTER,
+        [KIND_USER] = OTF2_REGION_ROLE_CODE,
+        [KIND_MARK] = OTF2_REGION_ROLE_ARTIFICIAL,
+        [KIND_FORK] = OTF2_REGION_ROLE_THREAD_CREATE,
+        [KIND_SECTIONS] = OTF2_REGION_ROLE_SECTIONS,
+        [KIND_TASKGROUP_WAIT] = OTF2_REGION_ROLE_TASK_WAIT,
+        [KIND_TASK_CREATE] = OTF2_REGION_ROLE_TASK_CREATE,
+        [KIND_FLUSH] = OTF2_REGION_ROLE_ARTIFICIAL,
+    };
+    static const OTF2_RegionRole waits[KIND_COUNT] = {
+        [KIND_CRITICAL] = OTF2_REGION_ROLE_CRITICAL,
+        [KIND_LOCK] = OTF2_REGION_ROLE_WRAPPER,
+        [KIND_ORDERED] = OTF2_REGION_ROLE_ORDERED,
+    };
+
+    if (span_is_implicit_barrier(&slice->span))
+        return OTF2_REGION_ROLE_IMPLICIT_BARRIER;
+    return (slice->waiting ? waits : roles)[slice->span.kind];
+}
+
+static OTF2_Paradigm paradigm_of(enum kind kind)
+{
+    if (kind == KIND_USER || kind == KIND_MARK)
+        return OTF2_PARADIGM_USER;
+    return kind == KIND_FLUSH ? OTF2_PARADIGM_MEASUREMENT_SYSTEM : OTF2_PARADIGM_OPENMP;
+}
+
+OTF2_RegionRef definitions_region(struct definitions *definitions, const struct slice *slice)
+{
+    OTF2_RegionRef region = 0;
+
+    if (look_up(definitions->regions, slice_key(slice), &region))
+        return region;
+    const struct site *site = trace_site(definitions->trace, slice->span.site);
+    g_autofree char *text = slice_name(slice, site);
+    OTF2_StringRef name = string(definitions, text);
+    OTF2_StringRef description = string(definitions, site->name ? site->device : site->function);
+    OTF2_StringRef file = string(definitions, site->file);
+
+    OTF2_GlobalDefWriter_WriteRegion(definitions->writer, region, name, name, description,
+                                     role_of(slice), paradigm_of(slice->span.kind),
+                                     OTF2_REGION_FLAG_NONE, file, site->line, site->line);
+    g_hash_table_insert(definitions->regions, slice_key(slice), GUINT_TO_POINTER(region));
+    return region;
+}
+
+static OTF2_SystemTreeNodeRef host_node(struct definitions *definitions, const char *host)
+{
+    OTF2_StringRef name = string(definitions, host && *host ? host : "unknown");
+    uint32_t index = 0;
+
+    if (!look_up(definitions->hosts, GUINT_TO_POINTER(name), &index)) {
+        OTF2_GlobalDefWriter_WriteSystemTreeNode(definitions->writer, ROOT_NODE + 1 + index, name,
+                                                 string(definitions, "node"), ROOT_NODE);
+        g_hash_table_insert(definitions->hosts, GUINT_TO_POINTER(name), GUINT_TO_POINTER(index));
+    }
+    return ROOT_NODE + 1 + index;
+}
+
+void definitions_add_process(struct definitions *definitions, const struct process *process)
+{
+    g_autofree char *name = export_process_name(process);
+    OTF2_SystemTreeNodeRef node = host_node(definitions, process->host);
+
+    OTF2_GlobalDefWriter_WriteLocationGroup(
+        definitions->writer, definitions->processes++, string(definitions, name),
+        OTF2_LOCATION_GROUP_TYPE_PROCESS, node, OTF2_UNDEFINED_LOCATION_GROUP);
+}
+
+void definitions_add_location(struct definitions *definitions, OTF2_LocationRef location,
+                              const char *name, uint64_t events)
+{
+    OTF2_GlobalDefWriter_WriteLocation(definitions->writer, location, string(definitions, name),
+                                       OTF2_LOCATION_TYPE_CPU_THREAD, events,
+                                       definitions->processes - 1);
+}
