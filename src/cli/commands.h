@@ -6,7 +6,9 @@
 /* Reading a report */
 
 /* Comparing */
+X(SUMMARY_COMMAND)
 
 /* The trace itself */
 
 /* Other tools */
+X(EXPORT_COMMAND)

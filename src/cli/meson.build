@@ -1,6 +1,9 @@
 cli_sources = files(
   'arguments.c',
   'cli.c',
+  'export.c',
+  'summary.c',
+  'table.c',
 )
 
 cli_needs = [export_dep, analysis_dep, json_dep]
