@@ -9,6 +9,9 @@
 X(SUMMARY_COMMAND)
 
 /* The trace itself */
+X(INFO_COMMAND)
+X(DUMP_COMMAND)
+X(RESOLVE_COMMAND)
 
 /* Other tools */
 X(EXPORT_COMMAND)

@@ -1,9 +1,16 @@
 cli_sources = files(
   'arguments.c',
   'cli.c',
+  'dump.c',
   'export.c',
+  'info/info.c',
+  'info/json.c',
+  'info/overview.c',
+  'info/text.c',
+  'resolve.c',
   'summary.c',
   'table.c',
+  'wording.c',
 )
 
 cli_needs = [export_dep, analysis_dep, json_dep]

@@ -1,0 +1,223 @@
+/* omptlog dump: every record of a run as a line of text, in time order. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/wording.h"
+#include "trace/merge.h"
+#include "trace/text.h"
+
+enum { NS_PER_SECOND = 1000000000 };
+
+static const char *const EDGES[] = {"begin", "end", "event", "acquire"};
+static const char *const BARRIERS[] = {NULL, "explicit", "workshare", "closing"};
+static const char *const SCHEDULES[] = {NULL, "static", "dynamic", "guided"};
+static const char *const TASK_STATUSES[] = {"suspended", "complete", "detached"};
+static const char *const TASK_FLAGS[] = {"undeferred", "untied", "dependent"};
+static const char *const DEPENDENCES[] = {"in", "inout", "mutexinoutset", "inoutset", "all_memory"};
+
+#define PRINT_WORD(key, words, index) print_word(key, words, G_N_ELEMENTS(words), index)
+
+static gboolean everything;
+
+struct labels {
+    const struct trace *trace;
+    GHashTable *lanes;
+    GPtrArray *sites; /* made on first need */
+    int lane_width;
+};
+
+static void print_word(const char *key, const char *const *words, size_t count, uint64_t index)
+{
+    if (index < count && words[index])
+        printf(" %s=%s", key, words[index]);
+}
+
+static void print_seconds(int width, int64_t ns)
+{
+    printf("%*" PRId64 ".%09" PRId64, width, ns / NS_PER_SECOND, ns % NS_PER_SECOND);
+}
+
+static void print_work(const struct span *span)
+{
+    if (span->kind == KIND_PARALLEL) {
+        printf(" region=%" PRIu64 " member=%" PRIu64 " team=%" PRIu64, span->region.id,
+               span->region.index, span->region.size);
+    } else if (span->kind == KIND_LOOP) {
+        printf(" iterations=%" PRIu64, span->loop.iterations);
+        PRINT_WORD("schedule", SCHEDULES, span->loop.schedule);
+    } else if (span->kind == KIND_CHUNK) {
+        printf(" first=%" PRId64 " iterations=%" PRIu64, span->chunk.first, span->chunk.iterations);
+    } else if (span->kind == KIND_SECTIONS) {
+        printf(" count=%" PRIu64, span->sections.count);
+    } else if (span->kind == KIND_SECTION && span->section.number) {
+        printf(" number=%" PRIu64, span->section.number);
+    } else if (kind_has(span->kind, TRAIT_MUTEX)) {
+        printf(" mutex=0x%" PRIx64, span->mutex.id);
+    }
+}
+
+static void print_arguments(const struct span *span)
+{
+    switch (span->kind) {
+    case KIND_FORK:
+        printf(" region=%" PRIu64, span->region.id);
+        break;
+    case KIND_BARRIER:
+        PRINT_WORD("type", BARRIERS, span->barrier.type);
+        break;
+    case KIND_TASK:
+    case KIND_TASK_DONE:
+        printf(" task=%" PRIu64, span->task.id);
+        break;
+    case KIND_TASK_CREATE:
+        printf(" task=%" PRIu64, span->task_create.id);
+        for (size_t bit = 0; bit < G_N_ELEMENTS(TASK_FLAGS); bit++)
+            if (span->task_create.flags >> bit & 1)
+                printf(" %s", TASK_FLAGS[bit]);
+        break;
+    case KIND_DEPENDENCE:
+        printf(" address=0x%" PRIx64, span->dependence.address);
+        PRINT_WORD("type", DEPENDENCES, span->dependence.type);
+        break;
+    case KIND_USER:
+        if (span->user.has_data)
+            printf(" data=%" PRId64, span->user.data);
+        break;
+    case KIND_CPU:
+        printf(" cpu=%" PRIu64, span->cpu.number);
+        break;
+    case KIND_SAMPLE:
+        printf(" preempted_us=%" PRIu64 " running_us=%" PRIu64, span->sample.preempted_us,
+               span->sample.running_us);
+        break;
+    case KIND_USAGE:
+        printf(" system_us=%" PRIu64 " page_faults=%" PRIu64 " preemptions=%" PRIu64,
+               span->usage.system_us, span->usage.page_faults, span->usage.preemptions);
+        break;
+    default:
+        break;
+    }
+}
+
+static void print_outcome(const struct event *event)
+{
+    const struct span *span = event->span;
+
+    fputs(event->edge == EDGE_END ? " took=" : " waited=", stdout);
+    print_seconds(0,
+                  (event->edge == EDGE_END ? event->time_ns : span->mutex.acquired) - span->start);
+    if (event->edge != EDGE_END)
+        return;
+    if (span->flags & SPAN_UNFINISHED)
+        fputs(" [open: never ended]", stdout);
+    else if (span->flags & SPAN_GOES_ON)
+        fputs(" [open: goes on]", stdout);
+    else if (span->kind == KIND_TASK)
+        PRINT_WORD("status", TASK_STATUSES, span->task.status);
+}
+
+static const char *place_of(struct labels *labels, uint32_t site)
+{
+    void **place = &labels->sites->pdata[site];
+
+    if (!*place)
+        *place = wording_place(trace_site(labels->trace, site));
+    return *place;
+}
+
+static void print_event(struct labels *labels, const struct event *event)
+{
+    const struct span *span = event->span;
+    const char *place = place_of(labels, span->site);
+
+    print_seconds(3, event->time_ns);
+    printf("  %-*s  %-7s %s%s%s", labels->lane_width,
+           (const char *)g_hash_table_lookup(labels->lanes, event->lane), EDGES[event->edge],
+           kind_name(span->kind), *place ? " " : "", place);
+    if (event->edge == EDGE_END || event->edge == EDGE_ACQUIRED) {
+        print_outcome(event);
+    } else {
+        print_arguments(span);
+        /* A classic log has none of these figures. */
+        if (!event->lane->process->classic)
+            print_work(span);
+        if (span->flags & SPAN_BEGAN_EARLIER)
+            fputs(" [began earlier]", stdout);
+    }
+    putchar('\n');
+}
+
+static void label_lanes(struct labels *labels, const struct run *run)
+{
+    for (guint i = 0; i < run->processes->len; i++) {
+        const struct process *process = run_process(run, i);
+        g_autofree char *truncation = process_truncation_text(process);
+
+        if (truncation)
+            cli_say("%s is %s", process->path, truncation);
+        for (guint j = 0; j < process->lanes->len; j++) {
+            char *label = wording_lane(process_lane(process, j));
+
+            g_hash_table_insert(labels->lanes, process_lane(process, j), label);
+            labels->lane_width = MAX(labels->lane_width, (int)MIN(strlen(label), 32));
+        }
+    }
+}
+
+static bool is_housekeeping(enum kind kind)
+{
+    return kind == KIND_FLUSH || kind == KIND_CPU || kind == KIND_SAMPLE || kind == KIND_USAGE;
+}
+
+static void dump_run(const struct run *run, struct interval range)
+{
+    g_autoptr(GHashTable) lanes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GPtrArray) sites = g_ptr_array_new_with_free_func(g_free);
+    struct labels labels = {run->trace, lanes, sites};
+    struct merge *merge = merge_run(run, range.start_ns, range.end_ns);
+    struct event event;
+
+    g_ptr_array_set_size(sites, (int)run->trace->sites->len);
+    label_lanes(&labels, run);
+    while (!ferror(stdout) && merge_next(merge, &event))
+        if (everything || !is_housekeeping(event.span->kind))
+            print_event(&labels, &event);
+    merge_free(merge);
+}
+
+static int run_dump(const struct invocation *invocation)
+{
+    struct trace *trace = cli_open(invocation->operands[0]);
+
+    if (!trace)
+        return EXIT_UNUSABLE;
+    const struct run *run = cli_newest_run(trace);
+    bool in_range = cli_check_range(invocation, run);
+
+    if (in_range)
+        dump_run(run, invocation->range);
+    cli_close(trace);
+    return in_range ? EXIT_OK : EXIT_USAGE;
+}
+
+static const GOptionEntry OPTIONS[] = {
+    {"all", 0, 0, G_OPTION_ARG_NONE, &everything,
+     "Add scheduler samples and the tracer's own pauses", NULL},
+    {0},
+};
+
+const struct command DUMP_COMMAND = {
+    .name = "dump",
+    .summary = "Print every event in time order, with its source line",
+    .operands = "[TRACE]",
+    .max_operands = 1,
+    .options = OPTIONS,
+    .takes_range = true,
+    .details = "Each line has the seconds since the start of the run, the thread, one of begin,\n"
+               "acquire, end and event, the kind, its site, and its figures as KEY=VALUE.\n",
+    .examples = "  omptlog dump app.tlog | less\n"
+                "  omptlog dump --from 250ms --to 251ms app.tlog\n"
+                "  omptlog dump | grep 'begin *chunk'\n",
+    .run = run_dump,
+};

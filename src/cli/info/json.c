@@ -1,0 +1,153 @@
+#include "cli/info/overview.h"
+#include "cli/wording.h"
+
+static const char *const ROLES[] = {
+    [ROLE_OTHER] = "other",
+    [ROLE_INITIAL] = "initial",
+    [ROLE_WORKER] = "worker",
+    [ROLE_HELPER] = "helper",
+};
+
+static void set(json_object *object, const char *key, json_object *value)
+{
+    json_object_object_add(object, key, value);
+}
+
+static json_object *at_site(const struct process *process, enum kind kind, uint32_t site)
+{
+    json_object *object = json_object_new_object();
+
+    set(object, "kind", cli_json_text(kind_name(kind)));
+    wording_add_site(object, trace_site(process->run->trace, site));
+    return object;
+}
+
+static json_object *with_total(json_object *object, uint64_t count, int64_t total_ns)
+{
+    set(object, "count", json_object_new_uint64(count));
+    set(object, "total_s", cli_json_seconds(total_ns));
+    return object;
+}
+
+static json_object *open_spans(const struct overview *overview, const GArray *spans)
+{
+    json_object *array = json_object_new_array();
+
+    for (guint i = 0; i < spans->len; i++) {
+        const struct span *span = &g_array_index(spans, struct span, i);
+
+        if (span->kind == KIND_FORK)
+            continue;
+        json_object *object = at_site(overview->process, span->kind, span->site);
+        set(object, "start_s", cli_json_seconds(span->start));
+        if (kind_has(span->kind, TRAIT_MUTEX))
+            set(object, "waiting", json_object_new_boolean(overview_awaits_mutex(span)));
+        if (overview_awaits_mutex(span)) {
+            const struct holder *holder = overview_holder(overview, span);
+
+            set(object, "held_by", holder ? json_object_new_int64(holder->lane->number) : NULL);
+        }
+        json_object_array_add(array, object);
+    }
+    return array;
+}
+
+static json_object *thread_json(const struct overview *overview,
+                                const struct thread_overview *thread)
+{
+    json_object *object = json_object_new_object();
+    json_object *kinds = json_object_new_object();
+
+    for (enum kind kind = KIND_NONE + 1; kind < KIND_COUNT; kind++) {
+        const struct kind_total *total = &thread->kinds[kind];
+
+        if (kind_has(kind, TRAIT_LISTED) && (total->count || total->total_ns))
+            set(kinds, kind_name(kind),
+                with_total(json_object_new_object(), total->count, total->total_ns));
+    }
+    set(object, "name", cli_json_text(thread->lane->name));
+    set(object, "role", cli_json_text(ROLES[thread->lane->role]));
+    set(object, "tid", json_object_new_int(thread->lane->tid));
+    set(object, "records", json_object_new_uint64(thread->totals->records));
+    set(object, "kinds", kinds);
+    set(object, "open_at_end", open_spans(overview, thread->totals->open_at_end));
+    return object;
+}
+
+static void set_identity(json_object *object, const struct process *process)
+{
+    json_object *parameters = json_object_new_object();
+
+    for (guint i = 0; i < process->parameters->len; i++) {
+        const struct parameter *parameter =
+            &g_array_index(process->parameters, struct parameter, i);
+        g_autofree char *name = g_utf8_make_valid(parameter->name, -1);
+
+        set(parameters, name, cli_json_number(parameter->value));
+    }
+    set(object, "file", cli_json_text(process->path));
+    set(object, "run", cli_json_text(process->run->id));
+    set(object, "name", cli_json_text(process->name));
+    set(object, "program", cli_json_text(process->program));
+    set(object, "command", cli_json_text(process->command));
+    set(object, "host", cli_json_text(process->host));
+    set(object, "pid", json_object_new_int(process->pid));
+    set(object, "rank", process->rank < 0 ? NULL : json_object_new_int(process->rank));
+    set(object, "runtime", cli_json_text(process->runtime));
+    set(object, "swapped", json_object_new_boolean(process->swapped));
+    set(object, "classic", json_object_new_boolean(process->classic));
+    set(object, "parameters", parameters);
+}
+
+static json_object *interval_json(struct interval interval)
+{
+    json_object *object = json_object_new_object();
+
+    set(object, "start_s", cli_json_seconds(interval.start_ns));
+    set(object, "end_s", cli_json_seconds(interval.end_ns));
+    return object;
+}
+
+static void set_extent(json_object *object, const struct overview *overview)
+{
+    const struct process *process = overview->process;
+    json_object *pauses = json_object_new_array();
+
+    for (guint i = 0; i < process->pauses->len; i++)
+        json_object_array_add(pauses,
+                              interval_json(g_array_index(process->pauses, struct interval, i)));
+    set(object, "start_s", cli_json_seconds(process->start_ns));
+    set(object, "duration_s", cli_json_seconds(process->end_ns - process->start_ns));
+    set(object, "timeline", interval_json(process->window));
+    set(object, "pauses", pauses);
+    set(object, "records", json_object_new_uint64(overview->records));
+    set(object, "regions", json_object_new_uint64(overview->regions));
+    set(object, "abrupt", json_object_new_boolean(process->abrupt));
+    set(object, "running", json_object_new_boolean(process->running));
+    set(object, "truncated", json_object_new_boolean(process->truncation != 0));
+    set(object, "totals_complete",
+        json_object_new_boolean(!process->totals_lost && !process->damaged));
+    set(object, "damaged", json_object_new_boolean(process->damaged));
+}
+
+json_object *overview_json(const struct overview *overview)
+{
+    const struct process *process = overview->process;
+    json_object *object = json_object_new_object();
+    json_object *threads = json_object_new_array();
+    json_object *sites = json_object_new_array();
+
+    for (guint i = 0; i < process->lanes->len; i++)
+        json_object_array_add(threads, thread_json(overview, &overview->threads[i]));
+    for (guint i = 0; i < overview->sites->len; i++) {
+        const struct site_total *total = &g_array_index(overview->sites, struct site_total, i);
+
+        json_object_array_add(sites, with_total(at_site(process, total->kind, total->site),
+                                                total->count, total->total_ns));
+    }
+    set_identity(object, process);
+    set_extent(object, overview);
+    set(object, "threads", threads);
+    set(object, "sites", sites);
+    return object;
+}

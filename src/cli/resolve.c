@@ -1,0 +1,63 @@
+/* omptlog resolve: makes traces self-contained. */
+#include <stdio.h>
+
+#include "cli/wording.h"
+#include "trace/resolve.h"
+#include "trace/text.h"
+
+static void print_coverage(const struct trace *trace, unsigned files)
+{
+    unsigned in_code = 0;
+    unsigned with_line = 0;
+
+    for (guint i = 1; i < trace->sites->len; i++) {
+        in_code += !trace_site(trace, i)->name;
+        with_line += trace_site(trace, i)->file != NULL;
+    }
+    printf("Resolved %u file%s: %u of %u site%s in code with a source line.\n", files,
+           wording_plural(files), with_line, in_code, wording_plural(in_code));
+    if (with_line < in_code)
+        puts("Lines need the very binary that was traced, built with -g.");
+}
+
+static int run_resolve(const struct invocation *invocation)
+{
+    struct trace *trace = cli_open(invocation->operands[0]);
+    unsigned resolved = 0;
+    int status = EXIT_OK;
+
+    if (!trace)
+        return EXIT_UNUSABLE;
+    for (guint i = 0; i < trace->runs->len; i++) {
+        const struct run *run = trace_run(trace, i);
+
+        for (guint j = 0; j < run->processes->len; j++) {
+            const struct process *process = run_process(run, j);
+            g_autoptr(GError) error = NULL;
+
+            if (process->classic && j == 0)
+                cli_say("%s is a classic log, which has no sites to resolve", process->path);
+            else if (!process_resolve(process, 0, &error))
+                status = cli_fail(error);
+            else
+                resolved += !process->classic;
+        }
+    }
+    if (resolved > 0)
+        print_coverage(trace, resolved);
+    cli_close(trace);
+    return status;
+}
+
+const struct command RESOLVE_COMMAND = {
+    .name = "resolve",
+    .summary = "Store source lines in a trace, so that it reads anywhere",
+    .operands = "[TRACE]",
+    .max_operands = 1,
+    .details = "Run it before you rebuild the program or copy the trace to another machine. It\n"
+               "also merges the .live file that a killed process leaves, so that one file\n"
+               "remains. 'omptlog run' does both by itself. Of a directory, every run is done.\n",
+    .examples = "  omptlog resolve                 the newest run here\n"
+                "  omptlog resolve traces/         all the ranks of a batch job\n",
+    .run = run_resolve,
+};
