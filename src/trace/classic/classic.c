@@ -231,12 +231,24 @@ static uint64_t modified_epoch_ns(FILE *file)
     return (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
 }
 
+/* The same however the file is named, and new when the program has written it again. */
+static char *run_id(const char *path, uint64_t epoch_ns)
+{
+    char *real = realpath(path, NULL);
+    g_autofree char *identity =
+        g_strdup_printf("%s %" G_GUINT64_FORMAT, real ? real : path, epoch_ns);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+
+    free(real);
+    return g_strdup_printf("classic-%.16s", digest);
+}
+
 GPtrArray *classic_convert(FILE *file, const char *path, GPtrArray *warnings, GError **error)
 {
     g_autofree char *shown = text_printable(path);
     g_autofree char *program = g_path_get_basename(path);
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, path, -1);
-    g_autofree char *run = g_strdup_printf("classic-%.16s", digest);
+    const uint64_t epoch_ns = modified_epoch_ns(file);
+    g_autofree char *run = run_id(path, epoch_ns);
     g_autoptr(GPtrArray) finished = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     guint8 block[CLASSIC_BLOCK_BYTES];
 
@@ -244,8 +256,7 @@ GPtrArray *classic_convert(FILE *file, const char *path, GPtrArray *warnings, GE
     if (g_str_has_suffix(program, ".log"))
         *strrchr(program, '.') = '\0';
     struct conversion c = {
-        .process = {PROCESS_CLASSIC, .epoch_ns = modified_epoch_ns(file), .run = run,
-                    .program = program},
+        .process = {PROCESS_CLASSIC, .epoch_ns = epoch_ns, .run = run, .program = program},
         .finished = finished,
     };
 
