@@ -2,6 +2,7 @@
 // clang-format off
 
 /* Recording */
+X(RUN_COMMAND)
 
 /* Reading a report */
 

@@ -8,14 +8,36 @@ cli_sources = files(
   'info/overview.c',
   'info/text.c',
   'resolve.c',
+  'run/aftermath.c',
+  'run/backup.c',
+  'run/child.c',
+  'run/linkage.c',
+  'run/output.c',
+  'run/plan.c',
+  'run/run.c',
+  'run/swap.c',
   'summary.c',
   'table.c',
   'wording.c',
 )
 
-cli_needs = [export_dep, analysis_dep, json_dep]
+# `omptlog run` finds the recorder by a relative path, so that an installation can be moved.
+way_up = []
+way_down = []
+bindir_parts = (get_option('prefix') / get_option('bindir')).strip('/').split('/')
+libdir_parts = (get_option('prefix') / get_option('libdir')).strip('/').split('/')
+foreach i : range(bindir_parts.length() + libdir_parts.length())
+  if way_up + way_down != [] or bindir_parts.get(i, '') != libdir_parts.get(i, '')
+    way_up += i < bindir_parts.length() ? '..' : []
+    way_down += libdir_parts.get(i, [])
+  endif
+endforeach
+libdir_from_bindir = '/'.join(way_up + way_down)
+
+cli_needs = [export_dep, analysis_dep, json_dep, cc.find_library('dl', required: false)]
 cli_dep = declare_dependency(
-  link_with: static_library('cli', cli_sources, dependencies: cli_needs),
+  link_with: static_library('cli', cli_sources, dependencies: cli_needs,
+    c_args: '-DLIBDIR_FROM_BINDIR="@0@"'.format(libdir_from_bindir)),
   dependencies: cli_needs)
 
 omptlog = executable('omptlog', 'main.c', dependencies: cli_dep, install: true)

@@ -1,0 +1,103 @@
+#include "cli/run/aftermath.h"
+
+#include <sys/wait.h>
+
+#include "cli/cli.h"
+#include "cli/report.h"
+#include "format/settings.h"
+#include "trace/resolve.h"
+
+static struct trace *open_all(const GPtrArray *paths, GError **error)
+{
+    return trace_open((const char *const *)paths->pdata, paths->len, error);
+}
+
+void aftermath_resolve(const GPtrArray *paths, const struct ending *ending)
+{
+    g_autoptr(GError) error = NULL;
+    struct trace *trace = open_all(paths, &error);
+
+    if (!trace) {
+        cli_fail(error);
+        return;
+    }
+    for (guint i = 0; i < trace->runs->len; i++) {
+        const struct run *run = trace_run(trace, i);
+
+        for (guint j = 0; j < run->processes->len; j++) {
+            const struct process *process = run_process(run, j);
+            /* A program that went on by `exec` left an earlier trace with the same pid. */
+            bool seen_to_die = process->pid == ending->pid;
+
+            for (guint later = j + 1; seen_to_die && later < run->processes->len; later++)
+                seen_to_die = run_process(run, later)->pid != ending->pid;
+            if (process->running)
+                cli_say("process %d is still running. When it has ended: omptlog resolve %s",
+                        process->pid, process->path);
+            else if (!process_resolve(process, seen_to_die ? ending->epoch_ns : 0, &error))
+                cli_fail(error);
+            g_clear_error(&error);
+        }
+    }
+    cli_close(trace);
+}
+
+static void say_swapped(const struct run *run, const struct plan *plan)
+{
+    for (guint i = 0; !plan->swap_applies && i < run->processes->len; i++) {
+        if (run_process(run, i)->swapped) {
+            cli_say("%s ran on libomp in place of GCC's libgomp.", run_process(run, i)->program);
+            return;
+        }
+    }
+}
+
+/* A process that dies says nothing itself. */
+static void say_abrupt(const struct run *run, const struct ending *ending)
+{
+    for (guint i = 0; i < run->processes->len; i++) {
+        const struct process *process = run_process(run, i);
+        bool killed = process->pid == ending->pid && WIFSIGNALED(ending->status);
+        g_autofree char *how =
+            killed ? g_strdup_printf("was killed by signal %d (%s)", WTERMSIG(ending->status),
+                                     g_strsignal(WTERMSIG(ending->status)))
+                   : g_strdup("ended abruptly");
+
+        if (process->abrupt) {
+            cli_say("%s %s. To see where each thread was: omptlog info %s", process->program, how,
+                    process->path);
+            return;
+        }
+    }
+}
+
+/* No rank can know that the others have ended, so none reports on the run. */
+static void point_to_report(const struct output *output)
+{
+    g_autofree char *name = g_strconcat(output->stem ? output->stem : "", TRACE_SUFFIX, NULL);
+    g_autofree char *path = output->stem ? output_path(output, name) : g_strdup(output->directory);
+
+    cli_say("for the report on all ranks: omptlog report %s", path);
+}
+
+void aftermath_report(const GPtrArray *paths, const struct plan *plan, const struct output *output,
+                      const struct ending *ending)
+{
+    const struct launch *launch = output->launch;
+    g_autoptr(GError) error = NULL;
+    struct trace *trace = open_all(paths, NULL);
+
+    if (!trace)
+        return;
+    /* Resolving has said these already. */
+    g_strfreev(trace_take_warnings(trace));
+
+    const struct run *run = cli_newest_run(trace);
+    say_abrupt(run, ending);
+    if (!launch || launch->rank == 0) {
+        say_swapped(run, plan);
+        if (launch && launch->ranks != 1)
+            point_to_report(output);
+    }
+    cli_close(trace);
+}

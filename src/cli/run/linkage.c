@@ -1,0 +1,236 @@
+#include "cli/run/linkage.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* What remains of a static libgomp in a stripped program: the prefix of its messages. */
+static const char GOMP_MESSAGE[] = "\nlibgomp: ";
+
+struct module {
+    const char *path;
+    Elf *elf;
+    GHashTable *gomp_versions; /* index to name, of the symbol versions wanted from libgomp */
+    Elf_Data *symbol_versions;
+    bool defines_gomp;
+    bool defines_kmp;
+    bool defines_tool;
+    bool defines_api;
+};
+
+static void read_needed_versions(struct module *module, Elf_Scn *section, const GElf_Shdr *header)
+{
+    Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Verneed need;
+    GElf_Vernaux version;
+
+    for (size_t i = 0, at = 0; i < header->sh_info && gelf_getverneed(data, (int)at, &need);
+         i++, at += need.vn_next) {
+        if (g_strcmp0(elf_strptr(module->elf, header->sh_link, need.vn_file), LIBGOMP) != 0)
+            continue;
+        for (size_t j = 0, next = at + need.vn_aux;
+             j < need.vn_cnt && gelf_getvernaux(data, (int)next, &version);
+             j++, next += version.vna_next)
+            g_hash_table_insert(module->gomp_versions, GUINT_TO_POINTER(version.vna_other),
+                                elf_strptr(module->elf, header->sh_link, version.vna_name));
+    }
+}
+
+static void add_import(struct linkage *linkage, const struct module *module, int index,
+                       const char *name)
+{
+    GElf_Versym number = 0;
+
+    if (!gelf_getversym(module->symbol_versions, index, &number))
+        return;
+    const char *version = g_hash_table_lookup(module->gomp_versions, GUINT_TO_POINTER(number));
+    if (version)
+        g_array_append_vals(
+            linkage->gomp_imports,
+            &(struct import){g_strdup(name), g_strdup(version), g_strdup(module->path)}, 1);
+}
+
+static void read_symbols(struct linkage *linkage, struct module *module, Elf_Scn *section,
+                         const GElf_Shdr *header)
+{
+    Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Sym symbol;
+
+    for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+        const char *name = elf_strptr(module->elf, header->sh_link, symbol.st_name);
+
+        if (name && symbol.st_shndx == SHN_UNDEF) {
+            add_import(linkage, module, i, name);
+        } else if (name) {
+            module->defines_gomp |= strcmp(name, "GOMP_parallel") == 0;
+            module->defines_kmp |= strcmp(name, "__kmpc_fork_call") == 0;
+            module->defines_tool |= strcmp(name, "ompt_start_tool") == 0;
+            module->defines_api |= strcmp(name, "omptlog_begin") == 0;
+        }
+    }
+}
+
+/* NULL after the last. */
+static Elf_Scn *next_section(Elf *elf, Elf_Scn *after, unsigned type, GElf_Shdr *header)
+{
+    do
+        after = elf_nextscn(elf, after);
+    while (gelf_getshdr(after, header) && header->sh_type != type);
+    return after;
+}
+
+static bool holds_gomp_message(Elf *elf)
+{
+    GElf_Shdr header;
+
+    for (Elf_Scn *at = NULL; (at = next_section(elf, at, SHT_PROGBITS, &header));) {
+        bool is_constant = (header.sh_flags & (SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR)) == SHF_ALLOC;
+        Elf_Data *data = is_constant ? elf_rawdata(at, NULL) : NULL;
+
+        if (data && data->d_buf &&
+            memmem(data->d_buf, data->d_size, GOMP_MESSAGE, sizeof GOMP_MESSAGE))
+            return true;
+    }
+    return false;
+}
+
+static void note_first(char **path, const struct module *module)
+{
+    if (!*path)
+        *path = g_strdup(module->path);
+}
+
+/* `name` is what the module was asked for by; NULL for the program. */
+static void inspect_module(struct linkage *linkage, Elf *elf, const char *path, const char *name)
+{
+    g_autoptr(GHashTable) versions = g_hash_table_new(NULL, NULL);
+    struct module module = {path, elf, versions};
+    GElf_Shdr header;
+    Elf_Scn *section = next_section(elf, NULL, SHT_GNU_verneed, &header);
+
+    if (section)
+        read_needed_versions(&module, section, &header);
+    module.symbol_versions = elf_getdata(next_section(elf, NULL, SHT_GNU_versym, &header), NULL);
+    section = next_section(elf, NULL, SHT_DYNSYM, &header);
+    if (section)
+        read_symbols(linkage, &module, section, &header);
+
+    if (module.defines_kmp)
+        note_first(&linkage->libomp, &module);
+    else if (module.defines_gomp && g_strcmp0(name, LIBGOMP) == 0)
+        note_first(&linkage->libgomp, &module);
+    else if (module.defines_gomp || (!name && holds_gomp_message(elf)))
+        note_first(&linkage->private_gomp, &module);
+    else if (module.defines_api)
+        linkage->links_recorder = true;
+    else if (module.defines_tool)
+        note_first(&linkage->other_tool, &module);
+}
+
+static char *interpreter_of(Elf *elf)
+{
+    size_t size = 0;
+    const char *contents = elf_rawfile(elf, &size);
+    GElf_Phdr header;
+
+    for (int i = 0; contents && gelf_getphdr(elf, i, &header); i++)
+        if (header.p_type == PT_INTERP && header.p_offset < size)
+            return g_strndup(contents + header.p_offset,
+                             MIN(header.p_filesz, size - header.p_offset));
+    return NULL;
+}
+
+/* Returns the file's dynamic loader, if it names one. */
+static char *inspect_file(struct linkage *linkage, const char *path, const char *name)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (descriptor < 0)
+        return NULL;
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    char *interpreter = NULL;
+
+    if (elf_kind(elf) == ELF_K_ELF) {
+        linkage->is_binary = true;
+        inspect_module(linkage, elf, path, name);
+        interpreter = interpreter_of(elf);
+    }
+    elf_end(elf);
+    close(descriptor);
+    return interpreter;
+}
+
+/* Lines read "NAME => PATH (0xADDRESS)", or "PATH (0xADDRESS)" for a preloaded library. */
+static void inspect_listed(struct linkage *linkage, char *line)
+{
+    char *address = g_strrstr(line, " (0x");
+    char *arrow = strstr(line, " => ");
+
+    if (!address || (arrow && arrow > address))
+        return;
+    *address = '\0';
+    if (arrow)
+        *arrow = '\0';
+    const char *name = g_strchug(line);
+    const char *path = arrow ? arrow + strlen(" => ") : name;
+
+    if (strchr(path, '/'))
+        g_free(inspect_file(linkage, path, name));
+}
+
+static void inspect_libraries(struct linkage *linkage, const char *interpreter, const char *program,
+                              char **environment)
+{
+    /* The real path, for $ORIGIN. With the variable, the loader lists on past what is missing. */
+    char *real = realpath(program, NULL);
+    const char *command[] = {interpreter, "--list", real, NULL};
+    g_auto(GStrv) listing_environment =
+        g_environ_setenv(g_strdupv(environment), "LD_TRACE_LOADED_OBJECTS", "1", TRUE);
+    g_autofree char *listing = NULL;
+
+    if (real && g_spawn_sync(NULL, (char **)command, listing_environment,
+                             G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &listing, NULL, NULL, NULL)) {
+        g_auto(GStrv) lines = g_strsplit(listing, "\n", -1);
+
+        for (char **line = lines; *line; line++)
+            inspect_listed(linkage, *line);
+    }
+    free(real);
+}
+
+static void clear_import(void *pointer)
+{
+    struct import *import = pointer;
+
+    g_free(import->symbol);
+    g_free(import->version);
+    g_free(import->module);
+}
+
+struct linkage *linkage_inspect(const char *program, char **environment)
+{
+    struct linkage *linkage = g_new0(struct linkage, 1);
+
+    linkage->gomp_imports = g_array_new(FALSE, FALSE, sizeof(struct import));
+    g_array_set_clear_func(linkage->gomp_imports, clear_import);
+    elf_version(EV_CURRENT);
+
+    g_autofree char *interpreter = inspect_file(linkage, program, NULL);
+    if (interpreter)
+        inspect_libraries(linkage, interpreter, program, environment);
+    return linkage;
+}
+
+void linkage_free(struct linkage *linkage)
+{
+    if (!linkage)
+        return;
+    g_array_unref(linkage->gomp_imports);
+    g_free(linkage->libomp);
+    g_free(linkage->libgomp);
+    g_free(linkage->private_gomp);
+    g_free(linkage->other_tool);
+    g_free(linkage);
+}

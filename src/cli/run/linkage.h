@@ -1,0 +1,28 @@
+/* What a program and the libraries that it is linked to have to do with OpenMP. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define LIBGOMP "libgomp.so.1"
+
+struct import {
+    char *symbol;
+    char *version;
+    char *module;
+};
+
+/* Texts are paths, and NULL where there is no such thing. */
+struct linkage {
+    bool is_binary;     /* not a script */
+    char *libomp;       /* under whichever name */
+    char *libgomp;      /* GCC's own, loaded by its usual name */
+    char *private_gomp; /* a module that has GCC's runtime inside, or is a renamed copy of it */
+    char *other_tool;   /* a module that brings an OMPT tool of its own */
+    bool links_recorder;
+    GArray *gomp_imports; /* struct import */
+};
+
+/* Asks the program's dynamic loader what it would load in this environment. Runs none of it. */
+struct linkage *linkage_inspect(const char *program, char **environment);
+void linkage_free(struct linkage *linkage);

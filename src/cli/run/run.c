@@ -1,0 +1,232 @@
+/* omptlog run: traces a program, and reports on it. */
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "cli/run/aftermath.h"
+#include "cli/run/backup.h"
+#include "cli/run/swap.h"
+#include "format/settings.h"
+#include "trace/text.h"
+
+enum { MAX_REPEATS = 1000000 };
+
+static struct {
+    char *output;
+    char *name;
+    char *repeat;
+    char *max_records;
+    char *max_size;
+    char *keep;
+    gboolean stacks;
+    gboolean no_swap;
+    gboolean quiet;
+} flags;
+
+struct job {
+    char **command;
+    struct settings settings;
+    unsigned repeats;
+    bool speaks; /* of things that every rank would say alike */
+    struct signal_state signals;
+    struct plan plan;
+    struct output output;
+};
+
+/* A flag replaces its variable. Whichever counts is checked as the recorder would read it. */
+static int read_settings(struct job *job, char ***environment)
+{
+    const struct {
+        const char *name;
+        const char *value;
+    } given[SETTING_COUNT] = {
+        [SETTING_MAX_RECORDS] = {"--max-records", flags.max_records},
+        [SETTING_MAX_SIZE] = {"--max-size", flags.max_size},
+        [SETTING_KEEP] = {"--keep", flags.keep},
+        [SETTING_STACKS] = {"--stacks", flags.stacks ? "on" : NULL},
+        [SETTING_QUIET] = {"--quiet", flags.quiet ? "on" : NULL},
+    };
+
+    job->settings = DEFAULT_SETTINGS;
+    for (size_t i = 0; i < SETTING_COUNT; i++) {
+        const struct setting *setting = &SETTINGS[i];
+        const char *value = given[i].value ? given[i].value : settings_variable(setting->variable);
+
+        if (value && !setting->parse(value, &job->settings))
+            return cli_usage_error(&RUN_COMMAND, "%s: expected %s, not '%s'",
+                                   given[i].value ? given[i].name : setting->variable,
+                                   setting->expected, value);
+        if (value)
+            *environment = g_environ_setenv(*environment, setting->variable, value, TRUE);
+    }
+    if (flags.name)
+        *environment = g_environ_setenv(*environment, VARIABLE_NAME, flags.name, TRUE);
+    *environment = g_environ_unsetenv(*environment, VARIABLE_RUN);
+    return EXIT_OK;
+}
+
+static int read_repeats(struct job *job, const char *output, const struct launch *launch)
+{
+    guint64 repeats = 1;
+
+    if (flags.repeat &&
+        !g_ascii_string_to_unsigned(g_strstrip(flags.repeat), 10, 1, MAX_REPEATS, &repeats, NULL))
+        return cli_usage_error(
+            &RUN_COMMAND, "--repeat: expected a number of runs, 1 or more, not '%s'", flags.repeat);
+    if (repeats > 1 && output && settings_names_file(output))
+        return cli_usage_error(
+            &RUN_COMMAND,
+            "--repeat writes a trace for each run, so -o must name a directory, not %s", output);
+    if (repeats > 1 && launch && launch->ranks != 1)
+        return cli_usage_error(&RUN_COMMAND, "a rank cannot repeat an MPI job. Put 'omptlog run "
+                                             "--repeat' in front of the launcher instead");
+    job->repeats = (unsigned)repeats;
+    return EXIT_OK;
+}
+
+static int prepare_output(struct job *job, const char *path, const struct launch *launch)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *backup = NULL;
+
+    if (!output_init(&job->output, path, launch, &error) ||
+        !backup_earlier_run(&job->output, &backup, &error))
+        return cli_fail(error);
+    if (backup && job->speaks && !job->settings.quiet)
+        cli_say("moved the earlier %s to %s", path, backup);
+
+    g_autofree char *setting = output_setting(&job->output);
+    job->plan.environment = g_environ_setenv(job->plan.environment, VARIABLE_OUTPUT, setting, TRUE);
+    return EXIT_OK;
+}
+
+/* Nothing on disk changes until every check has passed. */
+static int prepare(struct job *job, const struct launch *launch)
+{
+    const char *output = flags.output ? flags.output : settings_variable(VARIABLE_OUTPUT);
+    g_auto(GStrv) environment = g_get_environ();
+    int status = read_settings(job, &environment);
+
+    if (status == EXIT_OK && output && !*output)
+        status = cli_usage_error(&RUN_COMMAND, "-o: expected FILE.tlog or a directory, not ''");
+    if (status == EXIT_OK)
+        status = read_repeats(job, output, launch);
+    if (status == EXIT_OK)
+        status =
+            plan_init(&job->plan, job->command[0], g_steal_pointer(&environment), !flags.no_swap);
+    if (status == EXIT_OK)
+        status = prepare_output(job, output, launch);
+    if (status != EXIT_OK || !job->speaks)
+        return status;
+
+    /* Now, and not only after hours of running. */
+    if (job->plan.obstacle)
+        cli_say("warning: OpenMP will not be traced: %s", job->plan.obstacle);
+    else if (job->plan.swap_applies && !job->settings.quiet)
+        cli_say("running %s on libomp in place of GCC's libgomp.", job->command[0]);
+    return EXIT_OK;
+}
+
+/* Returns the files of the run; NULL, with the exit status in `refusal`, if it could not start. */
+static GPtrArray *run_once(struct job *job, struct ending *ending, int *refusal)
+{
+    g_autofree char *id = g_strdup_printf("%08x%08x", g_random_int(), g_random_int());
+
+    output_note_earlier(&job->output);
+    int failure = child_run(job->command, job->plan.environment, id, &job->signals, ending);
+    if (failure) {
+        *refusal = plan_refuse_program(job->command[0], failure);
+        return NULL;
+    }
+    GPtrArray *paths = output_find_own(&job->output, id);
+    if (paths->len > 0)
+        aftermath_resolve(paths, ending);
+    return paths;
+}
+
+static int run_all(struct job *job)
+{
+    /* Every sample should get the same input, where it can be read again. */
+    const off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    g_autoptr(GPtrArray) paths = NULL;
+    struct ending ending = {0};
+    unsigned done = 0;
+    int refusal = EXIT_OK;
+
+    do {
+        if (done > 0 && input_start >= 0)
+            lseek(STDIN_FILENO, input_start, SEEK_SET);
+        g_clear_pointer(&paths, g_ptr_array_unref);
+        paths = run_once(job, &ending, &refusal);
+        if (!paths)
+            return refusal;
+        g_autofree char *took = text_duration(ending.duration_ns);
+        done++;
+        if (job->repeats > 1 && !job->settings.quiet)
+            cli_say("run %u of %u took %s", done, job->repeats, took);
+    } while (done < job->repeats && ending.status == 0 && !ending.interrupted && paths->len > 0);
+
+    child_release_signals(&job->signals);
+    if (done < job->repeats)
+        cli_say("stopped after run %u of %u", done, job->repeats);
+    if (paths->len == 0 && job->speaks)
+        plan_explain_silence(&job->plan, ending.status != 0);
+    else if (paths->len > 0 && !job->settings.quiet)
+        aftermath_report(paths, &job->plan, &job->output, &ending);
+    return child_pass_status(&ending);
+}
+
+static int run_program(const struct invocation *invocation)
+{
+    struct launch launch;
+    const bool is_rank = launcher_detect(&launch);
+    struct job job = {invocation->operands, .speaks = !is_rank || launch.rank == 0};
+
+    child_hold_signals(&job.signals);
+    int status = prepare(&job, is_rank ? &launch : NULL);
+    if (status == EXIT_OK)
+        status = run_all(&job);
+    output_clear(&job.output);
+    plan_clear(&job.plan);
+    return status;
+}
+
+static const GOptionEntry OPTIONS[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.output,
+     "FILE.tlog, or a directory (default: PROGRAM.PID.tlog)", "PATH"},
+    {"name", 0, 0, G_OPTION_ARG_FILENAME, &flags.name,
+     "The experiment's label (default: the program's name)", "TEXT"},
+    {"repeat", 0, 0, G_OPTION_ARG_FILENAME, &flags.repeat,
+     "Run N times, as samples for 'omptlog diff'", "N"},
+    {"max-records", 0, 0, G_OPTION_ARG_FILENAME, &flags.max_records,
+     "Timeline limit per thread (default: 2000K; 0: none)", "N"},
+    {"max-size", 0, 0, G_OPTION_ARG_FILENAME, &flags.max_size,
+     "File size limit per process (default: 1GiB; 0: none)", "SIZE"},
+    {"keep", 0, 0, G_OPTION_ARG_FILENAME, &flags.keep,
+     "Which end of a run to keep at a limit (default: first)", "first|last"},
+    {"stacks", 0, 0, G_OPTION_ARG_NONE, &flags.stacks,
+     "Record the call path of each region and task", NULL},
+    {"no-swap", 0, 0, G_OPTION_ARG_NONE, &flags.no_swap,
+     "Do not put libomp in place of GCC's libgomp", NULL},
+    {"quiet", 'q', 0, G_OPTION_ARG_NONE, &flags.quiet,
+     "Print neither the report nor notices, only problems", NULL},
+    {0},
+};
+
+const struct command RUN_COMMAND = {
+    .name = "run",
+    .summary = "Trace a program, and print the report when it ends",
+    .operands = "[--] PROGRAM [ARG...]",
+    .min_operands = 1,
+    .max_operands = SIZE_MAX,
+    .options = OPTIONS,
+    .starts_program = true,
+    .details = "Input, output, signals and the exit status pass through; the report goes to\n"
+               "stderr. Build with -g for source lines. A program built by gcc or gfortran runs\n"
+               "on LLVM's libomp; " VARIABLE_LIBOMP " names the one to use.\n",
+    .examples = "  omptlog run ./app input.dat\n"
+                "  omptlog run -o hang.tlog --keep last ./app    keep the end of a long run\n"
+                "  omptlog run --repeat 5 -o before/ ./app       samples for 'omptlog diff'\n"
+                "  mpirun -n 8 omptlog run -o traces/ ./app      one file for each rank\n",
+    .run = run_program,
+};
