@@ -1,0 +1,69 @@
+# omp-tools.h lies among clang's own headers, which must come last or they would replace gcc's.
+ompt_header_args = []
+if get_option('ompt_include') != ''
+  ompt_header_args = ['-idirafter', get_option('ompt_include')]
+elif not cc.has_header('omp-tools.h')
+  found = run_command('sh', '-c',
+    'ls /usr/lib/llvm-*/lib/clang/*/include/omp-tools.h /usr/lib*/clang/*/include/omp-tools.h',
+    check: false).stdout().split('\n')[0]
+  if found == ''
+    error('omp-tools.h was not found: install libomp-dev, or give its directory with -Dompt_include')
+  endif
+  ompt_header_args = ['-idirafter', import('fs').parent(found)]
+endif
+
+recorder_sources = files(
+  'api.c',
+  'api_fortran.c',
+  'blocks.c',
+  'events/chunk_hooks.c',
+  'events/mutex_hooks.c',
+  'events/mutexes.c',
+  'events/places.c',
+  'events/regions.c',
+  'events/runtime.c',
+  'events/tasks.c',
+  'events/waits.c',
+  'events/worksharing.c',
+  'guest/clock.c',
+  'guest/guest.c',
+  'guest/imports.c',
+  'guest/modules.c',
+  'guest/stack.c',
+  'guest/table.c',
+  'identity.c',
+  'record.c',
+  'recorder.c',
+  'sampler.c',
+  'sites.c',
+  'storage/naming.c',
+  'storage/segments.c',
+  'storage/storage.c',
+  'thread.c',
+)
+
+# nodelete: the runtime unloads its tool at a hard pause, but hooks and handlers still lead here.
+# now: binding a symbol later would take the loader's locks inside a callback.
+libomptlog = shared_library('omptlog', recorder_sources,
+  c_args: ompt_header_args,
+  link_args: ['-Wl,-z,nodelete,-z,now', '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+  link_depends: 'exports.map',
+  dependencies: [format_dep, cc.find_library('dl', required: false)],
+  gnu_symbol_visibility: 'hidden',
+  version: '1.0.0',
+  install: true)
+
+omptlog_dep = declare_dependency(link_with: libomptlog, include_directories: 'include')
+
+install_headers('include/omptlog.h', 'include/omptlog.f90')
+
+# A compiled module suits one compiler only; users of the others compile omptlog.f90.
+gfortran = find_program('gfortran', required: false)
+if gfortran.found()
+  custom_target('omptlog.mod',
+    input: 'include/omptlog.f90',
+    output: 'omptlog.mod',
+    command: [gfortran, '-fsyntax-only', '-J', '@OUTDIR@', '@INPUT@'],
+    install: true,
+    install_dir: get_option('includedir'))
+endif

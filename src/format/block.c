@@ -159,6 +159,10 @@ size_t block_encode_open(uint8_t *column, const struct span *spans, int depth)
     for (int i = 0; i < depth; i++) {
         struct span copy = spans[i];
 
+        /* The recorder keeps notes of its own in the arguments that a kind does not use. */
+        for (int n = KINDS[copy.kind].arguments + kind_has(copy.kind, TRAIT_MUTEX);
+             n < SPAN_ARGUMENTS; n++)
+            copy.argument[n] = 0;
         code_open_span(&out, &copy);
     }
     return out.used;

@@ -105,6 +105,7 @@ static void code_thread(struct codec *codec, struct thread_chunk *thread)
     codec_number(codec, &thread->tid, INT32_MAX);
     codec_time(codec, &thread->start);
     codec_text(codec, &thread->name, MAX_NAME_BYTES);
+    codec_number(codec, &thread->order, UINT64_MAX);
 }
 
 static void code_module(struct codec *codec, struct module_chunk *module)

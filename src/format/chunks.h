@@ -45,6 +45,7 @@ enum status_flag {
     STATUS_SIZE_LIMIT = 1 << 3,
     STATUS_WRITE_FAILED = 1 << 4,
     STATUS_TOTALS_LOST = 1 << 5,
+    STATUS_EXITED = 1 << 6, /* the process reached its exit, if not the end of its writing */
     STATUS_TRUNCATED = STATUS_RECORD_LIMIT | STATUS_SIZE_LIMIT | STATUS_WRITE_FAILED,
 };
 
@@ -97,6 +98,7 @@ struct thread_chunk {
     uint64_t tid;
     int64_t start;
     const char *name; /* empty unless the program chose one */
+    uint64_t order;   /* lanes are sorted by this, then by thread */
 };
 
 struct module_chunk {

@@ -130,7 +130,7 @@ struct live_scratch {
 struct seal {
     int64_t join;       /* of the region in `worker_in`, or MAX_TIME */
     int64_t thread_end; /* MAX_TIME if the thread lasted as long as its process */
-    int64_t window_end; /* a block that starts later goes into the totals only */
+    int64_t window_end; /* a block that starts no earlier goes into the totals only */
     bool keep_last;     /* every block goes into the totals */
 
     struct bytes chunks; /* results: in the scratch space */

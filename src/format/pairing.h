@@ -81,6 +81,15 @@ ALWAYS_INLINE void pairing_remove(struct span_stack *stack, int index)
         memmove(&stack->spans[index], &stack->spans[index + 1], above * sizeof *stack->spans);
 }
 
+/* Closes all that ends with `target`, for those who need not see each. NO_SPAN closes nothing. */
+ALWAYS_INLINE void pairing_close(struct span_stack *stack, int target)
+{
+    for (int closing = NO_SPAN; closing != target;) {
+        closing = pairing_next_to_close(stack, target);
+        pairing_remove(stack, closing);
+    }
+}
+
 /* The site of a span about to begin, given the one that its record stores. */
 ALWAYS_INLINE uint32_t pairing_site(const struct span_stack *stack, enum kind kind, uint32_t stored)
 {

@@ -11,6 +11,8 @@
 #define VARIABLE_KEEP "OMPTLOG_KEEP"
 #define VARIABLE_STACKS "OMPTLOG_STACKS"
 #define VARIABLE_QUIET "OMPTLOG_QUIET"
+/* "monotonic" keeps the recorder off the cycle counter. */
+#define VARIABLE_CLOCK "OMPTLOG_CLOCK"
 /* Handed down by `omptlog run` as "PID:NS:ID": its child, CLOCK_MONOTONIC at exec, the run. */
 #define VARIABLE_RUN "OMPTLOG_RUN"
 

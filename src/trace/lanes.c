@@ -45,6 +45,7 @@ void lane_table_describe(struct lane_table *table, const struct thread_chunk *th
     struct lane *lane = lane_for(table, thread->thread);
 
     lane->role = thread->role <= ROLE_HELPER ? thread->role : ROLE_OTHER;
+    lane->order = thread->order;
     lane->tid = (int)thread->tid;
     lane->name = *thread->name ? thread->name : NULL;
     lane->start_ns = thread->start;
@@ -84,9 +85,14 @@ static int by_sequence(const void *a, const void *b)
     return (left->sequence > right->sequence) - (left->sequence < right->sequence);
 }
 
-static int by_number(const void *a, const void *b)
+static int by_order(const void *a, const void *b)
 {
-    return (int)(*(struct lane *const *)a)->number - (int)(*(struct lane *const *)b)->number;
+    const struct lane *left = *(struct lane *const *)a;
+    const struct lane *right = *(struct lane *const *)b;
+
+    if (left->order != right->order)
+        return left->order < right->order ? -1 : 1;
+    return (int)left->number - (int)right->number;
 }
 
 /*
@@ -138,7 +144,7 @@ void lane_table_finish(struct lane_table *table, struct process *process)
     g_hash_table_unref(table->by_thread);
     g_free(table);
 
-    g_ptr_array_sort(process->lanes, by_number);
+    g_ptr_array_sort(process->lanes, by_order);
     for (unsigned i = 0; i < process->lanes->len; i++) {
         struct lane *lane = process_lane(process, i);
         g_autofree char *plain_name = g_strdup_printf("thread %u", i);

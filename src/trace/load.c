@@ -262,7 +262,8 @@ static void describe(struct process *process, bool has_status)
     process->scheduler = chunk->flags & PROCESS_SCHEDULER;
     process->keep_last = chunk->flags & PROCESS_KEEP_LAST;
     process->abrupt =
-        status & STATUS_ABRUPT || (has_status && !(status & STATUS_FINISHED) && !process->running);
+        status & STATUS_ABRUPT ||
+        (has_status && !(status & (STATUS_FINISHED | STATUS_EXITED)) && !process->running);
     process->truncation = status & STATUS_TRUNCATED;
     process->totals_lost = status & STATUS_TOTALS_LOST;
 }

@@ -124,6 +124,7 @@ void process_name_sites(struct process *process, struct symbolizer *symbolizer)
     /* In order, so that each parent comes before its children. */
     g_autoptr(GList) numbers = g_list_sort(g_hash_table_get_keys(store->sites), by_value);
 
+    symbolizer_set_epoch(symbolizer, (int64_t)store->chunk.epoch_ns);
     for (const GList *number = numbers; number; number = number->next) {
         struct stored_site *stored = g_hash_table_lookup(store->sites, number->data);
 

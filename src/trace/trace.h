@@ -47,7 +47,7 @@ struct block_entry {
 
 struct lane {
     struct process *process;
-    unsigned number; /* its place in `process->lanes`: the order in which threads started */
+    unsigned number; /* its place in `process->lanes`: by start, and in a team by index */
     enum thread_role role;
     int tid;
     const char *name; /* the program's choice, else "thread N" */
@@ -56,6 +56,7 @@ struct lane {
     int64_t end_ns;
     GArray *blocks; /* struct block_entry, in time order; some may lie outside the window */
     /* The rest is for src/trace/ alone. */
+    uint64_t order;
     GArray *folded;
     GArray *late_releases;
 };

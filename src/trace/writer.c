@@ -124,14 +124,6 @@ static void write_block(struct trace_writer *writer, struct thread_writer *threa
                           block_encode_open(open->data, thread->open.spans, thread->open.depth));
 }
 
-static void close_through(struct span_stack *open, int target)
-{
-    for (int closing = NO_SPAN; closing != target;) {
-        closing = pairing_next_to_close(open, target);
-        pairing_remove(open, closing);
-    }
-}
-
 static bool pair(struct thread_writer *thread, const struct record *record)
 {
     struct span_stack *open = &thread->open;
@@ -139,7 +131,7 @@ static bool pair(struct thread_writer *thread, const struct record *record)
     if (record->edge == EDGE_INSTANT)
         return true;
     if (record->edge == EDGE_BEGIN) {
-        close_through(open, pairing_superseded(open, record->kind));
+        pairing_close(open, pairing_superseded(open, record->kind));
         if (open->depth == MAX_NESTING)
             return false;
         open->spans = (struct span *)g_array_set_size(thread->spans, open->depth + 1)->data;
@@ -150,7 +142,7 @@ static bool pair(struct thread_writer *thread, const struct record *record)
     if (target != NO_SPAN && record->edge == EDGE_ACQUIRED)
         open->spans[target].mutex.acquired = record->time;
     else
-        close_through(open, target);
+        pairing_close(open, target);
     return target != NO_SPAN;
 }
 

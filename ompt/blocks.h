@@ -1,0 +1,20 @@
+/* Ends a thread's blocks: compresses and stores them or, past a limit, folds them into totals. */
+#pragma once
+
+#include "thread.h"
+
+struct workspace *workspace_new(void);
+
+/* Starts the first block of a new lane. */
+void blocks_start(struct thread *thread);
+/* Ends the full block and starts the next. The pause is recorded. */
+void blocks_flush(struct thread *thread);
+
+/* Write the chunks that finish a lane. The caller keeps the thread from flushing. */
+enum outcome blocks_seal(struct thread *thread);
+/* Gives up the timeline's end, and then the totals, if that is what it takes. */
+enum outcome blocks_seal_at_exit(struct thread *thread, struct closing *closing);
+/* Frees the slot of a sealed thread, and the memory behind its buffers. */
+void blocks_release(struct thread *thread);
+
+enum outcome blocks_gather_segments(struct thread *any);

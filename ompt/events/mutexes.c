@@ -1,0 +1,129 @@
+#include "events/mutexes.h"
+
+#include "events/places.h"
+
+/* In the live state only, so that a death while waiting shows. It is recorded once granted. */
+static void request_lock(struct thread *thread, ompt_wait_id_t mutex, const void *address)
+{
+    struct live_request *request = &thread->slot->request;
+
+    mutexes_withdraw_request(thread);
+    request->site = place_of(thread, address, SITE_CALL);
+    request->mutex = mutex;
+    request->time = record_time(thread, NOW);
+    if (!atomic_load_explicit(&recorder.is_paused, memory_order_relaxed))
+        atomic_store_explicit(&request->position_plus_one,
+                              thread->block_position + thread->writer.count + 1,
+                              memory_order_release);
+}
+
+static int find_lock(const struct thread *thread, ompt_wait_id_t mutex)
+{
+    for (int i = thread->constructs.held_locks > 0 ? thread->open.depth - 1 : -1; i >= 0; i--)
+        if (thread->open.spans[i].kind == KIND_LOCK && thread->open.spans[i].mutex.id == mutex)
+            return i;
+    return NO_SPAN;
+}
+
+ALWAYS_INLINE void release_lock(struct thread *thread, ompt_wait_id_t mutex, int64_t time)
+{
+    const int depth = find_lock(thread, mutex);
+
+    if (depth == NO_SPAN)
+        return;
+    thread->constructs.held_locks--;
+    record_end(thread, KIND_LOCK, depth, time, 0);
+}
+
+ALWAYS_INLINE void grant(struct thread *thread, enum kind kind)
+{
+    const struct span_stack *open = &thread->open;
+
+    if (LIKELY(open->depth > 0 && open->spans[open->depth - 1].kind == kind &&
+               open->spans[open->depth - 1].mutex.acquired == NOT_ACQUIRED))
+        record_acquired(thread, kind);
+}
+
+static void grant_lock(struct thread *thread, ompt_wait_id_t mutex, const void *address)
+{
+    const struct live_request *request = &thread->slot->request;
+    const bool was_requested =
+        request->mutex == mutex &&
+        request->position_plus_one == thread->block_position + thread->writer.count + 1;
+    const int64_t time = was_requested ? request->time : NOW;
+    const uint32_t site =
+        was_requested ? (uint32_t)request->site : place_of(thread, address, SITE_CALL);
+
+    /* If it still seems held here, another thread released it: an untied task can do that. */
+    release_lock(thread, mutex, time);
+    thread->constructs.held_locks++;
+    record_begin_noted(thread, KIND_LOCK, time, site, ARGUMENTS(mutex), 0, 0);
+    grant(thread, KIND_LOCK);
+}
+
+static void on_acquire(ompt_mutex_t kind, unsigned int hint, unsigned int implementation,
+                       ompt_wait_id_t mutex, const void *address)
+{
+    struct thread *thread = kind == ompt_mutex_atomic ? NULL : thread_self(ROLE_INITIAL);
+
+    (void)hint;
+    (void)implementation;
+    if (!thread)
+        return;
+    if (kind == ompt_mutex_critical)
+        record_begin(thread, KIND_CRITICAL, place_of(thread, address, SITE_CALL), ARGUMENTS(mutex));
+    else if (kind == ompt_mutex_ordered)
+        record_begin(thread, KIND_ORDERED, place_of(thread, address, SITE_CALL), ARGUMENTS(mutex));
+    else if (kind == ompt_mutex_lock || kind == ompt_mutex_nest_lock)
+        request_lock(thread, mutex, address);
+}
+
+static void on_acquired(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *address)
+{
+    struct thread *thread = thread_if_known();
+
+    if (!thread)
+        return;
+    if (kind == ompt_mutex_critical)
+        grant(thread, KIND_CRITICAL);
+    else if (kind == ompt_mutex_ordered)
+        grant(thread, KIND_ORDERED);
+    else if (kind <= ompt_mutex_test_nest_lock)
+        grant_lock(thread, mutex, address);
+}
+
+void mutexes_released(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *address)
+{
+    struct thread *thread = thread_if_known();
+
+    (void)address;
+    if (!thread)
+        return;
+    if (kind == ompt_mutex_critical)
+        record_end_if_open(thread, KIND_CRITICAL);
+    else if (kind == ompt_mutex_ordered)
+        record_end_if_open(thread, KIND_ORDERED);
+    else if (kind <= ompt_mutex_test_nest_lock)
+        release_lock(thread, mutex, NOW);
+}
+
+/* The owner of a nestable lock sets it again, or undoes that. */
+static void on_nest_lock(ompt_scope_endpoint_t endpoint, ompt_wait_id_t mutex, const void *address)
+{
+    struct thread *thread = thread_if_known();
+
+    (void)mutex;
+    (void)address;
+    if (!thread)
+        return;
+    mutexes_withdraw_request(thread);
+    thread->constructs.unset_was_inner = endpoint == ompt_scope_end;
+}
+
+void mutexes_listen(void)
+{
+    (void)LISTEN(ompt_callback_mutex_acquire, ompt_callback_mutex_acquire_t, on_acquire);
+    (void)LISTEN(ompt_callback_mutex_acquired, ompt_callback_mutex_t, on_acquired);
+    (void)LISTEN(ompt_callback_nest_lock, ompt_callback_nest_lock_t, on_nest_lock);
+    mutex_hooks_install();
+}

@@ -1,0 +1,194 @@
+/*
+ * Explicit tasks. A task's data holds its id and site, so that any thread can record it without
+ * shared state. The data of implicit tasks and of dependent waits stays 0, as the runtime demands.
+ */
+#include "events/notes.h"
+#include "events/places.h"
+#include "events/runtime.h"
+#include "events/worksharing.h"
+
+enum { SITE_BITS = 20 };
+/* Not in the header of libomp 14. */
+enum { DEPENDENCE_OUT_ALL_MEMORY = 34, DEPENDENCE_INOUT_ALL_MEMORY };
+
+_Static_assert(MAX_SITES == 1 << SITE_BITS, "a site must fit beside the id");
+
+static _Atomic uint64_t task_ids;
+
+ALWAYS_INLINE uint64_t id_of(const ompt_data_t *task)
+{
+    return task ? task->value >> SITE_BITS : 0;
+}
+
+void tasks_note_taskloop(struct thread *thread, bool begins, const void *address)
+{
+    struct construct_state *state = &thread->constructs;
+
+    if (!begins)
+        state->taskloop_count -= state->taskloop_count > 0;
+    else
+        state->taskloops[state->taskloop_count++ % TASKLOOP_NESTING] =
+            (struct taskloop){thread->open.depth, place_of_body(thread, address, SITE_TASK)};
+}
+
+/* The runtime creates a taskloop's tasks itself: in the loop, and in tasks that split it further.
+ */
+static uint32_t site_of_runtime_task(struct thread *thread, int flags, const void *address)
+{
+    const struct construct_state *state = &thread->constructs;
+    const struct taskloop *loop = &state->taskloops[(state->taskloop_count - 1) % TASKLOOP_NESTING];
+    const struct span *running = record_innermost(thread);
+
+    if (state->taskloop_count > 0 && loop->depth == thread->open.depth)
+        return loop->site;
+    if (running && running->kind == KIND_TASK && !(flags & ompt_task_undeferred))
+        return running->site;
+    return place_of_body(thread, address, SITE_TASK);
+}
+
+static void on_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *task, int flags,
+                      int has_dependences, const void *address)
+{
+    struct thread *thread = thread_self(ROLE_INITIAL);
+
+    (void)parent;
+    (void)frame;
+    if (!thread || flags & ompt_task_initial)
+        return;
+    if (UNLIKELY(flags & ompt_task_taskwait)) {
+        record_begin(thread, KIND_TASKWAIT, place_of(thread, address, SITE_CALL), ARGUMENTS(0));
+        return;
+    }
+    const uint32_t site = UNLIKELY(range_has(runtime.code, address))
+                              ? site_of_runtime_task(thread, flags, address)
+                              : place_of_body(thread, address, SITE_TASK);
+    const uint64_t id = next_id(&thread->constructs.task_ids, &task_ids);
+    const unsigned traits = (flags & ompt_task_undeferred ? TASK_UNDEFERRED : 0) |
+                            (flags & ompt_task_untied ? TASK_UNTIED : 0) |
+                            (has_dependences ? TASK_DEPENDENT : 0);
+
+    task->value = id << SITE_BITS | site;
+    record_instant(thread, KIND_TASK_CREATE, NOW, site, ARGUMENTS(id, traits));
+}
+
+/* False for the iterations of a doacross loop, which come the same way. */
+static bool translate(int type, enum dependence_type *translated)
+{
+    switch (type) {
+    case ompt_dependence_type_in:
+        *translated = DEPENDENCE_IN;
+        return true;
+    case ompt_dependence_type_out:
+    case ompt_dependence_type_inout:
+        *translated = DEPENDENCE_INOUT;
+        return true;
+    case ompt_dependence_type_mutexinoutset:
+        *translated = DEPENDENCE_MUTEXINOUTSET;
+        return true;
+    case ompt_dependence_type_inoutset:
+        *translated = DEPENDENCE_INOUTSET;
+        return true;
+    case DEPENDENCE_OUT_ALL_MEMORY:
+    case DEPENDENCE_INOUT_ALL_MEMORY:
+        *translated = DEPENDENCE_ALL_MEMORY;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void on_dependences(ompt_data_t *task, const ompt_dependence_t *list, int count)
+{
+    struct thread *thread = thread_if_known();
+    enum dependence_type type = DEPENDENCE_IN;
+
+    (void)task;
+    for (int i = 0; thread && i < count; i++)
+        if (translate(list[i].dependence_type, &type))
+            record_instant(thread, KIND_DEPENDENCE, 0, 0, ARGUMENTS(list[i].variable.value, type));
+}
+
+ALWAYS_INLINE uint64_t id_at(const struct thread *thread, int depth)
+{
+    return depth == NO_SPAN ? 0 : thread->open.spans[depth].task.id;
+}
+
+/* The task beneath the one at `depth`, in the same region. */
+static int task_beneath(const struct thread *thread, int depth)
+{
+    while (--depth >= 0 && thread->open.spans[depth].kind != KIND_PARALLEL)
+        if (thread->open.spans[depth].kind == KIND_TASK)
+            return depth;
+    return NO_SPAN;
+}
+
+/*
+ * The last part of an untied task can return without a word. So if the runtime speaks of a task
+ * beneath the one that seems to run, those above it have stopped. Returns the one that runs.
+ */
+static int catch_up(struct thread *thread, int running, uint64_t spoken_of)
+{
+    int found = running;
+
+    while (found != NO_SPAN && id_at(thread, found) != spoken_of)
+        found = task_beneath(thread, found);
+    if (id_at(thread, found) != spoken_of)
+        return running;
+    for (; running != found; running = record_find(thread, KIND_TASK))
+        record_end_at_depth(thread, running);
+    return found;
+}
+
+ALWAYS_INLINE void switch_task(struct thread *thread, const ompt_data_t *prior,
+                               const ompt_data_t *next)
+{
+    int running = record_find(thread, KIND_TASK);
+
+    if (UNLIKELY(id_at(thread, running) != id_of(prior)))
+        running = catch_up(thread, running, id_of(prior));
+    if (id_of(next) == id_at(thread, running))
+        return;
+    /* An untied task that gives way goes back to the task that it interrupted. */
+    if (running != NO_SPAN && id_of(next) == id_at(thread, task_beneath(thread, running)))
+        record_end_at_depth(thread, running);
+    else if (id_of(next))
+        record_begin(thread, KIND_TASK, next->value & (MAX_SITES - 1), ARGUMENTS(id_of(next)));
+}
+
+ALWAYS_INLINE void finish_task(struct thread *thread, uint64_t id, enum task_status status)
+{
+    int running = record_find(thread, KIND_TASK);
+
+    if (UNLIKELY(id_at(thread, running) != id))
+        running = catch_up(thread, running, id);
+    if (LIKELY(id_at(thread, running) == id))
+        record_end(thread, KIND_TASK, running, NOW, status);
+    else if (status == TASK_COMPLETE) /* discarded unstarted, or its last part ran elsewhere */
+        record_instant(thread, KIND_TASK_DONE, NOW, 0, ARGUMENTS(id));
+}
+
+static void on_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
+{
+    struct thread *thread = thread_self(ROLE_OTHER);
+
+    if (!thread)
+        return;
+    if (status == ompt_task_switch || status == ompt_task_yield)
+        switch_task(thread, prior, next);
+    else if (status == ompt_taskwait_complete)
+        record_end_if_open(thread, KIND_TASKWAIT);
+    else if (!id_of(prior) || status == ompt_task_early_fulfill)
+        return;
+    else if (status == ompt_task_late_fulfill)
+        record_instant(thread, KIND_TASK_DONE, NOW, 0, ARGUMENTS(id_of(prior)));
+    else
+        finish_task(thread, id_of(prior),
+                    status == ompt_task_detach ? TASK_DETACHED : TASK_COMPLETE);
+}
+
+void tasks_listen(void)
+{
+    (void)LISTEN(ompt_callback_task_create, ompt_callback_task_create_t, on_create);
+    (void)LISTEN(ompt_callback_dependences, ompt_callback_dependences_t, on_dependences);
+    (void)LISTEN(ompt_callback_task_schedule, ompt_callback_task_schedule_t, on_schedule);
+}

@@ -1,0 +1,222 @@
+#include "events/worksharing.h"
+
+#include <dlfcn.h>
+
+#include "events/notes.h"
+#include "events/places.h"
+#include "events/runtime.h"
+
+/* The header of libomp 14 lacks these, and no #if can test for an enumerator. */
+enum { WORK_LOOP_STATIC = 10, WORK_LOOP_DYNAMIC, WORK_LOOP_GUIDED, WORK_LOOP_OTHER };
+enum { DISPATCH_LOOP_CHUNK = 3 };
+
+struct dispatched_chunk {
+    uint64_t start;
+    uint64_t iterations;
+};
+
+/* In a LOOP's flags: its chunks count from 0 and the runtime may overstate the last. */
+enum { NOTE_CLIPS = 1 << 0 };
+
+static const char *const SECTIONS_ENTRIES[] = {"GOMP_sections_start", "GOMP_sections2_start",
+                                               "GOMP_sections_next"};
+static struct code_range sections_code[sizeof SECTIONS_ENTRIES / sizeof *SECTIONS_ENTRIES];
+
+static void find_sections_code(void)
+{
+    for (size_t i = 0; i < sizeof sections_code / sizeof *sections_code; i++) {
+        void *entry = dlsym(runtime.library, SECTIONS_ENTRIES[i]);
+        void *symbol = NULL;
+        Dl_info info;
+
+        if (entry && dladdr1(entry, &info, &symbol, RTLD_DL_SYMENT) && symbol)
+            sections_code[i] = (struct code_range){
+                (uintptr_t)entry, (uintptr_t)entry + ((const ElfW(Sym) *)symbol)->st_size};
+    }
+}
+
+static bool is_sections_code(const void *address)
+{
+    for (size_t i = 0; i < sizeof sections_code / sizeof *sections_code; i++)
+        if (range_has(sections_code[i], address))
+            return true;
+    return false;
+}
+
+/* A combined construct has the address of its region, and only on the first thread. */
+static bool is_combined(const struct thread *thread, const void *address)
+{
+    const struct span *part = record_innermost(thread);
+
+    return part && part->kind == KIND_PARALLEL && part > thread->open.spans &&
+           part[-1].kind == KIND_FORK && part[-1].end == (int64_t)address;
+}
+
+/* gcc's sections reach the runtime as a dynamic loop. The stack shows who asks for the chunks. */
+static void begin_held_loop(struct thread *thread)
+{
+    struct held_loop *held = &thread->constructs.held_loop;
+    const struct runtime_call call = place_unwind(thread);
+    const bool asks_for_next = range_has(sections_code[2], call.entry);
+    const bool has_own_call = !held->address && !asks_for_next && call.caller;
+    const uint32_t site =
+        has_own_call ? place_of(thread, call.caller, SITE_CALL) : place_around(thread);
+
+    held->is_held = false;
+    thread->constructs.last_workshare_site = site;
+    if (is_sections_code(call.entry))
+        record_begin(thread, KIND_SECTIONS, site, ARGUMENTS(held->iterations));
+    else
+        record_begin(thread, KIND_LOOP, site, ARGUMENTS(held->iterations, held->schedule));
+}
+
+static bool is_in_league(const struct thread *thread)
+{
+    for (int i = 0; i < thread->open.depth; i++)
+        if (thread->open.spans[i].kind == KIND_PARALLEL &&
+            thread->open.spans[i].flags & NOTE_LEAGUE)
+            return true;
+    return false;
+}
+
+static void begin_loop(struct thread *thread, enum schedule schedule, uint64_t iterations,
+                       const void *address)
+{
+    if (!address || is_combined(thread, address)) {
+        thread->constructs.held_loop = (struct held_loop){true, address, iterations, schedule};
+        return;
+    }
+    const struct span *part = innermost_parallel(thread);
+    const bool clips =
+        part && !(part->flags & NOTE_GCC) && part->region.size > 1 && !is_in_league(thread);
+    const uint32_t site = place_of(thread, address, SITE_CALL);
+
+    /* Only the hook on static loops is there to note its caller. */
+    if (thread->constructs.hooked_caller)
+        schedule = SCHEDULE_STATIC;
+    thread->constructs.last_workshare_site = site;
+    record_begin_noted(thread, KIND_LOOP, NOW, site, ARGUMENTS(iterations, schedule),
+                       clips ? NOTE_CLIPS : 0, 0);
+}
+
+void worksharing_chunk(struct thread *thread, int64_t first, uint64_t iterations)
+{
+    if (UNLIKELY(thread->constructs.held_loop.is_held))
+        begin_held_loop(thread);
+    const int depth = record_find(thread, KIND_LOOP);
+    if (UNLIKELY(depth == NO_SPAN)) {
+        if (record_find(thread, KIND_SECTIONS) != NO_SPAN)
+            record_begin(thread, KIND_SECTION, 0, ARGUMENTS((uint64_t)first));
+        return;
+    }
+    const struct span *loop = &thread->open.spans[depth];
+    if (loop->flags & NOTE_CLIPS && UNLIKELY((uint64_t)first + iterations > loop->loop.iterations))
+        iterations = (uint64_t)first < loop->loop.iterations ? loop->loop.iterations - first : 0;
+    if (iterations > 0)
+        record_begin(thread, KIND_CHUNK, 0, ARGUMENTS((uint64_t)first, iterations));
+}
+
+/* clang shares sections out like a static loop, so a thread has some if its index is low enough. */
+static void begin_sections(struct thread *thread, uint64_t count, const void *address)
+{
+    const struct span *part = innermost_parallel(thread);
+    const bool has_some = !part || part->region.index < count;
+
+    record_begin(thread, KIND_SECTIONS, place_of(thread, address, SITE_CALL), ARGUMENTS(count));
+    if (has_some)
+        record_begin_noted(thread, KIND_SECTION, 0, 0, ARGUMENTS(0), 0, 0);
+}
+
+static void begin_work(struct thread *thread, int type, uint64_t count, const void *address)
+{
+    end_stale_workshare(thread);
+    switch (type) {
+    case ompt_work_sections:
+        begin_sections(thread, count, address);
+        break;
+    case ompt_work_single_executor:
+        record_begin(thread, KIND_SINGLE, place_of(thread, address, SITE_CALL), ARGUMENTS(0));
+        break;
+    case ompt_work_single_other:
+        record_instant(thread, KIND_SINGLE, NOW, place_of(thread, address, SITE_CALL),
+                       ARGUMENTS(0));
+        break;
+    case WORK_LOOP_STATIC:
+    case WORK_LOOP_DYNAMIC:
+    case WORK_LOOP_GUIDED:
+        begin_loop(thread, SCHEDULE_STATIC + type - WORK_LOOP_STATIC, count, address);
+        break;
+    case ompt_work_loop:
+    case WORK_LOOP_OTHER:
+        begin_loop(thread, SCHEDULE_UNKNOWN, count, address);
+        break;
+    default:
+        break;
+    }
+}
+
+/* The type at an end can differ from that at the begin, and only one of these can be open. */
+static void end_work(struct thread *thread, int type)
+{
+    if (UNLIKELY(thread->constructs.held_loop.is_held))
+        begin_held_loop(thread);
+    if (type == ompt_work_single_executor) {
+        record_end_if_open(thread, KIND_SINGLE);
+    } else if (type != ompt_work_single_other) {
+        record_end_if_open(thread, KIND_LOOP);
+        record_end_if_open(thread, KIND_SECTIONS);
+    }
+}
+
+static void on_work(ompt_work_t type, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel_data,
+                    ompt_data_t *task_data, uint64_t count, const void *address)
+{
+    struct thread *thread = thread_self(ROLE_INITIAL);
+
+    (void)parallel_data;
+    (void)task_data;
+    if (!thread)
+        return;
+    if (type == ompt_work_taskloop)
+        tasks_note_taskloop(thread, endpoint == ompt_scope_begin, address);
+    else if (endpoint == ompt_scope_begin)
+        begin_work(thread, type, count, address);
+    else
+        end_work(thread, type);
+}
+
+static void on_dispatch(ompt_data_t *parallel_data, ompt_data_t *task_data, ompt_dispatch_t kind,
+                        ompt_data_t instance)
+{
+    struct thread *thread = thread_if_known();
+    const struct dispatched_chunk *chunk = instance.ptr;
+
+    (void)parallel_data;
+    (void)task_data;
+    if (thread && (int)kind == DISPATCH_LOOP_CHUNK)
+        worksharing_chunk(thread, (int64_t)chunk->start, chunk->iterations);
+}
+
+static void on_masked(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel_data,
+                      ompt_data_t *task_data, const void *address)
+{
+    struct thread *thread = thread_self(ROLE_INITIAL);
+
+    (void)parallel_data;
+    (void)task_data;
+    if (!thread || is_idle_helper(thread))
+        return;
+    if (endpoint == ompt_scope_begin)
+        record_begin(thread, KIND_MASKED, place_of(thread, address, SITE_CALL), ARGUMENTS(0));
+    else
+        record_end_if_open(thread, KIND_MASKED);
+}
+
+void worksharing_listen(void)
+{
+    find_sections_code();
+    (void)LISTEN(ompt_callback_work, ompt_callback_work_t, on_work);
+    (void)LISTEN(ompt_callback_masked, ompt_callback_masked_t, on_masked);
+    if (!LISTEN(ompt_callback_dispatch, ompt_callback_dispatch_t, on_dispatch))
+        chunk_hooks_install();
+}

@@ -1,0 +1,48 @@
+/*
+ * The recorder's clock: the cycle counter, coarsened to units of 5 to 10 ns, since finer ones are
+ * noise that only fills the file. Readers scale units by the readings that the trace carries.
+ */
+#pragma once
+
+#include <time.h>
+
+#include "format/chunks.h"
+#include "format/compiler.h"
+
+struct clock_state {
+    uint64_t zero_ticks;
+    unsigned shift;
+    bool uses_counter;
+    int64_t zero_ns; /* CLOCK_MONOTONIC */
+    uint64_t epoch_ns;
+    int64_t units_per_ms; /* roughly */
+};
+
+extern struct clock_state clock_state __attribute__((visibility("hidden")));
+
+int64_t clock_ns(clockid_t clock);
+
+ALWAYS_INLINE uint64_t clock_ticks(void)
+{
+    if (LIKELY(clock_state.uses_counter)) {
+#if defined(__x86_64__)
+        return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+        uint64_t ticks;
+        __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+        return ticks;
+#endif
+    }
+    return (uint64_t)clock_ns(CLOCK_MONOTONIC);
+}
+
+/* May step back a little when a thread changes CPU. */
+ALWAYS_INLINE int64_t clock_now(void)
+{
+    return (int64_t)(clock_ticks() - clock_state.zero_ticks) >> clock_state.shift;
+}
+
+/* Chooses the source and the unit, and sets the zero. */
+void clock_init(void);
+void clock_set_zero(void);
+struct clock_reading clock_read(void);

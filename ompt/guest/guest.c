@@ -1,0 +1,161 @@
+#include "guest/guest.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { ARENA_BYTES = 1 << 16, OPEN_ATTEMPTS = 200 };
+
+static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
+
+static struct stat original_stderr;
+
+void guest_enter(struct visit *visit)
+{
+    sigset_t blocked;
+
+    visit->saved_errno = errno;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &visit->cancel_state);
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof FAULTS / sizeof *FAULTS; i++)
+        sigdelset(&blocked, FAULTS[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &visit->mask);
+}
+
+void guest_leave(const struct visit *visit)
+{
+    pthread_sigmask(SIG_SETMASK, &visit->mask, NULL);
+    pthread_setcancelstate(visit->cancel_state, NULL);
+    errno = visit->saved_errno;
+}
+
+void guest_swallow_signal(int failure)
+{
+    sigset_t provoked;
+
+    if (failure != EPIPE && failure != EFBIG)
+        return;
+    sigemptyset(&provoked);
+    sigaddset(&provoked, failure == EPIPE ? SIGPIPE : SIGXFSZ);
+    sigtimedwait(&provoked, NULL, &(struct timespec){0});
+}
+
+void guest_init(void)
+{
+    fstat(STDERR_FILENO, &original_stderr);
+}
+
+static bool stderr_is_original(void)
+{
+    struct stat now;
+
+    return fstat(STDERR_FILENO, &now) == 0 && now.st_dev == original_stderr.st_dev &&
+           now.st_ino == original_stderr.st_ino;
+}
+
+void guest_say(const char *format, ...)
+{
+    char line[PATH_MAX + 512] = "omptlog: ";
+    const size_t prefix = strlen(line);
+    struct visit visit;
+    va_list arguments;
+
+    guest_enter(&visit);
+    va_start(arguments, format);
+    vsnprintf(line + prefix, sizeof line - prefix - 1, format, arguments);
+    va_end(arguments);
+
+    size_t length = strlen(line);
+    for (size_t i = 0; i < length; i++)
+        if ((unsigned char)line[i] < ' ' || line[i] == 0x7f)
+            line[i] = '?';
+    line[length++] = '\n';
+    if (stderr_is_original() && write(STDERR_FILENO, line, length) < 0)
+        guest_swallow_signal(errno);
+    guest_leave(&visit);
+}
+
+void *guest_map(size_t size)
+{
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+    if (pages == MAP_FAILED)
+        return NULL;
+    /* Most of what we map stays untouched, which a huge page would undo. */
+    madvise(pages, size, MADV_NOHUGEPAGE);
+    return pages;
+}
+
+void *guest_allocate(size_t size)
+{
+    static char *next;
+    static size_t left;
+
+    size = (size + sizeof(void *) - 1) & ~(sizeof(void *) - 1);
+    if (size > left) {
+        next = guest_map(ARENA_BYTES);
+        left = next ? ARENA_BYTES : 0;
+    }
+    if (size > left)
+        return NULL;
+    left -= size;
+    next += size;
+    return next - size;
+}
+
+int guest_open(const char *path, int flags, int *fd)
+{
+    /* Under a low limit, the descriptors may be with other threads of ours for a moment. */
+    for (int attempt = 0; attempt < OPEN_ATTEMPTS; attempt++) {
+        *fd = open(path, flags | O_CLOEXEC | O_NOCTTY, 0666);
+        if (*fd >= 0)
+            return 0;
+        if (errno != EMFILE)
+            return errno;
+        nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+    }
+    return EMFILE;
+}
+
+int guest_write_file(const char *path, uint64_t offset, const void *data, size_t size)
+{
+    int fd = -1;
+    int failure = guest_open(path, O_WRONLY, &fd);
+
+    for (size_t done = 0; !failure && done < size;) {
+        ssize_t written =
+            pwrite(fd, (const char *)data + done, size - done, (off_t)(offset + done));
+
+        if (written > 0)
+            done += (size_t)written;
+        else
+            failure = written < 0 ? errno : EIO;
+    }
+    guest_swallow_signal(failure);
+    /* Network file systems report a full disk only here. */
+    if (fd >= 0 && close(fd) != 0 && !failure)
+        failure = errno;
+    return failure;
+}
+
+bool guest_read_text(const char *path, char *text, size_t size)
+{
+    long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return false;
+    long length = syscall(SYS_read, fd, text, size - 1);
+    syscall(SYS_close, fd);
+    text[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}

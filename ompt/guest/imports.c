@@ -1,0 +1,141 @@
+#include "guest/imports.h"
+
+#include <dlfcn.h>
+#include <linux/futex.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "guest/modules.h"
+
+#if defined(__x86_64__)
+enum { JUMP_SLOT = R_X86_64_JUMP_SLOT, GLOBAL_DATA = R_X86_64_GLOB_DAT };
+#elif defined(__aarch64__)
+enum { JUMP_SLOT = R_AARCH64_JUMP_SLOT, GLOBAL_DATA = R_AARCH64_GLOB_DAT };
+#else
+#error "omptlog supports x86-64 and AArch64"
+#endif
+
+struct request {
+    const struct redirect *redirects;
+    size_t count;
+    const void *address;
+    bool only_looking;
+    bool has_rival; /* another module defines these names, so a lazy import may mean that one */
+};
+
+struct importer {
+    uintptr_t load_address;
+    struct code_range range;
+    struct code_range read_only; /* once the loader has finished with the module */
+    uintptr_t dynamic[DT_JMPREL + 1];
+};
+
+any_function imports_look_up(void *library, const char *name)
+{
+    void *address = dlsym(library, name);
+    any_function function;
+
+    memcpy(&function, &address, sizeof function);
+    return function;
+}
+
+/* Has the kernel add zero to the word, which faults harmlessly there. */
+static bool is_writable(void *word)
+{
+    return syscall(SYS_futex, word, FUTEX_WAKE_OP_PRIVATE, 0, 0, word,
+                   FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0)) >= 0;
+}
+
+static void store(const struct importer *importer, uintptr_t *slot, uintptr_t value)
+{
+    const uintptr_t page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
+    void *page = (void *)((uintptr_t)slot & ~(page_size - 1));
+    const bool is_protected = range_has(importer->read_only, slot);
+
+    /* Still writable means that another thread is loading the module right now. */
+    if (is_protected &&
+        (is_writable(slot) || mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0))
+        return;
+    __atomic_store_n(slot, value, __ATOMIC_RELEASE);
+    if (is_protected)
+        mprotect(page, page_size, PROT_READ);
+}
+
+static void consider(struct request *request, const struct importer *importer,
+                     const struct redirect *redirect, const ElfW(Sym) * symbol, uintptr_t *slot)
+{
+    const uintptr_t original = (uintptr_t)redirect->original;
+
+    if (request->only_looking) {
+        request->has_rival |=
+            symbol->st_shndx != SHN_UNDEF && importer->load_address + symbol->st_value != original;
+        return;
+    }
+    /* Until its first call, a lazy import points into its own module. */
+    if (*slot == original || (range_has(importer->range, (void *)*slot) && !request->has_rival))
+        store(importer, slot, (uintptr_t)redirect->replacement);
+}
+
+/* glibc relocates the addresses in a dynamic section, except where that is read-only. */
+static const void *dynamic_address(const struct importer *importer, int tag)
+{
+    const uintptr_t value = importer->dynamic[tag];
+
+    return (const void *)(value < importer->load_address ? importer->load_address + value : value);
+}
+
+static void scan(struct request *request, const struct importer *importer, int table_tag,
+                 int size_tag)
+{
+    const ElfW(Rela) *table = dynamic_address(importer, table_tag);
+    const ElfW(Sym) *symbols = dynamic_address(importer, DT_SYMTAB);
+    const char *names = dynamic_address(importer, DT_STRTAB);
+
+    for (size_t i = 0; i < importer->dynamic[size_tag] / sizeof *table; i++) {
+        const unsigned type = ELF64_R_TYPE(table[i].r_info);
+        const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
+
+        for (size_t n = 0; (type == JUMP_SLOT || type == GLOBAL_DATA) && n < request->count; n++)
+            if (request->redirects[n].original &&
+                strcmp(names + symbol->st_name, request->redirects[n].name) == 0)
+                consider(request, importer, &request->redirects[n], symbol,
+                         (uintptr_t *)(importer->load_address + table[i].r_offset));
+    }
+}
+
+static int visit(struct dl_phdr_info *info, size_t size, void *data)
+{
+    const uintptr_t page_mask = ~((uintptr_t)sysconf(_SC_PAGESIZE) - 1);
+    struct request *request = data;
+    struct importer importer = {info->dlpi_addr, module_range(info)};
+
+    (void)size;
+    if (request->address && !range_has(importer.range, request->address))
+        return 0;
+    for (const ElfW(Phdr) *at = info->dlpi_phdr; at < info->dlpi_phdr + info->dlpi_phnum; at++) {
+        const uintptr_t start = info->dlpi_addr + at->p_vaddr;
+
+        if (at->p_type == PT_GNU_RELRO)
+            importer.read_only =
+                (struct code_range){start & page_mask, (start + at->p_memsz) & page_mask};
+        if (at->p_type != PT_DYNAMIC)
+            continue;
+        for (const ElfW(Dyn) *entry = (const ElfW(Dyn) *)start; entry->d_tag != DT_NULL; entry++)
+            if (entry->d_tag > DT_NULL && entry->d_tag <= DT_JMPREL)
+                importer.dynamic[entry->d_tag] = entry->d_un.d_val;
+    }
+    scan(request, &importer, DT_JMPREL, DT_PLTRELSZ);
+    scan(request, &importer, DT_RELA, DT_RELASZ);
+    return 0;
+}
+
+void imports_redirect(const struct redirect *redirects, size_t count, const void *address)
+{
+    struct request request = {redirects, count, address, .only_looking = true};
+
+    dl_iterate_phdr(visit, &request);
+    request.only_looking = false;
+    dl_iterate_phdr(visit, &request);
+}

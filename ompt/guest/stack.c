@@ -1,0 +1,86 @@
+#include "guest/stack.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <linux/futex.h>
+#include <stdarg.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "guest/guest.h"
+#include "guest/imports.h"
+
+#define LIBUNWIND "libunwind.so.8"
+
+/*
+ * libunwind learns whether an address is readable by writing from it into a pipe, and goes on using
+ * those descriptors after the program has closed and reused them. So it gets this number instead,
+ * which no file can have, and we answer its question without a pipe.
+ */
+enum { NO_PIPE = -2 };
+
+static int (*backtrace_function)(void **frames, int most);
+
+static int pretend_pipe(int ends[2], int flags)
+{
+    (void)flags;
+    ends[0] = ends[1] = NO_PIPE;
+    return 0;
+}
+
+static bool is_readable(long address)
+{
+    enum { UNLIKELY_VALUE = 0x5bd1e995 };
+
+    return syscall(SYS_futex, address & ~3L, FUTEX_WAIT_PRIVATE, UNLIKELY_VALUE,
+                   &(struct timespec){0}) == 0 ||
+           errno != EFAULT;
+}
+
+static long filter_syscall(long number, ...)
+{
+    long argument[6];
+    va_list list;
+
+    va_start(list, number);
+    for (int i = 0; i < 6; i++)
+        argument[i] = va_arg(list, long);
+    va_end(list);
+    if (number == SYS_write && (int)argument[0] == NO_PIPE)
+        return is_readable(argument[1]) ? 1 : -1;
+    return syscall(number, argument[0], argument[1], argument[2], argument[3], argument[4],
+                   argument[5]);
+}
+
+void unwind_load(void)
+{
+    /* Locally, or its _Unwind_* functions could capture the program's exceptions. */
+    void *library = backtrace_function ? NULL : dlopen(LIBUNWIND, RTLD_LAZY | RTLD_LOCAL);
+    const void *inside = library ? dlsym(library, "unw_backtrace") : NULL;
+
+    if (!inside) {
+        dlerror();
+        return;
+    }
+    const struct redirect redirects[] = {
+        {"pipe2", (any_function)pretend_pipe, imports_look_up(RTLD_DEFAULT, "pipe2")},
+        {"syscall", (any_function)filter_syscall, imports_look_up(RTLD_DEFAULT, "syscall")},
+    };
+    imports_redirect(redirects, sizeof redirects / sizeof *redirects, inside);
+    backtrace_function = (int (*)(void **, int))imports_look_up(library, "unw_backtrace");
+}
+
+int unwind_stack(void **frames, int most)
+{
+    if (!backtrace_function) {
+        SAY_ONCE("%s is not installed: there are no call stacks, some sites are only as exact as "
+                 "their region, and gcc's sections show as loops",
+                 LIBUNWIND);
+        return 0;
+    }
+    const int saved_errno = errno;
+    const int count = backtrace_function(frames, most);
+    errno = saved_errno;
+    return count;
+}

@@ -1,0 +1,90 @@
+#include "sampler.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "guest/clock.h"
+#include "guest/guest.h"
+
+enum { WORTH_EXPLAINING_NS = 50000, USAGE_EVERY_NS = 20000000 };
+
+static bool has_run_delay;
+/* Hundreds of threads, each preempted while reading, must not use up the program's descriptors. */
+static atomic_int descriptors_to_spare;
+
+/* The fields are time on the CPU, time waiting for it, and turns; all 0 if not accounted. */
+static bool read_run_delay(int64_t *delay_ns)
+{
+    char text[96];
+    char *rest = NULL;
+    const bool was_read = atomic_fetch_sub(&descriptors_to_spare, 1) > 0 &&
+                          guest_read_text("/proc/thread-self/schedstat", text, sizeof text);
+
+    descriptors_to_spare++;
+    if (!was_read)
+        return false;
+    *delay_ns = strtoll(text + strcspn(text, " "), &rest, 10);
+    return strtoll(rest, NULL, 10) > 0;
+}
+
+bool sampler_prepare(unsigned cpus)
+{
+    descriptors_to_spare = (int)cpus + 2;
+    has_run_delay = read_run_delay(&(int64_t){0});
+    return has_run_delay;
+}
+
+void sampler_start(struct sampler *sampler)
+{
+    *sampler = (struct sampler){clock_ns(CLOCK_MONOTONIC), clock_ns(CLOCK_THREAD_CPUTIME_ID)};
+    if (has_run_delay)
+        read_run_delay(&sampler->run_delay_ns);
+    sampler->usage_wall_ns = sampler->wall_ns - USAGE_EVERY_NS;
+    sampler_usage(sampler, (uint64_t[SPAN_ARGUMENTS]){0});
+}
+
+/* Time off the CPU may be sleep. Only the run delay tells, and that is the dear part to read. */
+static int64_t preempted_ns(struct sampler *sampler)
+{
+    int64_t delay_ns = 0;
+
+    if (!has_run_delay || sampler->missing_ns < WORTH_EXPLAINING_NS || !read_run_delay(&delay_ns))
+        return 0;
+    int64_t preempted = delay_ns - sampler->run_delay_ns;
+    if (preempted > sampler->missing_ns)
+        preempted = sampler->missing_ns;
+    /* A delay since the clocks were read is left for the next sample, which will miss that time. */
+    sampler->run_delay_ns += preempted;
+    sampler->missing_ns = 0;
+    return preempted;
+}
+
+void sampler_sample(struct sampler *sampler, uint64_t argument[SPAN_ARGUMENTS])
+{
+    const int64_t wall_ns = clock_ns(CLOCK_MONOTONIC);
+    const int64_t running_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+
+    sampler->missing_ns += wall_ns - sampler->wall_ns - (running_ns - sampler->running_ns);
+    argument[0] = (uint64_t)preempted_ns(sampler) / 1000;
+    argument[1] = (uint64_t)(running_ns / 1000 - sampler->running_ns / 1000);
+    sampler->wall_ns = wall_ns;
+    sampler->running_ns = running_ns;
+}
+
+bool sampler_usage(struct sampler *sampler, uint64_t argument[SPAN_ARGUMENTS])
+{
+    struct rusage usage;
+
+    if (sampler->wall_ns - sampler->usage_wall_ns < USAGE_EVERY_NS ||
+        getrusage(RUSAGE_THREAD, &usage) != 0)
+        return false;
+    const uint64_t now[SPAN_ARGUMENTS] = {usage.ru_stime.tv_sec * 1000000 + usage.ru_stime.tv_usec,
+                                          usage.ru_minflt + usage.ru_majflt, usage.ru_nivcsw};
+    for (int i = 0; i < SPAN_ARGUMENTS; i++) {
+        argument[i] = now[i] - sampler->usage[i];
+        sampler->usage[i] = now[i];
+    }
+    sampler->usage_wall_ns = sampler->wall_ns;
+    return argument[0] || argument[1] || argument[2];
+}

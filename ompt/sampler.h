@@ -1,0 +1,22 @@
+/* What the scheduler did to the calling thread. A sample costs microseconds, so they are rare. */
+#pragma once
+
+#include "format/span.h"
+
+enum { SAMPLE_EVERY_MS = 2 };
+
+struct sampler {
+    int64_t wall_ns;
+    int64_t running_ns;
+    int64_t missing_ns; /* off the CPU since the run delay was last read */
+    int64_t run_delay_ns;
+    int64_t usage_wall_ns;
+    uint64_t usage[SPAN_ARGUMENTS];
+};
+
+/* False if the kernel does not tell preemption from sleep. */
+bool sampler_prepare(unsigned cpus);
+void sampler_start(struct sampler *sampler);
+/* These fill in the arguments of a SAMPLE and of a USAGE; the latter only when one is due. */
+void sampler_sample(struct sampler *sampler, uint64_t argument[SPAN_ARGUMENTS]);
+bool sampler_usage(struct sampler *sampler, uint64_t argument[SPAN_ARGUMENTS]);

@@ -1,0 +1,239 @@
+#include "storage/storage.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "guest/clock.h"
+#include "guest/guest.h"
+
+enum { RESERVE_PER_THREAD = 1 << 18 };
+
+struct storage storage;
+
+void storage_warn(const char *action, int failure)
+{
+    if (!atomic_exchange(&storage.has_warned, true))
+        guest_say("cannot %s %s: %s; the program runs on, and the trace keeps what it can", action,
+                  storage.shown_path, strerror(failure));
+}
+
+/* Space is allocated first, because a store into a hole on a full disk is a SIGBUS. */
+static int map_live_file(uint64_t offset, size_t size, void **pages)
+{
+    int fd = -1;
+    int failure = guest_open(storage.live_path, O_RDWR | (offset == 0 ? O_CREAT | O_EXCL : 0), &fd);
+
+    if (failure)
+        return failure;
+    failure = posix_fallocate(fd, (off_t)offset, (off_t)size);
+    guest_swallow_signal(failure);
+    *pages = failure ? MAP_FAILED
+                     : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)offset);
+    if (*pages == MAP_FAILED) {
+        failure = failure ? failure : errno;
+        /* The trace needs whatever a failed allocation took. */
+        if (ftruncate(fd, (off_t)offset) != 0)
+            guest_swallow_signal(errno);
+    } else {
+        madvise(*pages, size, MADV_DONTFORK);
+        /* Else the first touch reads ahead, filling a megabyte of pages that few threads need. */
+        madvise(*pages, size, MADV_RANDOM);
+        /* The mapping keeps the lock, which tells readers that we are alive. */
+        if (offset == 0)
+            flock(fd, LOCK_EX | LOCK_NB);
+    }
+    close(fd);
+    return failure;
+}
+
+static void *map_live(uint64_t offset, size_t size)
+{
+    void *pages = NULL;
+    const int failure = storage.live_is_whole ? map_live_file(offset, size, &pages) : 0;
+
+    if (failure) {
+        storage.live_is_whole = false;
+        storage_warn("keep crash buffers beside", failure);
+    }
+    return storage.live_is_whole ? pages : guest_map(size);
+}
+
+static bool create_live(uint64_t epoch_ns)
+{
+    snprintf(storage.live_path, sizeof storage.live_path, "%s" LIVE_SUFFIX, storage.path);
+    /* The trace's name was free, so this can only be left from one that was deleted. */
+    unlink(storage.live_path);
+    storage.live_is_whole = true;
+    storage.live = map_live(0, LIVE_HEADER_BYTES);
+    storage.live_is_file = storage.live_is_whole;
+    if (!storage.live_is_file)
+        unlink(storage.live_path);
+    if (!storage.live)
+        return false;
+    storage.live->epoch_ns = epoch_ns;
+    storage.live->window_end = MAX_TIME;
+    storage.live->clock = clock_read();
+    atomic_thread_fence(memory_order_release);
+    memcpy(storage.live->magic, LIVE_MAGIC, sizeof storage.live->magic);
+    return true;
+}
+
+static int write_heading(const struct process_chunk *process)
+{
+    static uint8_t buffer[MAX_METADATA_BYTES];
+    struct codec out = codec_writer(buffer, sizeof buffer);
+
+    file_header_write(&out);
+    metadata_write(&out, &(struct metadata){CHUNK_STATUS, .status = {.window_end = MAX_TIME,
+                                                                     .clock = clock_read()}});
+    metadata_write(&out, &(struct metadata){CHUNK_PROCESS, .process = *process});
+    storage.size = out.used;
+    return guest_write_file(storage.path, 0, buffer, out.used);
+}
+
+bool storage_create(const struct destination *destination, const struct settings *settings,
+                    const struct process_chunk *process)
+{
+    storage = (struct storage){*settings, .journal_lock = PTHREAD_MUTEX_INITIALIZER};
+    int failure = destination_create(destination, storage.path);
+
+    storage.shown_path = storage.path + destination->start_dir_bytes;
+    if (!failure) {
+        failure = write_heading(process);
+        if (!failure && !create_live(process->epoch_ns))
+            failure = ENOMEM;
+        if (failure)
+            unlink(storage.path);
+    }
+    if (failure)
+        guest_say("cannot create %s: %s; the program runs untraced. Set %s to a writable place",
+                  storage.path, strerror(failure), VARIABLE_OUTPUT);
+    return !failure;
+}
+
+struct live_slot *storage_add_slot(void)
+{
+    struct live_slot *slot = map_live(live_slot_offset(storage.live->slots), LIVE_SLOT_BYTES);
+
+    if (slot)
+        storage.live->slots++;
+    return slot;
+}
+
+uint64_t storage_size_limit(enum size_mark mark)
+{
+    const uint64_t limit = storage.settings.max_size;
+    const uint64_t ample = ((uint64_t)storage.live->slots + 1) * RESERVE_PER_THREAD;
+
+    return limit == 0 ? UINT64_MAX : limit - mark * (ample < limit / 8 ? ample : limit / 8);
+}
+
+enum outcome storage_append(struct bytes chunks, uint64_t size_limit)
+{
+    uint64_t offset = storage.size;
+
+    do {
+        if (offset + chunks.size > size_limit)
+            return OUTCOME_NO_ROOM;
+    } while (!atomic_compare_exchange_weak(&storage.size, &offset, offset + chunks.size));
+
+    const int failure = guest_write_file(storage.path, offset, chunks.data, chunks.size);
+    if (!failure)
+        return OUTCOME_WRITTEN;
+    /* What room was left then serves the small chunks that finish the trace. */
+    atomic_compare_exchange_strong(&storage.size, &(uint64_t){offset + chunks.size}, offset);
+    storage_warn("write", failure);
+    return OUTCOME_FAILED;
+}
+
+static enum outcome flush_journal_locked(void)
+{
+    struct live_header *live = storage.live;
+    const enum outcome outcome = storage_append((struct bytes){live->journal, live->journal_bytes},
+                                                storage_size_limit(MARK_ALL));
+
+    if (outcome == OUTCOME_WRITTEN)
+        live->journal_bytes = 0;
+    return outcome;
+}
+
+enum outcome storage_flush_journal(void)
+{
+    if (storage.live->journal_bytes == 0)
+        return OUTCOME_WRITTEN;
+    pthread_mutex_lock(&storage.journal_lock);
+    const enum outcome outcome = flush_journal_locked();
+    pthread_mutex_unlock(&storage.journal_lock);
+    return outcome;
+}
+
+static bool add_to_journal(const struct metadata *metadata)
+{
+    struct live_header *live = storage.live;
+    struct codec out = codec_writer(live->journal + live->journal_bytes,
+                                    sizeof live->journal - live->journal_bytes);
+
+    metadata_write(&out, metadata);
+    if (!out.failed)
+        live->journal_bytes += out.used;
+    return !out.failed;
+}
+
+void storage_describe(const struct metadata *metadata)
+{
+    pthread_mutex_lock(&storage.journal_lock);
+    if (!add_to_journal(metadata)) {
+        storage_cut_after(flush_journal_locked(), clock_now());
+        add_to_journal(metadata);
+    }
+    pthread_mutex_unlock(&storage.journal_lock);
+}
+
+static void write_status(uint64_t flags, int64_t end, uint64_t file_size)
+{
+    const struct live_header *live = storage.live;
+    uint8_t buffer[STATUS_CHUNK_BYTES];
+    struct codec out = codec_writer(buffer, sizeof buffer);
+
+    metadata_write(&out,
+                   &(struct metadata){CHUNK_STATUS,
+                                      .status = {live->flags | flags, live->window_start,
+                                                 live->window_end, end, clock_read(), file_size}});
+    guest_write_file(storage.path, FILE_HEADER_BYTES, buffer, out.used);
+}
+
+void storage_cut(int64_t time, enum status_flag reason)
+{
+    struct live_header *live = storage.live;
+    int64_t window_end = live->window_end;
+
+    if (time >= window_end)
+        return;
+    live->flags |= reason;
+    while (time < window_end && !atomic_compare_exchange_weak(&live->window_end, &window_end, time))
+        continue;
+    /* For a trace that loses its live state. */
+    write_status(0, 0, 0);
+}
+
+void storage_cut_after(enum outcome outcome, int64_t time)
+{
+    if (outcome != OUTCOME_WRITTEN)
+        storage_cut(time, outcome == OUTCOME_FAILED ? STATUS_WRITE_FAILED : STATUS_SIZE_LIMIT);
+}
+
+void storage_close(uint64_t flags, int64_t end)
+{
+    const bool finished = flags & STATUS_FINISHED;
+
+    /* A failed write may have left part of a chunk. */
+    if (storage.has_warned && truncate(storage.path, (off_t)storage.size) != 0)
+        guest_swallow_signal(errno);
+    write_status(flags, end, finished ? storage.size : 0);
+    if (finished && storage.live_is_file)
+        unlink(storage.live_path);
+}

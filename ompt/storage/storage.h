@@ -1,0 +1,56 @@
+/*
+ * The process's trace file and the live state beside it. Threads append without a lock, each at an
+ * offset that it has reserved. Call everything here between guest_enter and guest_leave.
+ */
+#pragma once
+
+#include <limits.h>
+#include <pthread.h>
+
+#include "format/live.h"
+#include "format/settings.h"
+#include "storage/naming.h"
+
+struct storage {
+    struct settings settings;
+    struct live_header *live; /* in the file if it could be made, else in plain memory */
+    bool live_is_file;
+    bool live_is_whole; /* every slot is in the file too */
+    const char *shown_path;
+    char path[PATH_MAX];
+    char live_path[PATH_MAX + sizeof LIVE_SUFFIX];
+    _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t size;
+    pthread_mutex_t journal_lock;
+    atomic_bool has_warned;
+};
+
+extern struct storage storage __attribute__((visibility("hidden")));
+
+enum outcome { OUTCOME_WRITTEN, OUTCOME_NO_ROOM, OUTCOME_FAILED };
+
+/* False, after saying why, if there can be no trace. */
+bool storage_create(const struct destination *destination, const struct settings *settings,
+                    const struct process_chunk *process);
+/* Never shared with another thread's data. NULL if there is no memory. Calls must not overlap. */
+struct live_slot *storage_add_slot(void);
+
+/* Keeps a chunk in the live state, from where it goes to the file before the next block. */
+void storage_describe(const struct metadata *metadata);
+enum outcome storage_flush_journal(void);
+
+/* Appends, unless the file would then be over `size_limit`. Warns once of a failure. */
+enum outcome storage_append(struct bytes chunks, uint64_t size_limit);
+void storage_warn(const char *action, int failure);
+
+/*
+ * The size limit is met in three steps, so that the timeline can stop at one instant and still
+ * leave room for what the other threads have buffered, and then for the totals and symbols.
+ */
+enum size_mark { MARK_ALL, MARK_BLOCKS, MARK_TIMELINE };
+uint64_t storage_size_limit(enum size_mark mark);
+/* Ends the timeline at `time`, unless it ends earlier. */
+void storage_cut(int64_t time, enum status_flag reason);
+void storage_cut_after(enum outcome outcome, int64_t time);
+
+/* Writes the status, and removes the live state if `flags` has STATUS_FINISHED. */
+void storage_close(uint64_t flags, int64_t end);

@@ -1,0 +1,199 @@
+#include "thread.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "blocks.h"
+#include "record.h"
+
+enum { FIRST_ROOM = 256 };
+
+_Thread_local struct thread *own_thread;
+
+static pthread_key_t exit_key;
+static void (*exit_listener)(void);
+static _Atomic(struct thread *) all_threads;
+static struct thread *spare_threads;
+static _Atomic uint32_t started;
+
+uint32_t threads_started(void)
+{
+    return atomic_load_explicit(&started, memory_order_relaxed);
+}
+
+struct thread *threads_first(void)
+{
+    return all_threads;
+}
+
+void threads_on_exit(void (*notify)(void))
+{
+    exit_listener = notify;
+}
+
+void thread_redescribe(struct thread *thread)
+{
+    recorder_describe(&(struct metadata){CHUNK_THREAD, .thread = thread->description});
+}
+
+static struct thread *create(void)
+{
+    struct thread *thread = guest_map(sizeof *thread + FIRST_ROOM * sizeof(struct span));
+
+    if (!thread)
+        return NULL;
+    thread->open.spans = (struct span *)(thread + 1);
+    thread->room = FIRST_ROOM;
+    thread->slot_number = storage.live->slots;
+    thread->workspace = workspace_new();
+    if (!thread->workspace || !table_init(&thread->sites) || !(thread->slot = storage_add_slot()))
+        return NULL;
+    pthread_mutex_init(&thread->block_lock, NULL);
+    thread->next = all_threads;
+    all_threads = thread;
+    return thread;
+}
+
+/* A parked thread of the same role if there is one, else a free one. */
+static struct thread *take_spare(enum thread_role role)
+{
+    for (struct thread **link = &spare_threads; *link; link = &(*link)->next_spare) {
+        struct thread *thread = *link;
+
+        if (thread->stage == THREAD_FREE || thread->description.role == role) {
+            *link = thread->next_spare;
+            return thread;
+        }
+    }
+    return NULL;
+}
+
+static void start_lane(struct thread *thread, enum thread_role role, uint64_t order)
+{
+    const uint32_t number = started++;
+
+    thread->name[0] = '\0';
+    thread->description = (struct thread_chunk){
+        .thread = number,
+        .role = role,
+        .tid = (uint64_t)syscall(SYS_gettid),
+        .start = clock_now(),
+        .name = thread->name,
+        .order = order ? order : thread_order(number, 0),
+    };
+    thread->open.depth = thread->unrecorded = 0;
+    thread->constructs = (struct construct_state){0};
+    thread->cpu = sched_getcpu();
+    storage_describe(&(struct metadata){CHUNK_THREAD, .thread = thread->description});
+    blocks_start(thread);
+}
+
+struct thread *thread_attach(enum thread_role role, uint64_t order)
+{
+    struct visit visit;
+
+    if (own_thread == THREAD_IGNORED)
+        return NULL;
+    own_thread = THREAD_IGNORED;
+    if (!recorder_lock(&visit))
+        return NULL;
+    struct thread *thread = take_spare(role);
+    if (!thread)
+        thread = create();
+    if (thread && thread->stage == THREAD_FREE)
+        start_lane(thread, role, order);
+    if (thread) {
+        thread->stage = THREAD_RUNNING;
+        thread->ended_at = MAX_TIME;
+        thread->next_sample = clock_now() + SAMPLE_EVERY_MS * clock_state.units_per_ms;
+        sampler_start(&thread->sampler);
+        record_reset_depth(thread);
+        pthread_setspecific(exit_key, thread);
+        own_thread = thread;
+    } else {
+        storage.live->flags |= STATUS_TOTALS_LOST;
+        SAY_ONCE("out of memory: some threads are not recorded");
+    }
+    recorder_unlock(&visit);
+    if (thread && thread->cpu >= 0)
+        record_bookkeeping(thread, KIND_CPU, thread->writer.time,
+                           (uint64_t[SPAN_ARGUMENTS]){(uint64_t)thread->cpu});
+    return thread;
+}
+
+/*
+ * Lanes must not outgrow the limits that the timeline has met. From then on a thread that ends is
+ * only parked, and the next thread carries on its lane and totals.
+ */
+static bool lanes_are_scarce(void)
+{
+    return storage.live->flags & STATUS_TRUNCATED || started > MAX_THREADS / 2 ||
+           storage.size > storage_size_limit(MARK_TIMELINE) / (storage.settings.keep_last ? 4 : 1);
+}
+
+static void detach(void *data)
+{
+    struct thread *thread = data;
+    struct visit visit;
+
+    /* After a fork the key still holds the parent's. */
+    if (thread != own_thread)
+        return;
+    if (exit_listener)
+        exit_listener();
+    guest_enter(&visit);
+    const bool parks = lanes_are_scarce();
+    while (parks && thread->open.depth > 0)
+        record_end_at_depth(thread, thread->open.depth - 1);
+    pthread_mutex_lock(&thread->block_lock);
+    thread->ended_at = clock_now();
+    if (!recorder.is_closed && !parks && blocks_seal(thread) == OUTCOME_WRITTEN)
+        blocks_release(thread);
+    pthread_mutex_unlock(&thread->block_lock);
+    own_thread = NULL;
+    guest_leave(&visit);
+
+    if (!recorder_lock(&visit))
+        return;
+    thread->stage = thread->slot->thread_plus_one ? THREAD_PARKED : THREAD_FREE;
+    thread->next_spare = spare_threads;
+    spare_threads = thread;
+    recorder_unlock(&visit);
+}
+
+bool threads_init(void)
+{
+    return pthread_key_create(&exit_key, detach) == 0;
+}
+
+void threads_forget(void)
+{
+    own_thread = NULL;
+    all_threads = spare_threads = NULL;
+    started = 0;
+}
+
+bool threads_close(struct closing *closing)
+{
+    struct thread *self = thread_if_known();
+
+    *closing = (struct closing){.threads = started};
+    if (self)
+        self->slot->request.position_plus_one = 0;
+    /* Past this, no thread is writing a block, and each will see that the recorder is closed. */
+    for (struct thread *thread = all_threads; thread; thread = thread->next) {
+        pthread_mutex_lock(&thread->block_lock);
+        pthread_mutex_unlock(&thread->block_lock);
+    }
+    closing->end = clock_now();
+    bool all_written = storage_flush_journal() != OUTCOME_FAILED;
+    if (all_threads && storage.settings.keep_last)
+        all_written &= blocks_gather_segments(all_threads) != OUTCOME_FAILED;
+    for (struct thread *thread = all_threads; thread; thread = thread->next)
+        if (thread->slot->thread_plus_one)
+            all_written &= blocks_seal_at_exit(thread, closing) != OUTCOME_FAILED;
+    return all_written;
+}

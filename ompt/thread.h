@@ -1,0 +1,138 @@
+/* What the recorder keeps for each thread. Only that thread touches it, until the process exits. */
+#pragma once
+
+#include "guest/table.h"
+#include "recorder.h"
+#include "sampler.h"
+#include "storage/segments.h"
+
+enum { TASKLOOP_NESTING = 8 };
+
+/* Ids that a thread hands out without asking the others. */
+struct id_batch {
+    uint64_t next;
+    uint64_t end;
+};
+
+/* A loop whose first chunk has yet to show whether it is one of gcc's `sections`. */
+struct held_loop {
+    bool is_held;
+    const void *address;
+    uint64_t iterations;
+    enum schedule schedule;
+};
+
+struct taskloop {
+    int depth;
+    uint32_t site;
+};
+
+/* The event handlers' memory between callbacks. */
+struct construct_state {
+    uint32_t context; /* with --stacks, the site of the innermost region */
+    uint32_t last_workshare_site;
+    uint32_t named_path;
+    uint32_t held_locks;
+    const void *hooked_caller;
+    bool unset_was_inner;
+    struct held_loop held_loop;
+    struct id_batch task_ids;
+    struct id_batch region_ids;
+    unsigned taskloop_count;
+    struct taskloop taskloops[TASKLOOP_NESTING];
+};
+
+enum thread_stage { THREAD_FREE, THREAD_RUNNING, THREAD_PARKED };
+
+struct thread {
+    struct record_writer writer;
+    size_t capacity; /* a block ends with this many records, or once a column's end is passed */
+    const uint8_t *args_end;
+    const uint8_t *long_steps_end;
+    _Atomic uint64_t *position;
+    uint64_t block_position;
+    struct live_slot *slot;
+
+    /* The last `unrecorded` spans began during a pause, or too deep, and are not in the trace. */
+    struct span_stack open;
+    int unrecorded;
+    int plain_depth; /* below this, a span can simply be opened */
+    int room;
+
+    struct table sites;
+    uint64_t sites_epoch;
+    struct construct_state constructs;
+    const struct live_region *worker_in;
+    unsigned next_region;
+    uint64_t pinned_regions[LIVE_REGIONS / 64];
+
+    int cpu;
+    int64_t next_sample;
+    struct sampler sampler;
+
+    uint64_t recorded; /* in earlier blocks */
+    struct segment_share segment_share;
+    struct workspace *workspace;
+    pthread_mutex_t block_lock; /* held to end a block: only the exiting thread ever contends */
+
+    enum thread_stage stage;
+    int64_t ended_at;
+    uint32_t slot_number;
+    struct thread_chunk description;
+    char name[MAX_NAME_BYTES + 1];
+    struct thread *next;
+    struct thread *next_spare;
+};
+
+/* Stands in for a thread whose events are to be dropped. */
+#define THREAD_IGNORED ((struct thread *)1)
+
+/* The reserve for this fastest model is shared by the whole process, so we take one pointer. */
+extern _Thread_local struct thread *own_thread
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/* NULL if the calling thread has recorded nothing yet, or cannot. */
+ALWAYS_INLINE struct thread *thread_if_known(void)
+{
+    struct thread *thread = own_thread;
+
+    return LIKELY((uintptr_t)thread > (uintptr_t)THREAD_IGNORED) ? thread : NULL;
+}
+
+/* `order` places the lane among the others; 0 puts it last. NULL if nothing can be recorded. */
+struct thread *thread_attach(enum thread_role role, uint64_t order);
+
+/* The runtime does not announce every thread, so each is taken on at its first event. */
+ALWAYS_INLINE struct thread *thread_self(enum thread_role role)
+{
+    struct thread *thread = thread_if_known();
+
+    return LIKELY(thread) ? thread : thread_attach(role, 0);
+}
+
+/* The order for member `index` of a team that was forked when there were `threads` lanes. */
+static inline uint64_t thread_order(uint64_t threads, unsigned index)
+{
+    return threads << 32 | index;
+}
+
+uint32_t threads_started(void);
+/* All that ever were, linked by `next`. Safe to walk without a lock. */
+struct thread *threads_first(void);
+
+/* Writes `description` and `name` again, after a change. */
+void thread_redescribe(struct thread *thread);
+/* Called when a thread that has recorded exits, before it is sealed. */
+void threads_on_exit(void (*notify)(void));
+
+struct closing {
+    unsigned threads;
+    int64_t end;
+    bool in_region;
+};
+
+bool threads_init(void);
+/* After a fork. */
+void threads_forget(void);
+/* Writes out every thread, running or not. False if something could not be written. */
+bool threads_close(struct closing *closing);
