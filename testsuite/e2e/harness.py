@@ -8,12 +8,14 @@
 Every test starts in its own empty directory, so `cwd` may be left out.
 """
 
+import contextlib
 import dataclasses
 import functools
 import hashlib
 import json
 import os
 import pathlib
+import re
 import shlex
 import shutil
 import signal
@@ -25,6 +27,9 @@ BUILD = pathlib.Path(os.environ.get("OMPTLOG_TEST_BUILD", ROOT / "build")).resol
 OMPTLOG = BUILD / "src" / "cli" / "omptlog"
 TLOGVIEW = BUILD / "viewer" / "tlogview"
 LIBRARY = BUILD / "ompt" / "libomptlog.so"
+# The same under ASan and UBSan, if testsuite/run has built it.
+SANITIZED = (BUILD / os.environ["OMPTLOG_TEST_SANITIZED_BUILD"]
+             if "OMPTLOG_TEST_SANITIZED_BUILD" in os.environ else None)
 # Unpacked there by testsuite/dependencies, because Debian cannot install it beside libomp 14.
 LLVM_19 = BUILD / "libomp-19" / "usr" / "lib" / "llvm-19"
 LIBOMP_14 = pathlib.Path("/usr/lib/llvm-14/lib/libomp.so.5")
@@ -64,7 +69,7 @@ def environment(**variables):
     """Ours without anything that steers OpenMP or omptlog; two threads. None unsets a variable."""
     steering = ("OMP", "KMP_", "GOMP_", "LD_", "PMI", "SLURM_", "DISPLAY", "WAYLAND_DISPLAY")
     clean = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
-    clean.update(OMP_NUM_THREADS="2", LC_ALL="C.UTF-8")
+    clean.update(OMP_NUM_THREADS="2", LC_ALL="C.UTF-8", XDG_CACHE_HOME=BUILD / "cache")
     clean.update(variables)
     return {name: os.fspath(value) if isinstance(value, os.PathLike) else str(value)
             for name, value in clean.items() if value is not None}
@@ -94,12 +99,30 @@ def execute(*command, env=None, status=0, input=None, timeout=TIMEOUT_S, **optio
     return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
 
 
+@contextlib.contextmanager
+def started(*command, env=None):
+    """A command running in a process group of its own, which is killed at the end of the block."""
+    with subprocess.Popen(words(command), env=environment(**(env or {})), text=True,
+                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          start_new_session=True) as process:
+        try:
+            yield process
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
 def omptlog(*arguments, **options):
     return execute(OMPTLOG, *arguments, **options)
 
 
 def tlogview(*arguments, **options):
     return execute(TLOGVIEW, *arguments, **options)
+
+
+def subcommands():
+    listing = omptlog("--help").stdout.split("Commands:")[1].split("Options:")[0]
+    return re.findall(r"^  (\w+)", listing, re.MULTILINE)
 
 
 def omptlog_json(command, *arguments, **options):

@@ -1,13 +1,10 @@
 """Runs each case of the C unit tests, and again under the sanitizers where they were built so."""
 
-import os
-
 import pytest
 
-from harness import BUILD, execute
+from harness import BUILD, SANITIZED, execute
 
-SANITIZED = os.environ.get("OMPTLOG_TEST_SANITIZED_BUILD")
-BUILDS = {"plain": BUILD, **({"sanitized": BUILD / SANITIZED} if SANITIZED else {})}
+BUILDS = {"plain": BUILD, **({"sanitized": SANITIZED} if SANITIZED else {})}
 STRICT = {"UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1", "G_SLICE": "always-malloc"}
 
 
