@@ -5,6 +5,7 @@
 X(RUN_COMMAND)
 
 /* Reading a report */
+X(REPORT_COMMAND)
 
 /* Comparing */
 X(SUMMARY_COMMAND)

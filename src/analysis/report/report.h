@@ -36,6 +36,7 @@ enum cause {
 const char *time_class_name(enum time_class which);
 const char *time_class_label(enum time_class which);
 const char *cause_name(enum cause cause);
+const char *cause_label(enum cause cause);
 
 enum { NOT_MEASURED = -1, HISTOGRAM_BUCKETS = 64, LONGEST_KEPT = 3 };
 
@@ -129,6 +130,7 @@ struct report {
     int64_t wall_ns;
     struct interval range; /* from the first to the last moment analysed */
     int64_t window_ns;     /* the range, less pauses and what truncation left out */
+    bool ranged;           /* the options asked for less than the whole run */
     unsigned threads;
     unsigned cpus; /* 0 when unknown */
     /* These sum to threads x window_ns. A class that was not measured holds 0. */
@@ -164,6 +166,12 @@ void report_free(struct report *report);
 
 /* NULL if nothing ran there. */
 const struct site_profile *report_find_site(const struct report *report, uint32_t site);
+
+/* The sum of its classes. */
+int64_t site_thread_time_ns(const struct site_profile *site);
+
+/* A thread's work: up to the barrier if the site has one, else in the site's own code. */
+int64_t site_member_work_ns(const struct site_profile *site, unsigned index);
 
 /* The construct as a programmer writes it: "for", "critical", "parallel". */
 const char *construct_word(enum kind kind);

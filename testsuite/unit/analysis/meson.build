@@ -1,3 +1,14 @@
 unit_tests += {'matching': [files('matching.c'), analysis_dep]}
 unit_tests += {'summary': [files('summary.c'), analysis_dep]}
 unit_tests += {'verdict': [files('verdict.c'), analysis_dep]}
+unit_tests += {'report': [
+  files(
+    'report/locks.c',
+    'report/phases.c',
+    'report/random.c',
+    'report/scenes.c',
+    'report/scheduler.c',
+    'report/tasks.c',
+    'report/windows.c',
+  ),
+  analysis_dep]}

@@ -1,0 +1,75 @@
+/* Charges a busy thread's time to classes and sites. The usual cases are inlined. */
+#pragma once
+
+#include "analysis/report/tasks.h"
+
+/* Books time that is already in the process's totals. */
+void blame(struct site_ledger *site, enum time_class which, int64_t ns, double share);
+/* Finds that time booked as one class was preemption. */
+void charge_as_preempted(struct replay *replay, struct thread *thread, enum time_class from,
+                         int64_t ns);
+
+void charge_sample(struct replay *replay, struct thread *thread, const struct span *sample);
+void charge_usage(struct replay *replay, struct thread *thread, const struct span *usage);
+void thread_settle_any(struct replay *replay, struct thread *thread, int64_t elapsed);
+void thread_change_activity(struct replay *replay, struct thread *thread, enum activity activity);
+
+ALWAYS_INLINE void charge(struct replay *replay, struct thread *thread, struct site_ledger *site,
+                          enum time_class which, int64_t ns)
+{
+    replay->ledger->time_ns[which] += ns;
+    site->profile.time_ns[which] += ns;
+    thread->top->member->spent_ns[which] += ns;
+    thread->spent_ns[which] += ns;
+}
+
+/* Charges what records have cost out of some time on the CPU, and returns the rest. */
+ALWAYS_INLINE int64_t charge_records(struct replay *replay, struct thread *thread,
+                                     struct site_ledger *site, int64_t ns)
+{
+    int64_t cost_ns = MIN((int64_t)((uint64_t)thread->debt_ps / 1000), ns);
+
+    thread->debt_ps -= cost_ns * 1000;
+    charge(replay, thread, site, CLASS_TRACER, cost_ns);
+    return ns - cost_ns;
+}
+
+ALWAYS_INLINE void charge_work(struct replay *replay, struct thread *thread, int64_t ns)
+{
+    struct frame *frame = thread->top;
+
+    ns = charge_records(replay, thread, frame->site, ns);
+    charge(replay, thread, frame->site, CLASS_WORK, ns);
+    if (frame->site != replay->outside)
+        site_member(frame->site, frame->member->index)->work_ns += ns;
+    task_extend_path(frame->task, ns);
+}
+
+/* Charges the time since the thread was last settled. Call before changing its state. */
+ALWAYS_INLINE void thread_settle(struct replay *replay, struct thread *thread)
+{
+    int64_t elapsed = replay->now - thread->since;
+
+    thread->since = replay->now;
+    if (UNLIKELY(thread->unplaced_ns > 0))
+        thread_settle_any(replay, thread, elapsed);
+    else if (elapsed == 0)
+        return;
+    else if (thread->activity == ACTIVITY_WORK)
+        charge_work(replay, thread, elapsed);
+    else
+        thread_settle_any(replay, thread, elapsed);
+}
+
+/* Call after changing a thread's state. */
+ALWAYS_INLINE void thread_refresh(struct replay *replay, struct thread *thread)
+{
+    enum activity activity = thread->top->activity;
+
+    if (UNLIKELY(thread->awaited) && activity == ACTIVITY_WORK)
+        activity = ACTIVITY_MUTEX;
+    if (UNLIKELY(!thread->counted))
+        activity = ACTIVITY_IDLE;
+    if (activity != thread->activity || thread->waits_in)
+        thread_change_activity(replay, thread, activity);
+}

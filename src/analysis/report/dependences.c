@@ -1,0 +1,146 @@
+/* Rebuilds the order of sibling tasks from their depend clauses. */
+#include "analysis/report/tasks.h"
+
+/* Every dependent task reads this address, so that omp_all_memory can be a write to it. */
+#define ALL_MEMORY UINT64_MAX
+
+/* Tasks that use an address in ways that need no order among themselves share a gate. */
+struct address {
+    uint64_t id;
+    uint64_t type;
+    uint64_t latest_task;
+    struct gate *current;
+    struct gate *previous; /* what the members of `current` wait for; may be NULL */
+};
+
+static void address_free(void *data)
+{
+    struct address *address = data;
+
+    gate_unref(address->current);
+    gate_unref(address->previous);
+    g_free(address);
+}
+
+void dependences_forget(struct replay *replay, struct task *parent)
+{
+    if (LIKELY(parent->addresses.capacity == 0))
+        return;
+    replay->addresses -= parent->addresses.count;
+    id_table_clear(&parent->addresses, address_free);
+    parent->purge_at = 0;
+}
+
+/* An address whose tasks have all finished matters to the span alone. */
+static void purge_finished(struct replay *replay, struct task *parent)
+{
+    struct id_table old = parent->addresses;
+    size_t position = 0;
+
+    parent->addresses = (struct id_table){0};
+    for (struct address *address; (address = id_table_next(&old, &position));) {
+        if (address->current->unfinished > 0)
+            id_table_insert(&parent->addresses, address->id, address);
+        else
+            address_free(address);
+    }
+    replay->addresses -= old.count - parent->addresses.count;
+    id_table_clear(&old, NULL);
+    parent->purge_at = 2 * parent->addresses.count;
+    replay->ledger->span_lost = true;
+}
+
+static bool shares_gate(const struct address *address, uint64_t type)
+{
+    return type == address->type && type != DEPENDENCE_INOUT;
+}
+
+static void leave_gate(struct replay *replay, struct task *task, struct gate *gate)
+{
+    if (gate != task->exclusive && g_slist_find(task->dependences, gate)) {
+        task->dependences = g_slist_remove(task->dependences, gate);
+        gate_leave(replay, gate, NULL);
+    }
+}
+
+static void make_exclusive(struct replay *replay, struct task *task, struct gate *gate)
+{
+    enum task_state state = task->state;
+
+    if (task->exclusive || state == TASK_STARTED)
+        return;
+    task_set_state(replay, task, TASK_BLOCKED);
+    task->exclusive = gate;
+    task_set_state(replay, task, state);
+}
+
+static void order_task(struct replay *replay, struct task *parent, struct task *task, uint64_t id,
+                       uint64_t type)
+{
+    struct address *address = id_table_find(&parent->addresses, id);
+
+    if (!address) {
+        if (replay->addresses >= MAX_LIVE_ADDRESSES && parent->addresses.count >= parent->purge_at)
+            purge_finished(replay, parent);
+        address = g_new0(struct address, 1);
+        address->id = id;
+        id_table_insert(&parent->addresses, id, address);
+        replay->addresses++;
+    } else if (address->latest_task == task->id) {
+        /* Named twice in different ways, an address counts as written. */
+        if (type == address->type || address->type == DEPENDENCE_INOUT ||
+            address->current == task->exclusive)
+            return;
+        leave_gate(replay, task, address->current);
+        type = DEPENDENCE_INOUT;
+    }
+    if (!address->current || !shares_gate(address, type)) {
+        gate_unref(address->previous);
+        address->previous = address->current;
+        address->current = gate_new();
+        address->type = type;
+    }
+    if (address->previous)
+        gate_wait(replay, address->previous, task);
+    address->latest_task = task->id;
+    task->dependences = g_slist_prepend(task->dependences, gate_join(address->current));
+    if (type == DEPENDENCE_MUTEXINOUTSET)
+        make_exclusive(replay, task, address->current);
+}
+
+static void order_taskwait(struct replay *replay, struct task *task, uint64_t id, uint64_t type)
+{
+    const struct address *address = id_table_find(&task->addresses, id);
+
+    if (!address)
+        return;
+    struct gate *gate = shares_gate(address, type) ? address->previous : address->current;
+    if (gate)
+        gate_wait(replay, gate, task);
+}
+
+void dependence_add(struct replay *replay, struct thread *thread, const struct span *span)
+{
+    struct task *parent = thread->top->task;
+    bool all_memory = span->dependence.type == DEPENDENCE_ALL_MEMORY;
+    uint64_t id = all_memory ? ALL_MEMORY : span->dependence.address;
+    uint64_t type = all_memory ? DEPENDENCE_INOUT : span->dependence.type;
+
+    if (parent->finished)
+        return;
+    if (thread->just_created) {
+        struct task *task = id_table_find(&replay->tasks, thread->created_id);
+
+        if (!task)
+            return;
+        if (!task->dependences) {
+            task->site->dependent_tasks++;
+            order_task(replay, parent, task, ALL_MEMORY, DEPENDENCE_IN);
+        }
+        order_task(replay, parent, task, id, type);
+    } else if (thread->top->kind == KIND_TASKWAIT) {
+        thread->top->has_dependences = true;
+        order_taskwait(replay, parent, ALL_MEMORY, DEPENDENCE_IN);
+        order_taskwait(replay, parent, id, type);
+    }
+}

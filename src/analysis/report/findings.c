@@ -1,0 +1,261 @@
+#include "analysis/report/findings.h"
+
+#include <math.h>
+
+#include "analysis/report/words.h"
+#include "trace/text.h"
+
+/*
+ * No event marks the time that the runtime takes to hand out a chunk or to create a task, so it
+ * lies in the program's work. These are about what libomp takes; docs/report.md has the method.
+ */
+static const double CHUNK_COST_NS = 50;
+static const double TASK_CREATION_NS = 100;
+
+/* Work is too fine below ten times its cost. Beyond a millisecond, a delay has another cause. */
+static const double FINE_WORK_PER_COST = 10;
+static const double FINE_WORK_NS = 1e6;
+
+void finding_clear(void *data)
+{
+    struct finding *finding = data;
+
+    g_free(finding->where);
+    g_free(finding->evidence);
+    g_free(finding->advice);
+}
+
+static const struct site_ledger *site_at(const struct report *report, size_t index)
+{
+    return g_ptr_array_index(report->sites, index);
+}
+
+static struct instance longest_instance(const struct report *report, const struct site_ledger *site)
+{
+    const struct construct_profile *construct =
+        site ? site->profile.constructs[site->profile.kind] : NULL;
+
+    if (construct && construct->longest[0].lane)
+        return construct->longest[0];
+    return (struct instance){report_thread(report, 0)->lane, report->range.start_ns,
+                             report->range.end_ns};
+}
+
+/* NULL if the loss is too small to mention. `site` may be NULL. */
+static struct finding *add(struct report *report, enum cause cause, const struct site_ledger *site,
+                           const struct loss *loss)
+{
+    if (!is_significant(report, round(loss->gain_ns)))
+        return NULL;
+
+    struct finding finding = {
+        .cause = cause,
+        .site = site ? site->profile.site : trace_site(report->run->trace, 0),
+        .lost_ns = loss->lost_ns,
+        .gain_ns = llround(MIN(loss->gain_ns, (double)report->window_ns)),
+        .worst = loss->worst.lane ? loss->worst : longest_instance(report, site),
+        .where = site ? site_title(&site->profile) : NULL,
+    };
+    g_array_append_val(report->findings, finding);
+    return &g_array_index(report->findings, struct finding, report->findings->len - 1);
+}
+
+static void find_serial(struct report *report, const struct stretch *stretch)
+{
+    struct finding *finding = add(report, CAUSE_SERIAL, NULL, &stretch->loss);
+    bool before = stretch->before != NO_REGION;
+
+    if (!finding)
+        return;
+    if (before || stretch->after != NO_REGION) {
+        finding->site = trace_site(report->run->trace, before ? stretch->before : stretch->after);
+        g_autofree char *label = site_label(finding->site);
+
+        finding->where = g_strdup_printf("%s %s", before ? "before" : "after", label);
+    } else {
+        finding->where = g_strdup("no region");
+    }
+    advise_serial(finding, report, stretch);
+}
+
+static void add_losses(struct loss *sum, const struct loss *part)
+{
+    sum->lost_ns += part->lost_ns;
+    sum->gain_ns += part->gain_ns;
+    loss_offer(sum, part->worst_ns, part->worst);
+}
+
+/* The cure is the same wherever it struck, so it is one finding, at the site it struck most. */
+static void find_preemption(struct report *report, const struct ledger *sum)
+{
+    struct loss loss = sum->outside->losses[CAUSE_PREEMPTED];
+    const struct site_ledger *hardest_hit = NULL;
+    int64_t most_ns = loss.lost_ns;
+
+    for (size_t i = 0; i < report->sites->len; i++) {
+        const struct loss *own = &site_at(report, i)->losses[CAUSE_PREEMPTED];
+
+        add_losses(&loss, own);
+        if (own->lost_ns > most_ns) {
+            most_ns = own->lost_ns;
+            hardest_hit = site_at(report, i);
+        }
+    }
+    struct finding *finding = add(report, CAUSE_PREEMPTED, hardest_hit, &loss);
+    if (!finding)
+        return;
+    if (!finding->where)
+        finding->where = g_strdup("serial code");
+    advise_preempted(finding, report);
+}
+
+static bool is_fine(const struct grain *grain)
+{
+    return grain->work_ns < FINE_WORK_NS && grain->work_ns < FINE_WORK_PER_COST * grain->cost_ns;
+}
+
+static void find_fine(struct report *report, const struct site_ledger *site,
+                      const struct grain *grain, const struct loss *loss)
+{
+    struct finding *finding = is_fine(grain) ? add(report, CAUSE_TOO_FINE, site, loss) : NULL;
+
+    if (finding) {
+        finding->estimate = true;
+        advise_too_fine(finding, grain);
+    }
+}
+
+/* The share of its teams' threads that one thread is, weighted as the site's losses are. */
+static double site_share(const struct report *report, const struct site_ledger *site)
+{
+    const struct loss *runtime = &site->losses[CAUSE_TOO_FINE];
+
+    return runtime->lost_ns > 0 ? runtime->gain_ns / (double)runtime->lost_ns
+                                : 1.0 / report->threads;
+}
+
+static void find_fine_tasks(struct report *report, const struct site_ledger *site)
+{
+    double count = (double)site->runs[KIND_TASK];
+    double work_ns = (double)site->profile.time_ns[CLASS_WORK];
+    /* Whatever a task's own creations cost lies in its work. */
+    double own_creations_ns = MIN(site->tasks_created * TASK_CREATION_NS, work_ns);
+    double creation_ns = MIN(count * TASK_CREATION_NS, (double)report->time_ns[CLASS_WORK]);
+    struct loss loss = site->losses[CAUSE_TOO_FINE];
+
+    if (site->tasks_created > 0)
+        creation_ns = MIN(creation_ns, work_ns);
+    loss_add(&loss, llround(creation_ns), site_share(report, site));
+    find_fine(report, site,
+              &(struct grain){KIND_TASK, count, (work_ns - own_creations_ns) / count,
+                              (double)loss.lost_ns / count},
+              &loss);
+}
+
+static void find_fine_chunks(struct report *report, const struct site_ledger *site)
+{
+    double count = (double)site_spans(site, KIND_CHUNK);
+    double each_ns = (double)site->profile.time_ns[CLASS_WORK] / count;
+    double cost_ns = MIN(CHUNK_COST_NS, each_ns);
+    struct loss loss = {0};
+
+    loss_add(&loss, llround(count * cost_ns), site_share(report, site));
+    find_fine(report, site, &(struct grain){KIND_CHUNK, count, each_ns - cost_ns, cost_ns}, &loss);
+}
+
+static void find_fine_phases(struct report *report, const struct site_ledger *site)
+{
+    const struct loss *loss = &site->losses[CAUSE_TOO_FINE];
+    double regions = (double)site->runs[KIND_PARALLEL];
+    double phases = site->grains * site->team_runs / site->team_threads;
+
+    find_fine(report, site,
+              &(struct grain){phases < 1.5 * regions ? KIND_PARALLEL : KIND_BARRIER, phases,
+                              site->grain_work_ns / site->grains,
+                              (double)loss->lost_ns / site->grains},
+              loss);
+}
+
+static void find_lock(struct report *report, const struct site_ledger *site)
+{
+    struct loss loss = site->losses[CAUSE_LOCK];
+
+    /* Short holds lose their time in the hand-over instead, and have the same cure. */
+    if (kind_has(site->profile.kind, TRAIT_MUTEX))
+        add_losses(&loss, &site->losses[CAUSE_TOO_FINE]);
+
+    struct finding *finding = add(report, CAUSE_LOCK, site, &loss);
+    if (finding)
+        advise_lock(finding, site);
+}
+
+static void find_at_site(struct report *report, const struct site_ledger *site)
+{
+    struct finding *finding = add(report, CAUSE_LIMITED, site, &site->losses[CAUSE_LIMITED]);
+
+    if (finding)
+        advise_limited(finding, report, site);
+    finding = add(report, CAUSE_IMBALANCE, site, &site->losses[CAUSE_IMBALANCE]);
+    if (finding)
+        advise_imbalance(finding, site);
+    finding = add(report, CAUSE_STARVED, site, &site->losses[CAUSE_STARVED]);
+    if (finding)
+        advise_starved(finding, report, site);
+    find_lock(report, site);
+
+    if (site->runs[KIND_TASK] > 0)
+        find_fine_tasks(report, site);
+    else if (site->grains > 0)
+        find_fine_phases(report, site);
+    if (site_spans(site, KIND_CHUNK) > site_spans(site, KIND_LOOP))
+        find_fine_chunks(report, site);
+}
+
+static int64_t estimate_task_cost(const struct report *report)
+{
+    double runtime_ns = 0;
+
+    for (size_t i = 0; i < report->sites->len; i++)
+        if (site_at(report, i)->runs[KIND_TASK] > 0)
+            runtime_ns += (double)report_site(report, i)->time_ns[CLASS_RUNTIME];
+    return llround(TASK_CREATION_NS + runtime_ns / (double)MAX(report->tasks, 1));
+}
+
+static int by_gain(const void *a, const void *b)
+{
+    const struct finding *first = a;
+    const struct finding *second = b;
+
+    if (first->gain_ns != second->gain_ns)
+        return first->gain_ns < second->gain_ns ? 1 : -1;
+    return (first->worst.start_ns > second->worst.start_ns) -
+           (first->worst.start_ns < second->worst.start_ns);
+}
+
+static void name_callers(struct finding *finding)
+{
+    g_autofree char *callers = site_callers(finding->site);
+
+    if (callers) {
+        g_autofree char *evidence = finding->evidence;
+
+        finding->evidence = g_strdup_printf("%s Called from %s.", evidence, callers);
+    }
+}
+
+void findings_make(struct report *report, const struct ledger *sum)
+{
+    size_t position = 0;
+
+    report->task_cost_ns = estimate_task_cost(report);
+    if (report->threads == 0)
+        return;
+    for (const struct stretch *stretch; (stretch = id_table_next(&sum->stretches, &position));)
+        find_serial(report, stretch);
+    for (size_t i = 0; i < report->sites->len; i++)
+        find_at_site(report, site_at(report, i));
+    find_preemption(report, sum);
+    for (size_t i = 0; i < report->findings->len; i++)
+        name_callers(&g_array_index(report->findings, struct finding, i));
+    g_array_sort(report->findings, by_gain);
+}

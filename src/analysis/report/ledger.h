@@ -1,0 +1,149 @@
+/* What the replay of a process adds up, and the sum of that over a run. */
+#pragma once
+
+#include "analysis/report/id_table.h"
+#include "analysis/report/report.h"
+#include "format/compiler.h"
+
+struct loss {
+    int64_t lost_ns;
+    double gain_ns;
+    int64_t worst_ns; /* what `worst` lost */
+    struct instance worst;
+};
+
+/* Sums that the findings draw their evidence from. X(name) */
+#define FOR_EACH_SITE_SUM(X)                                                                       \
+    X(phases)           /* named after this site */                                                \
+    X(heaviest_work_ns) /* over those: the most work of any thread */                              \
+    X(mean_work_ns)     /* and the mean */                                                         \
+    X(grains)           /* phases, counted per thread, that its runtime cost paid for */           \
+    X(grain_work_ns)    /* the work in them */                                                     \
+    X(team_runs)        /* teams that ran here */                                                  \
+    X(team_threads)     /* their sizes */                                                          \
+    X(iterations)       /* of a loop, or its sections, once per team */                            \
+    X(dynamic_runs)     /* runs of a loop with a dynamic or guided schedule */                     \
+    X(tasks_created)    /* by its code */                                                          \
+    X(graph_work_ns)    /* of the phases that had its tasks on their critical path */              \
+    X(graph_span_ns)    /* the length of those paths */                                            \
+    X(graph_own_ns)     /* its tasks' part of them */                                              \
+    X(dependent_tasks)  /* of its tasks, those with a depend clause */
+
+struct site_ledger {
+    struct site_profile profile; /* first, so that a report can hand these out */
+    struct loss losses[CAUSE_COUNT];
+    uint64_t runs[KIND_COUNT];
+    struct site_ledger *combined_with; /* of a loop: the region that its pragma also opens */
+#define X(name) double name;
+    FOR_EACH_SITE_SUM(X)
+#undef X
+};
+
+#define NO_REGION UINT32_MAX
+
+/* All the serial stretches between the same two regions. */
+struct stretch {
+    uint32_t after; /* site indices, or NO_REGION */
+    uint32_t before;
+    uint64_t count;
+    double duration_ns;
+    struct loss loss;
+    uint32_t name; /* a named region that fills most of the worst one, or 0 */
+};
+
+struct ledger {
+    const struct trace *trace;
+    int64_t time_ns[CLASS_COUNT];
+    int64_t accounted_ns; /* what that must add up to: threads x time, process by process */
+    int64_t span_ns;
+    bool span_lost;
+    uint64_t events;
+    struct site_ledger **sites;  /* by index; NULL until something happens there */
+    struct site_ledger *outside; /* takes what happens outside any construct */
+    struct id_table stretches;
+};
+
+void ledger_init(struct ledger *ledger, const struct trace *trace);
+void ledger_clear(struct ledger *ledger);
+/* Adds one process to the run's sum. `weight` is its rank's share of the threads. */
+void ledger_add(struct ledger *sum, struct ledger *process, double weight);
+
+struct site_ledger *ledger_create_site(struct ledger *ledger, uint32_t index);
+struct stretch *ledger_stretch(struct ledger *ledger, uint32_t after, uint32_t before);
+void site_ledger_free(void *site);
+void site_ledger_grow_members(struct site_ledger *site, unsigned count);
+/* Fills in the profile's kind, count and outliers. */
+void site_ledger_finish(struct site_ledger *site);
+
+ALWAYS_INLINE struct site_ledger *ledger_site(struct ledger *ledger, uint32_t index)
+{
+    return LIKELY(ledger->sites[index]) ? ledger->sites[index] : ledger_create_site(ledger, index);
+}
+
+ALWAYS_INLINE struct member_profile *site_member(struct site_ledger *site, unsigned index)
+{
+    if (UNLIKELY(index >= site->profile.member_count))
+        site_ledger_grow_members(site, index + 1);
+    return &site->profile.members[index];
+}
+
+/* How many spans of a kind ended here, over all threads. */
+static inline uint64_t site_spans(const struct site_ledger *site, enum kind kind)
+{
+    const struct construct_profile *construct = site->profile.constructs[kind];
+
+    return construct ? construct->durations_ns.count : 0;
+}
+
+ALWAYS_INLINE void histogram_add(struct histogram *histogram, uint64_t value)
+{
+    histogram->least = histogram->count++ ? MIN(histogram->least, value) : value;
+    histogram->most = MAX(histogram->most, value);
+    histogram->sum += (double)value;
+    histogram->buckets[HISTOGRAM_BUCKETS - 1 - __builtin_clzll(value | 1)]++;
+}
+
+ALWAYS_INLINE int64_t instance_ns(struct instance instance)
+{
+    return instance.end_ns - instance.start_ns;
+}
+
+void construct_keep_if_long(struct construct_profile *construct, struct instance instance);
+
+ALWAYS_INLINE void site_add_span(struct site_ledger *site, enum kind kind, struct instance instance)
+{
+    struct construct_profile *construct = site->profile.constructs[kind];
+
+    if (UNLIKELY(!construct))
+        construct = site->profile.constructs[kind] = g_new0(struct construct_profile, 1);
+    histogram_add(&construct->durations_ns, (uint64_t)instance_ns(instance));
+    if (UNLIKELY(instance_ns(instance) > instance_ns(construct->longest[LONGEST_KEPT - 1])))
+        construct_keep_if_long(construct, instance);
+}
+
+/* `share` is one over the number of threads that the lost time spreads over. */
+ALWAYS_INLINE void loss_add(struct loss *loss, int64_t lost_ns, double share)
+{
+    loss->lost_ns += lost_ns;
+    loss->gain_ns += (double)lost_ns * share;
+}
+
+/* Whether this has become the worst instance. */
+ALWAYS_INLINE bool loss_offer(struct loss *loss, int64_t lost_ns, struct instance instance)
+{
+    if (lost_ns <= loss->worst_ns)
+        return false;
+    loss->worst_ns = lost_ns;
+    loss->worst = instance;
+    return true;
+}
+
+/* Moves time between two classes, but no more than there is. Returns how much. */
+static inline int64_t move_time(int64_t time_ns[CLASS_COUNT], enum time_class from,
+                                enum time_class to, int64_t ns)
+{
+    ns = MIN(ns, time_ns[from]);
+    time_ns[from] -= ns;
+    time_ns[to] += ns;
+    return ns;
+}

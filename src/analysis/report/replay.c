@@ -1,0 +1,208 @@
+/* Feeds a process's events, and its threads' births and deaths, to the replay. */
+#include "analysis/report/charge.h"
+#include "trace/merge.h"
+
+enum { EVENTS_BETWEEN_REPORTS = 1 << 16 };
+
+struct life_change {
+    int64_t time_ns;
+    int64_t due_ns; /* a death comes after the events at its time, a birth before them */
+    struct thread *thread;
+    bool alive;
+};
+
+struct driver {
+    struct replay replay;
+    int64_t end_ns;
+    GArray *changes;
+    size_t next_change;
+    int64_t steady_until_ns; /* before this, the window's clock is the run's less `offset_ns` */
+    int64_t offset_ns;
+};
+
+struct interval replay_range(const struct process *process, const struct window *window)
+{
+    int64_t start_ns = MAX(process->start_ns, window->range.start_ns);
+
+    return (struct interval){start_ns, MAX(start_ns, MIN(process->end_ns, window->range.end_ns))};
+}
+
+static int compare_changes(const void *a, const void *b)
+{
+    const struct life_change *first = a;
+    const struct life_change *second = b;
+
+    if (first->time_ns != second->time_ns)
+        return first->time_ns < second->time_ns ? -1 : 1;
+    return second->alive - first->alive;
+}
+
+static GArray *list_life_changes(const struct replay *replay)
+{
+    GArray *changes = g_array_new(FALSE, FALSE, sizeof(struct life_change));
+
+    for (size_t i = 0; i < replay->process->lanes->len; i++) {
+        const struct lane *lane = process_lane(replay->process, i);
+        struct life_change both[] = {{lane->start_ns, lane->start_ns, &replay->threads[i], true},
+                                     {lane->end_ns, lane->end_ns + 1, &replay->threads[i], false}};
+
+        if (lane_is_openmp(lane) && lane->start_ns < lane->end_ns)
+            g_array_append_vals(changes, both, G_N_ELEMENTS(both));
+    }
+    g_array_sort(changes, compare_changes);
+    return changes;
+}
+
+static void set_time(struct driver *driver, int64_t time_ns)
+{
+    struct replay *replay = &driver->replay;
+
+    replay->now_ns = CLAMP(time_ns, replay->now_ns, driver->end_ns);
+    replay->now = window_clock(replay->window, replay->now_ns);
+}
+
+static void change_life(struct replay *replay, struct thread *thread, bool alive)
+{
+    thread_settle(replay, thread);
+    if (thread->awaited)
+        mutex_stop_waiting(replay, thread);
+    thread->counted = alive;
+    thread->last_record = thread->last_sample = replay->now;
+    thread_refresh(replay, thread);
+}
+
+static void advance_slowly(struct driver *driver, int64_t time_ns)
+{
+    struct replay *replay = &driver->replay;
+    int64_t next_due_ns = INT64_MAX;
+
+    for (; driver->next_change < driver->changes->len; driver->next_change++) {
+        const struct life_change *change =
+            &g_array_index(driver->changes, struct life_change, driver->next_change);
+
+        if (change->due_ns > time_ns) {
+            next_due_ns = change->due_ns;
+            break;
+        }
+        set_time(driver, change->time_ns);
+        change_life(replay, change->thread, change->alive);
+    }
+    set_time(driver, time_ns);
+
+    const struct window_piece *piece = window_piece_at(replay->window, replay->now_ns);
+    replay->in_window = piece && piece->start_ns <= replay->now_ns;
+    driver->offset_ns = replay->now_ns - replay->now;
+    driver->steady_until_ns =
+        replay->in_window ? MIN(next_due_ns, MIN(piece->end_ns, driver->end_ns)) : INT64_MIN;
+}
+
+ALWAYS_INLINE void advance(struct driver *driver, int64_t time_ns)
+{
+    struct replay *replay = &driver->replay;
+
+    if (LIKELY(time_ns < driver->steady_until_ns && time_ns >= replay->now_ns)) {
+        replay->now_ns = time_ns;
+        replay->now = time_ns - driver->offset_ns;
+    } else {
+        advance_slowly(driver, time_ns);
+    }
+}
+
+/* Unwinds what a cancelled replay leaves open, so that everything is freed in the usual way. */
+static void close_frames(struct replay *replay, struct thread *thread)
+{
+    while (thread->top > thread->frames) {
+        struct span span = {
+            .kind = thread->top->kind, .start = replay->now_ns, .flags = SPAN_GOES_ON};
+
+        replay_step(replay, thread, EDGE_END, &span);
+    }
+}
+
+static void feed_events(struct driver *driver, const struct replay_job *job)
+{
+    struct replay *replay = &driver->replay;
+    const struct process *process = job->process;
+    struct merge *merge = merge_process(
+        process, replay->start_ns, driver->end_ns < process->end_ns ? driver->end_ns : INT64_MAX);
+    int64_t reported_ns = replay->start_ns;
+    uint64_t count = 0;
+    bool wanted = job->advance(0, job->context);
+
+    for (struct event event; wanted && merge_next(merge, &event);) {
+        struct thread *thread = &replay->threads[event.lane->number];
+
+        advance(driver, event.time_ns);
+        if (UNLIKELY(process->classic))
+            classic_step(replay, thread, event.edge, event.span);
+        else
+            replay_step(replay, thread, event.edge, event.span);
+        if (UNLIKELY(thread->profile->cpu < 0))
+            thread->profile->cpu = lane_cursor_cpu(merge_cursor(merge));
+        if (UNLIKELY(++count % EVENTS_BETWEEN_REPORTS == 0)) {
+            wanted = job->advance(replay->now_ns - reported_ns, job->context);
+            reported_ns = replay->now_ns;
+        }
+    }
+    merge_free(merge);
+    replay->ledger->events = count;
+    job->advance(driver->end_ns - reported_ns, job->context);
+}
+
+static void start(struct driver *driver, const struct replay_job *job, struct ledger *ledger)
+{
+    struct replay *replay = &driver->replay;
+    const struct process *process = job->process;
+    struct interval range = replay_range(process, job->window);
+
+    *replay = (struct replay){.process = process,
+                              .window = job->window,
+                              .ledger = ledger,
+                              .now = window_clock(job->window, range.start_ns),
+                              .now_ns = range.start_ns,
+                              .start_ns = range.start_ns,
+                              .threads = g_new0(struct thread, process->lanes->len),
+                              .peak = job->peak,
+                              .outside = ledger->outside};
+    replay->share = 1.0 / MAX(replay->peak, 1);
+    replay->idle_since = replay->now;
+    ledger->accounted_ns = job->peak * (window_clock(job->window, range.end_ns) - replay->now);
+    serial_begin(replay, NO_REGION);
+    for (size_t i = 0; i < process->lanes->len; i++)
+        thread_init(replay, &replay->threads[i], &job->profiles[i]);
+    driver->end_ns = range.end_ns;
+    driver->changes = list_life_changes(replay);
+    driver->steady_until_ns = INT64_MIN;
+}
+
+static void finish(struct driver *driver)
+{
+    struct replay *replay = &driver->replay;
+    size_t lanes = replay->process->lanes->len;
+
+    advance_slowly(driver, INT64_MAX);
+    for (size_t i = 0; i < lanes; i++)
+        close_frames(replay, &replay->threads[i]);
+    idle_settle(replay);
+    serial_end(replay, NO_REGION);
+    tasks_clear(replay);
+    for (size_t i = 0; i < lanes; i++)
+        thread_finish(replay, &replay->threads[i]);
+    replay->ledger->span_lost |= replay->strangers > 0;
+
+    classic_finish(replay);
+    mutexes_clear(replay);
+    id_table_clear(&replay->teams, NULL);
+    g_free(replay->threads);
+    g_array_unref(driver->changes);
+}
+
+void replay_process(const struct replay_job *job, struct ledger *ledger)
+{
+    struct driver driver = {0};
+
+    start(&driver, job, ledger);
+    if (driver.end_ns > driver.replay.start_ns)
+        feed_events(&driver, job);
+    finish(&driver);
+}

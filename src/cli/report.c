@@ -1,0 +1,193 @@
+/* omptlog report */
+#include "cli/report.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "cli/report/print.h"
+#include "trace/text.h"
+
+enum { PROGRESS_AFTER_US = 1000000, SITES_SUGGESTED = 8 };
+
+static gboolean as_json;
+static gboolean all_sites;
+static char *wanted_site;
+
+static const GOptionEntry OPTIONS[] = {
+    {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON, with times in seconds", NULL},
+    {"site", 0, 0, G_OPTION_ARG_FILENAME, &wanted_site, "Show one site in depth", "FILE:LINE"},
+    {"all", 0, 0, G_OPTION_ARG_NONE, &all_sites, "List every finding, site and thread", NULL},
+    {0},
+};
+
+struct progress {
+    int64_t started_us;
+    int shown; /* per cent; -1 before the first */
+};
+
+static void show_progress(double fraction, void *context)
+{
+    struct progress *progress = context;
+    int percent = (int)(100 * fraction);
+
+    if (percent != progress->shown &&
+        g_get_monotonic_time() - progress->started_us >= PROGRESS_AFTER_US) {
+        fprintf(stderr, "\rAnalysing... %d%%", percent);
+        progress->shown = percent;
+    }
+}
+
+static struct report *analyse(const struct run *run, struct interval range, GError **error)
+{
+    struct progress progress = {g_get_monotonic_time(), -1};
+    struct report_options options = {.from_ns = range.start_ns,
+                                     .to_ns = range.end_ns,
+                                     .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
+                                     .context = &progress};
+    struct report *report = report_new(run, &options, error);
+
+    if (progress.shown >= 0)
+        fprintf(stderr, "\r%*s\r", (int)strlen("Analysing... 100%"), "");
+    return report;
+}
+
+bool report_print_run(FILE *out, const struct run *run, GError **error)
+{
+    struct report *report = analyse(run, (struct interval){0, INT64_MAX}, error);
+    struct screen screen = screen_for(out);
+
+    if (!report)
+        return false;
+    print_overview(&screen, report, false);
+    report_free(report);
+    return true;
+}
+
+/* Whether the path ends in these whole components. */
+static bool path_ends_with(const char *path, const char *end)
+{
+    size_t extra = strlen(path) - strlen(end);
+
+    return g_str_has_suffix(path, end) && (extra == 0 || path[extra - 1] == '/');
+}
+
+static bool is_in_file(const struct site *site, const char *file)
+{
+    if (!site->file)
+        return false;
+    g_autofree char *typed = g_canonicalize_filename(file, NULL);
+    g_autofree char *recorded = g_canonicalize_filename(site->file, "/");
+
+    return path_ends_with(recorded, file) || strcmp(typed, recorded) == 0;
+}
+
+/* A site is named as the report prints it, or with more of its path. */
+static bool is_named(const struct site *site, const char *name)
+{
+    g_autofree char *label = site_label(site);
+    g_autofree char *line = g_strdup_printf(":%u", site->line);
+
+    if (strcmp(label, name) == 0)
+        return true;
+    if (!g_str_has_suffix(name, line))
+        return false;
+    g_autofree char *file = g_strndup(name, strlen(name) - strlen(line));
+    return is_in_file(site, file);
+}
+
+static int refuse_site(const struct report *report, const char *name)
+{
+    const char *colon = strrchr(name, ':');
+    g_autofree char *file = colon ? g_strndup(name, (size_t)(colon - name)) : g_strdup(name);
+    g_autoptr(GString) others = g_string_new(NULL);
+    int count = 0;
+
+    for (size_t i = 0; i < report->sites->len && count < SITES_SUGGESTED; i++) {
+        const struct site *site = report_site(report, i)->site;
+
+        if (is_in_file(site, file))
+            g_string_append_printf(others, "%s%u", count++ ? ", " : "", site->line);
+    }
+    if (count > 0)
+        return cli_usage_error(&REPORT_COMMAND, "nothing ran at '%s'. Lines of that file: %s.",
+                               name, others->str);
+    return cli_usage_error(&REPORT_COMMAND, "nothing ran at '%s'. --all lists the sites.", name);
+}
+
+static int print_sites_named(const struct report *report, const char *name)
+{
+    g_autoptr(GPtrArray) sites = g_ptr_array_new();
+    struct screen screen = screen_for(stdout);
+
+    for (size_t i = 0; i < report->sites->len; i++)
+        if (is_named(report_site(report, i)->site, name))
+            g_ptr_array_add(sites, report->sites->pdata[i]);
+    if (sites->len == 0)
+        return refuse_site(report, name);
+    if (as_json)
+        print_report_json(report, sites);
+    for (size_t i = 0; !as_json && i < sites->len; i++)
+        print_site_in_depth(&screen, report, sites->pdata[i]);
+    return EXIT_OK;
+}
+
+static int print_report(const struct report *report)
+{
+    struct screen screen = screen_for(stdout);
+
+    if (wanted_site)
+        return print_sites_named(report, g_strstrip(wanted_site));
+    if (as_json) {
+        print_report_json(report, all_sites ? report->sites : NULL);
+        return EXIT_OK;
+    }
+    print_overview(&screen, report, all_sites);
+    if (all_sites && report->threads > 0) {
+        putchar('\n');
+        print_site_table(report);
+        putchar('\n');
+        print_thread_table(report);
+    }
+    return EXIT_OK;
+}
+
+static int report_on(const struct invocation *invocation, const struct run *run)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (!cli_check_range(invocation, run))
+        return EXIT_USAGE;
+    struct report *report = analyse(run, invocation->range, &error);
+    int status = report ? print_report(report) : cli_fail(error);
+
+    report_free(report);
+    return status;
+}
+
+static int run_report(const struct invocation *invocation)
+{
+    struct trace *trace = cli_open(invocation->operands[0]);
+
+    if (!trace)
+        return EXIT_UNUSABLE;
+    int status = report_on(invocation, cli_newest_run(trace));
+
+    cli_close(trace);
+    return status;
+}
+
+const struct command REPORT_COMMAND = {
+    .name = "report",
+    .summary = "Say which line loses time, why, and what a fix would gain",
+    .operands = "[TRACE]",
+    .max_operands = 1,
+    .options = OPTIONS,
+    .takes_range = true,
+    .details = "Sleep, I/O and MPI waits count as work. A loss is listed from 2% of the time\n"
+               "analysed and 10 ms.\n",
+    .examples = "  omptlog report\n"
+                "  omptlog report --site solve.c:212 app.4711.tlog\n"
+                "  omptlog report --from 2s --to 2.5s --json traces/\n",
+    .run = run_report,
+};

@@ -1,0 +1,96 @@
+/* What --all adds: every site, and every thread. */
+#include "analysis/report/notes.h"
+#include "analysis/report/words.h"
+#include "cli/report/print.h"
+#include "cli/table.h"
+#include "trace/text.h"
+
+static enum time_class largest_loss(const struct site_profile *site)
+{
+    enum time_class largest = CLASS_SERIAL;
+
+    for (int i = CLASS_SERIAL; i < CLASS_COUNT; i++)
+        if (site->time_ns[i] > site->time_ns[largest])
+            largest = i;
+    return largest;
+}
+
+void print_site_table(const struct report *report)
+{
+    struct table *table = table_new("lrrrl");
+
+    table_add_words(table, "site", "runs", "work", "lost", "mostly", NULL);
+    for (size_t i = 0; i < report->sites->len; i++) {
+        const struct site_profile *site = report_site(report, i);
+        int64_t lost_ns = site_thread_time_ns(site) - site->time_ns[CLASS_WORK];
+        g_autofree char *title = site_title(site);
+        g_autofree char *callers = site_callers(site->site);
+
+        table_add_words(table, title, COUNT(site->count), DURATION(site->time_ns[CLASS_WORK]),
+                        DURATION(lost_ns), lost_ns > 0 ? time_class_label(largest_loss(site)) : "",
+                        NULL);
+        if (callers) {
+            g_autofree char *nearest = site_label(site->site->parent);
+
+            table_add(table, "  from %s", nearest);
+            table_skip_row(table);
+        }
+    }
+    table_print(table);
+}
+
+static void add_scheduler_cells(struct table *table, const struct thread_profile *thread)
+{
+    if (thread->lane->process->scheduler)
+        table_add_words(table, DURATION(thread->preempted_ns), PERCENT(thread_cpu_share(thread)),
+                        NULL);
+    else
+        table_add_words(table, "-", "-", NULL);
+    if (thread->cpu < 0) {
+        table_skip_row(table);
+        return;
+    }
+    table_add(table, "%d", thread->cpu);
+    table_add_words(table, COUNT(thread->migrations), COUNT(thread->page_faults),
+                    DURATION(thread->system_ns), NULL);
+}
+
+static void print_starts(const struct report *report)
+{
+    struct table *table = table_new("lrrrrr");
+
+    table_add_words(table, "thread", "created at", "first delay", "mean delay", "regions",
+                    "last to start", NULL);
+    for (size_t i = 0; i < report->per_thread->len; i++) {
+        const struct thread_profile *thread = report_thread(report, i);
+        g_autofree char *name = lane_title(thread->lane);
+
+        if (thread->starts > 0)
+            table_add_words(table, name, DURATION(thread->lane->start_ns),
+                            DURATION(thread->first_delay_ns),
+                            DURATION((double)thread->total_delay_ns / (double)thread->starts),
+                            COUNT(thread->starts), COUNT(thread->last_starts), NULL);
+    }
+    puts("\nHow long after the fork each worker started:");
+    table_print(table);
+}
+
+void print_thread_table(const struct report *report)
+{
+    struct table *table = table_new("lrrrrrrr");
+    bool has_workers = false;
+
+    table_add_words(table, "thread", "work", "preempted", "CPU share", "CPU", "moves", "faults",
+                    "system", NULL);
+    for (size_t i = 0; i < report->per_thread->len; i++) {
+        const struct thread_profile *thread = report_thread(report, i);
+        g_autofree char *name = lane_title(thread->lane);
+
+        table_add_words(table, name, DURATION(thread->work_ns), NULL);
+        add_scheduler_cells(table, thread);
+        has_workers |= thread->starts > 0;
+    }
+    table_print(table);
+    if (has_workers)
+        print_starts(report);
+}

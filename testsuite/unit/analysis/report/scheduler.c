@@ -1,0 +1,173 @@
+/* Preemption, and the tracer's own cost. */
+#include "scenes.h"
+
+static void sample(struct scene *s, unsigned thread, double at, double preempted, double running)
+{
+    INSTANT(s->c, thread, AT(at), KIND_SAMPLE, 0, AT(preempted) / 1000, AT(running) / 1000);
+}
+
+/* Each thread has 100 ms of work, and thread 1 shares its CPU with another process. */
+static const struct report *share_a_cpu(struct scene *s)
+{
+    uint32_t site = scene_line(s, 7);
+
+    fork_team(s, 0, site);
+    sample(s, 0, 100, 0, 100);
+    arrive(s, 0, 100, site, BARRIER_CLOSING);
+    sample(s, 1, 200, 100, 100);
+    arrive(s, 1, 200, site, BARRIER_CLOSING);
+    join_team(s, 200.001);
+    return scene_report(s, 200.001);
+}
+
+static void test_preemption_is_not_imbalance(void)
+{
+    struct scene s = scene_new(2);
+    const struct report *report = share_a_cpu(&s);
+
+    ASSERT_CLASSES(report, .work = 200, .preempted = 200, .runtime = 0.002);
+    g_assert_cmpint(report->span_ns, ==, MS(100));
+    g_assert_cmpuint(report->findings->len, ==, 1);
+    const struct finding *finding = assert_finding(report, 0, CAUSE_PREEMPTED, 7, 200, 100);
+    g_assert_cmpuint(finding->worst.lane->number, ==, 1);
+    g_assert_true(has_note(report, "thread 1 got 50% of what it asked for, thread 0 got 100%"));
+
+    ASSERT_CLASSES(scene_range(&s, 150, 200.001), .work = 25, .preempted = 50, .imbalance = 25,
+                   .runtime = 0.002);
+    scene_clear(&s);
+}
+
+static void test_more_threads_than_cpus(void)
+{
+    struct scene s = scene_of((struct process_chunk){.flags = PROCESS_SCHEDULER, .cpus = 1}, 2);
+
+    g_assert_cmpstr(report_finding(share_a_cpu(&s), 0)->advice, ==,
+                    "2 threads share 1 CPU: try OMP_NUM_THREADS=1.");
+    scene_clear(&s);
+}
+
+static void test_unmeasured(void)
+{
+    struct scene s = scene_of((struct process_chunk){0}, 2);
+    const struct report *report = scene_report(&s, parallel_loop(&s, 0, scene_line(&s, 7), 10, 10));
+
+    g_assert_false(report->measured[CLASS_PREEMPTED]);
+    g_assert_false(report->measured[CLASS_TRACER]);
+    g_assert_true(report->measured[CLASS_LOCK]);
+    scene_clear(&s);
+}
+
+static void test_preemption_while_waiting_is_free(void)
+{
+    struct scene s = scene_new(2);
+    uint32_t site = scene_line(&s, 7);
+
+    fork_team(&s, 0, site);
+    arrive(&s, 0, 300, site, BARRIER_EXPLICIT);
+    arrive(&s, 1, 100, site, BARRIER_EXPLICIT);
+    sample(&s, 1, 304, 150, 154);
+    END(s.c, 0, MS(300), KIND_BARRIER);
+    END(s.c, 1, MS(304), KIND_BARRIER);
+    arrive(&s, 0, 310, site, BARRIER_CLOSING);
+    arrive(&s, 1, 314, site, BARRIER_CLOSING);
+    join_team(&s, 314);
+    const struct report *report = scene_report(&s, 314);
+
+    ASSERT_CLASSES(report, .work = 420, .imbalance = 200, .preempted = 8);
+    g_assert_cmpint(report_thread(report, 1)->preempted_ns, ==, MS(150));
+    scene_clear(&s);
+}
+
+static void test_worker_woken_late(void)
+{
+    struct scene s = scene_new(2);
+    uint32_t site = scene_line(&s, 7);
+
+    BEGIN(s.c, 0, MS(100), KIND_FORK, site, 1);
+    RECORD(s.c, 0, MS(100), EDGE_BEGIN, KIND_PARALLEL, site, 1, 0, 2);
+    sample(&s, 1, 120, 50, 10);
+    RECORD(s.c, 1, MS(120), EDGE_BEGIN, KIND_PARALLEL, site, 1, 1, 2);
+    arrive(&s, 0, 200, site, BARRIER_CLOSING);
+    arrive(&s, 1, 220, site, BARRIER_CLOSING);
+    join_team(&s, 220);
+
+    ASSERT_CLASSES(scene_report(&s, 220), .work = 300, .serial = 100, .preempted = 40);
+    scene_clear(&s);
+}
+
+static void test_late_join(void)
+{
+    struct scene s = scene_new(3);
+    uint32_t site = scene_line(&s, 7);
+
+    fork_team(&s, 0, site);
+    for (unsigned i = 0; i < 3; i++)
+        arrive(&s, i, 10, site, BARRIER_CLOSING);
+    sample(&s, 0, 15, 4, 11);
+    join_team(&s, 15);
+
+    ASSERT_CLASSES(scene_report(&s, 15), .work = 30, .preempted = 12, .runtime = 3);
+    scene_clear(&s);
+}
+
+static void test_short_preemptions_fall_earlier(void)
+{
+    struct scene s = scene_new(1);
+    uint32_t mark = construct_name(s.c, 0, "step", NULL);
+
+    INSTANT(s.c, 0, US(1900), KIND_MARK, mark);
+    sample(&s, 0, 2, 0.6, 1.4);
+    INSTANT(s.c, 0, MS(2), KIND_MARK, mark);
+
+    ASSERT_CLASSES(scene_report(&s, 2), .work = 1.4, .preempted = 0.6);
+    scene_clear(&s);
+}
+
+static void test_kernel_counts(void)
+{
+    struct scene s = scene_new(1);
+
+    for (int i = 0; i <= 30; i++)
+        INSTANT(s.c, 0, MS(i), KIND_CPU, 0, i % 2);
+    RECORD(s.c, 0, MS(100), EDGE_INSTANT, KIND_USAGE, 0, 40000, 50000, 3);
+    const struct report *report = scene_report(&s, 100);
+    const struct thread_profile *thread = report_thread(report, 0);
+
+    g_assert_cmpuint(thread->migrations, ==, 30);
+    g_assert_cmpuint(thread->preemptions, ==, 3);
+    g_assert_true(has_note(report, "Threads moved between CPUs 30 times."));
+    g_assert_true(has_note(report, "50,000 page faults and 40.0 ms of system time"));
+    g_assert_cmpuint(report_thread(scene_range(&s, 20, 100), 0)->migrations, ==, 10);
+    scene_clear(&s);
+}
+
+static void test_tracer(void)
+{
+    struct scene s = scene_of((struct process_chunk){.record_cost_ps = 20500}, 2);
+    uint32_t site = scene_line(&s, 7);
+
+    fork_team(&s, 0, site);
+    BEGIN(s.c, 1, MS(50), KIND_FLUSH, 0);
+    END(s.c, 1, MS(60), KIND_FLUSH);
+    arrive(&s, 0, 100, site, BARRIER_CLOSING);
+    arrive(&s, 1, 110, site, BARRIER_CLOSING);
+    join_team(&s, 110);
+
+    /* Five records are followed by work that can pay for them. The flush delays both threads. */
+    ASSERT_CLASSES(scene_report(&s, 110), .work = 200 - 0.000102, .tracer = 20 + 0.000082,
+                   .imbalance = 0.00002);
+    scene_clear(&s);
+}
+
+void add_scheduler_tests(void)
+{
+    g_test_add_func("/preempted/not-imbalance", test_preemption_is_not_imbalance);
+    g_test_add_func("/preempted/more-threads-than-cpus", test_more_threads_than_cpus);
+    g_test_add_func("/preempted/unmeasured", test_unmeasured);
+    g_test_add_func("/preempted/while-waiting", test_preemption_while_waiting_is_free);
+    g_test_add_func("/preempted/woken-late", test_worker_woken_late);
+    g_test_add_func("/preempted/late-join", test_late_join);
+    g_test_add_func("/preempted/short", test_short_preemptions_fall_earlier);
+    g_test_add_func("/scheduler/counts", test_kernel_counts);
+    g_test_add_func("/tracer/records-and-flushes", test_tracer);
+}

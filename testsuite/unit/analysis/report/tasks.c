@@ -1,0 +1,314 @@
+#include <string.h>
+
+#include "scenes.h"
+
+enum { NO_DEPENDENCE = -1 };
+
+struct task_scene {
+    struct scene s;
+    uint32_t region;
+    uint32_t site;
+};
+
+static struct task_scene start_tasks(unsigned threads)
+{
+    struct task_scene t = {.s = scene_new(threads)};
+
+    t.region = scene_line(&t.s, 7);
+    t.site = scene_line(&t.s, 10);
+    fork_team(&t.s, 0, t.region);
+    return t;
+}
+
+/* On thread 0. */
+static void create(struct task_scene *t, double at, uint64_t id, int type, uint64_t address)
+{
+    INSTANT(t->s.c, 0, AT(at), KIND_TASK_CREATE, t->site, id,
+            type == NO_DEPENDENCE ? 0 : TASK_DEPENDENT);
+    if (type != NO_DEPENDENCE)
+        INSTANT(t->s.c, 0, AT(at), KIND_DEPENDENCE, 0, address, type);
+}
+
+static void all_arrive(struct task_scene *t, double at)
+{
+    for (unsigned i = 0; i < t->s.threads; i++)
+        arrive(&t->s, i, at, t->region, BARRIER_CLOSING);
+}
+
+static const struct report *finish_tasks(struct task_scene *t, double at)
+{
+    join_team(&t->s, at);
+    return scene_report(&t->s, at);
+}
+
+static void test_chain(void)
+{
+    struct task_scene t = start_tasks(2);
+
+    for (int i = 0; i < 10; i++)
+        create(&t, 0, i + 1, DEPENDENCE_INOUT, 0x100);
+    all_arrive(&t, 0);
+    for (int i = 0; i < 10; i++)
+        run_task(&t.s, i % 3 == 1, 100 * i, 100 * i + 100, t.site, i + 1);
+    const struct report *report = finish_tasks(&t, 1000);
+
+    ASSERT_CLASSES(report, .work = 1000, .starved = 1000);
+    g_assert_cmpint(report->span_ns, ==, MS(1000));
+    const struct finding *finding = assert_finding(report, 0, CAUSE_STARVED, 10, 1000, 500);
+    g_assert_cmpstr(finding->evidence, ==,
+                    "No other task is ready while these run: parallelism is 1.0, and they are "
+                    "100% of a critical path of 1.00 s.");
+    g_assert_cmpint(report_find_site(report, finding->site->index)->critical_ns, ==, MS(1000));
+
+    report = scene_range(&t.s, 250, 750);
+    ASSERT_CLASSES(report, .work = 500, .starved = 500);
+    g_assert_cmpint(report->span_ns, ==, NOT_MEASURED);
+    g_assert_cmpint(scene_range(&t.s, 0, 750)->span_ns, ==, MS(750));
+    scene_clear(&t.s);
+}
+
+static void test_independent(void)
+{
+    struct task_scene t = start_tasks(2);
+
+    for (int i = 0; i < 10; i++)
+        create(&t, 0, i + 1, NO_DEPENDENCE, 0);
+    all_arrive(&t, 0);
+    for (int i = 0; i < 10; i++)
+        run_task(&t.s, i % 2, 50 * (i - i % 2), 50 * (i - i % 2) + 100, t.site, i + 1);
+    const struct report *report = finish_tasks(&t, 500);
+
+    ASSERT_CLASSES(report, .work = 1000);
+    g_assert_cmpint(report->span_ns, ==, MS(100));
+    g_assert_cmpuint(report->tasks, ==, 10);
+    g_assert_cmpuint(report->findings->len, ==, 0);
+    scene_clear(&t.s);
+}
+
+/* One thread runs 10 ms tasks with these dependences on one address, each as it is created. */
+static int64_t span_ms(const int *types, size_t count)
+{
+    struct task_scene t = start_tasks(2);
+
+    for (size_t i = 0; i < count; i++) {
+        create(&t, 10.0 * i, i + 1, types[i], 0x100);
+        run_task(&t.s, 0, 10.0 * i, 10.0 * i + 10, t.site, i + 1);
+    }
+    arrive(&t.s, 0, 10.0 * count, t.region, BARRIER_CLOSING);
+    arrive(&t.s, 1, 0, t.region, BARRIER_CLOSING);
+    int64_t span_ns = finish_tasks(&t, 10.0 * count)->span_ns;
+
+    scene_clear(&t.s);
+    return span_ns / MS(1);
+}
+
+#define SPAN_MS(...) span_ms((int[]){__VA_ARGS__}, sizeof((int[]){__VA_ARGS__}) / sizeof(int))
+
+static void test_finished_predecessors_count(void)
+{
+    enum {
+        IN = DEPENDENCE_IN,
+        OUT = DEPENDENCE_INOUT,
+        SET = DEPENDENCE_INOUTSET,
+        MUTEX = DEPENDENCE_MUTEXINOUTSET,
+    };
+
+    g_assert_cmpint(SPAN_MS(IN, IN, IN), ==, 10);
+    g_assert_cmpint(SPAN_MS(OUT, OUT, OUT), ==, 30);
+    g_assert_cmpint(SPAN_MS(OUT, IN, IN, IN, OUT), ==, 30);
+    g_assert_cmpint(SPAN_MS(SET, SET, IN, IN, SET, SET), ==, 30);
+    g_assert_cmpint(SPAN_MS(OUT, MUTEX, MUTEX, IN), ==, 30);
+    g_assert_cmpint(SPAN_MS(IN, DEPENDENCE_ALL_MEMORY, IN, NO_DEPENDENCE), ==, 30);
+}
+
+static void test_address_named_twice(void)
+{
+    struct task_scene t = start_tasks(2);
+
+    create(&t, 0, 1, DEPENDENCE_IN, 0x100);
+    create(&t, 0, 2, DEPENDENCE_IN, 0x100);
+    INSTANT(t.s.c, 0, 0, KIND_DEPENDENCE, 0, 0x100, DEPENDENCE_INOUT);
+    all_arrive(&t, 0);
+    run_task(&t.s, 0, 0, 100, t.site, 1);
+    run_task(&t.s, 0, 110, 200, t.site, 2);
+    const struct report *report = finish_tasks(&t, 200);
+
+    ASSERT_CLASSES(report, .work = 190, .starved = 190, .runtime = 20);
+    g_assert_cmpint(report->span_ns, ==, MS(190));
+    scene_clear(&t.s);
+}
+
+static void test_mutually_exclusive_tasks_starve(void)
+{
+    struct task_scene t = start_tasks(2);
+
+    for (int i = 0; i < 3; i++)
+        create(&t, 0, i + 1, DEPENDENCE_MUTEXINOUTSET, 0x100);
+    all_arrive(&t, 0);
+    for (int i = 0; i < 3; i++)
+        run_task(&t.s, 0, 100 * i, 100 * i + 100, t.site, 3 - i);
+
+    ASSERT_CLASSES(finish_tasks(&t, 300), .work = 300, .starved = 300);
+    scene_clear(&t.s);
+}
+
+/* Thread 0 works 10 ms, waits for a 100 ms task on thread 1 in some way, and works 10 ms more. */
+static void check_wait(enum kind kind, int dependence, uint64_t address, int64_t span_ms)
+{
+    struct task_scene t = start_tasks(2);
+
+    if (kind == KIND_TASKGROUP_WAIT)
+        BEGIN(t.s.c, 0, 0, KIND_TASKGROUP, t.region);
+    create(&t, 10, 1, DEPENDENCE_INOUT, 0x100);
+    BEGIN(t.s.c, 0, MS(10), kind, t.region);
+    if (dependence != NO_DEPENDENCE)
+        INSTANT(t.s.c, 0, MS(10), KIND_DEPENDENCE, 0, address, dependence);
+    END(t.s.c, 0, MS(110), kind == KIND_TASKWAIT ? KIND_TASKWAIT : KIND_TASKGROUP);
+    arrive(&t.s, 0, 120, t.region, BARRIER_CLOSING);
+    arrive(&t.s, 1, 0, t.region, BARRIER_CLOSING);
+    run_task(&t.s, 1, 10, 110, t.site, 1);
+    const struct report *report = finish_tasks(&t, 120);
+
+    ASSERT_CLASSES(report, .work = 120, .starved = 100, .imbalance = 20);
+    g_assert_cmpint(report->span_ns, ==, MS(span_ms));
+    scene_clear(&t.s);
+}
+
+static void test_waits_join_paths(void)
+{
+    check_wait(KIND_TASKWAIT, NO_DEPENDENCE, 0, 120);
+    check_wait(KIND_TASKGROUP_WAIT, NO_DEPENDENCE, 0, 120);
+    check_wait(KIND_TASKWAIT, DEPENDENCE_IN, 0x100, 120);
+    check_wait(KIND_TASKWAIT, DEPENDENCE_IN, 0x200, 110);
+}
+
+static void test_detached(void)
+{
+    struct task_scene t = start_tasks(2);
+
+    create(&t, 0, 1, DEPENDENCE_INOUT, 0x100);
+    create(&t, 0, 2, DEPENDENCE_IN, 0x100);
+    all_arrive(&t, 0);
+    BEGIN(t.s.c, 0, 0, KIND_TASK, t.site, 1);
+    END_TASK(t.s.c, 0, MS(10), TASK_DETACHED);
+    construct_thread(t.s.c, 2, ROLE_OTHER, 0, NULL);
+    INSTANT(t.s.c, 2, MS(50), KIND_TASK_DONE, 0, 1);
+    run_task(&t.s, 1, 51, 61, t.site, 2);
+    const struct report *report = finish_tasks(&t, 61);
+
+    g_assert_cmpuint(report->threads, ==, 2);
+    ASSERT_CLASSES(report, .work = 20, .starved = 100, .runtime = 2);
+    g_assert_cmpint(report->span_ns, ==, MS(20));
+    scene_clear(&t.s);
+}
+
+static void test_starvation_follows_the_running_task(void)
+{
+    struct task_scene t = start_tasks(2);
+    uint32_t sites[] = {t.site, scene_line(&t.s, 20)};
+
+    for (int i = 0; i < 2; i++) {
+        t.site = sites[i];
+        create(&t, 0, i + 1, DEPENDENCE_INOUT, 0x100);
+    }
+    all_arrive(&t, 0);
+    run_task(&t.s, 0, 0, 300, sites[0], 1);
+    run_task(&t.s, 0, 300, 400, sites[1], 2);
+    const struct report *report = finish_tasks(&t, 400);
+
+    g_assert_nonnull(
+        strstr(assert_finding(report, 0, CAUSE_STARVED, 10, 300, 150)->evidence, "75%"));
+    assert_finding(report, 1, CAUSE_STARVED, 20, 100, 50);
+    scene_clear(&t.s);
+}
+
+struct fibonacci {
+    struct task_scene *t;
+    unsigned thread;
+    int64_t now_ns;
+    uint64_t next_id;
+    int64_t leaf_ns;
+};
+
+enum { CALL_NS = 100, SCHEDULING_NS = 500 };
+
+static void fibonacci(struct fibonacci *f, int n)
+{
+    struct construction *c = f->t->s.c;
+    uint64_t id = f->next_id;
+
+    f->now_ns += n < 2 ? f->leaf_ns : CALL_NS;
+    if (n < 2)
+        return;
+    f->next_id += 2;
+    INSTANT(c, f->thread, f->now_ns, KIND_TASK_CREATE, f->t->site, id);
+    INSTANT(c, f->thread, f->now_ns, KIND_TASK_CREATE, f->t->site, id + 1);
+    BEGIN(c, f->thread, f->now_ns, KIND_TASKWAIT, f->t->region);
+    for (int i = 0; i < 2; i++) {
+        f->now_ns += SCHEDULING_NS;
+        BEGIN(c, f->thread, f->now_ns, KIND_TASK, f->t->site, id + i);
+        fibonacci(f, n - 1 - i);
+        END_TASK(c, f->thread, f->now_ns, TASK_COMPLETE);
+    }
+    END(c, f->thread, f->now_ns, KIND_TASKWAIT);
+}
+
+static const struct report *report_fibonacci(struct task_scene *t, int n, int64_t leaf_ns)
+{
+    double end = 0;
+
+    for (unsigned thread = 0; thread < 2; thread++) {
+        struct fibonacci f = {t, thread, 0, (uint64_t)(thread + 1) << 32, leaf_ns};
+
+        fibonacci(&f, n);
+        end = (double)f.now_ns / 1e6;
+    }
+    all_arrive(t, end);
+    return finish_tasks(t, end);
+}
+
+static void test_fibonacci(void)
+{
+    struct task_scene fine = start_tasks(2);
+    struct task_scene cut_off = start_tasks(2);
+    const struct report *report = report_fibonacci(&fine, 21, CALL_NS);
+
+    g_assert_cmpuint(report->findings->len, ==, 1);
+    g_assert_cmpint(report_finding(report, 0)->cause, ==, CAUSE_TOO_FINE);
+    g_assert_cmpstr(report_finding(report, 0)->where, ==, "solve.c:10 task");
+    g_assert_cmpint(report->time_ns[CLASS_RUNTIME], ==, report->tasks * SCHEDULING_NS);
+    g_assert_cmpint(report->span_ns, ==, 21 * CALL_NS);
+    g_assert_cmpuint(report_fibonacci(&cut_off, 10, MS(1))->findings->len, ==, 0);
+    scene_clear(&fine.s);
+    scene_clear(&cut_off.s);
+}
+
+static void test_too_many_addresses(void)
+{
+    struct task_scene t = start_tasks(1);
+
+    for (uint64_t i = 1; i <= MAX_LIVE_ADDRESSES; i++) {
+        create(&t, 0, i, DEPENDENCE_INOUT, 8 * i);
+        run_task(&t.s, 0, 0, 0, t.site, i);
+    }
+    all_arrive(&t, 10);
+    const struct report *report = finish_tasks(&t, 10);
+
+    ASSERT_CLASSES(report, .work = 10);
+    g_assert_cmpint(report->span_ns, ==, NOT_MEASURED);
+    scene_clear(&t.s);
+}
+
+void add_task_tests(void)
+{
+    g_test_add_func("/tasks/chain", test_chain);
+    g_test_add_func("/tasks/independent", test_independent);
+    g_test_add_func("/tasks/finished-predecessors", test_finished_predecessors_count);
+    g_test_add_func("/tasks/address-named-twice", test_address_named_twice);
+    g_test_add_func("/tasks/mutexinoutset", test_mutually_exclusive_tasks_starve);
+    g_test_add_func("/tasks/waits", test_waits_join_paths);
+    g_test_add_func("/tasks/detached", test_detached);
+    g_test_add_func("/tasks/blame", test_starvation_follows_the_running_task);
+    g_test_add_func("/tasks/fibonacci", test_fibonacci);
+    g_test_add_func("/tasks/too-many-addresses", test_too_many_addresses);
+}

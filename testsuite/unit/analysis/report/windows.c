@@ -1,0 +1,173 @@
+/* Ranges, truncation, pauses, several processes, classic logs, and stopping early. */
+#include <glib/gstdio.h>
+
+#include "scenes.h"
+
+static void test_range(void)
+{
+    struct scene s = scene_new(2);
+
+    scene_report(&s, parallel_loop(&s, 100, scene_line(&s, 7), 300, 100));
+    ASSERT_CLASSES(scene_range(&s, 50, 250), .work = 300, .serial = 50, .imbalance = 50);
+    ASSERT_CLASSES(scene_range(&s, 250, 350), .work = 100, .imbalance = 100);
+    ASSERT_CLASSES(scene_range(&s, 0, 60), .work = 60, .serial = 60);
+    g_assert_cmpint(scene_range(&s, 350, 9000)->window_ns, ==, MS(50));
+    g_assert_cmpint(scene_range(&s, 500, 600)->window_ns, ==, 0);
+    scene_clear(&s);
+}
+
+static void test_truncation_and_pause(void)
+{
+    struct scene s = scene_new(2);
+    uint32_t site = scene_line(&s, 7);
+
+    parallel_loop(&s, 0, site, 30, 10);
+    trace_writer_describe(s.c->writer, &(struct metadata){CHUNK_PAUSE, .pause = {MS(40), MS(90)}});
+    parallel_loop(&s, 100, site, 300, 100);
+    s.c->status = (struct status_chunk){.flags = STATUS_RECORD_LIMIT, .window_end = MS(250)};
+    const struct report *report = scene_report(&s, 1000);
+
+    g_assert_cmpint(report->wall_ns, ==, MS(1000));
+    g_assert_cmpint(report->window_ns, ==, MS(200));
+    ASSERT_CLASSES(report, .work = 310, .serial = 20, .imbalance = 70);
+    g_assert_cmpint(report_finding(report, 0)->worst.start_ns, ==, MS(100));
+    scene_clear(&s);
+}
+
+static void test_threads_come_and_go(void)
+{
+    struct scene s = scene_new(1);
+
+    for (unsigned i = 1; i <= 4; i++) {
+        construct_thread(s.c, i, ROLE_INITIAL, MS(20 * i - 10), NULL);
+        INSTANT(s.c, i, MS(20 * i - 10), KIND_CPU, 0, 0);
+        trace_writer_end_thread(s.c->writer, i, MS(20 * i + 10));
+    }
+    construct_thread(s.c, 5, ROLE_HELPER, 0, NULL);
+    const struct report *report = scene_report(&s, 100);
+
+    g_assert_cmpuint(report->threads, ==, 2);
+    ASSERT_CLASSES(report, .work = 180, .serial = 20);
+    scene_clear(&s);
+}
+
+/* Two processes, each with a loop of 300 and 100 ms. */
+static void check_processes(bool are_ranks, int second_start, unsigned threads, double gain,
+                            struct shares expected)
+{
+    g_autofree char *directory = g_dir_make_tmp("report-XXXXXX", NULL);
+    char *paths[2];
+
+    for (unsigned i = 0; i < 2; i++) {
+        struct scene s = scene_of((struct process_chunk){.pid = 100 + i,
+                                                         .rank_plus_one = are_ranks ? i + 1 : 0,
+                                                         .epoch_ns = MS(1000 + i * second_start)},
+                                  2);
+
+        paths[i] = g_strdup_printf("%s/app.%u.tlog", directory, i);
+        construct_save(s.c, AT(parallel_loop(&s, 0, scene_line(&s, 7), 300, 100)), paths[i]);
+    }
+    struct scene run = {.trace = trace_open((const char *[]){directory}, 1, NULL)};
+    const struct report *report = scene_range(&run, 0, 10000);
+
+    g_assert_cmpuint(report->threads, ==, threads);
+    assert_shares(report, expected);
+    assert_finding(report, 0, CAUSE_IMBALANCE, 7, 400, gain);
+    scene_clear(&run);
+    for (unsigned i = 0; i < 2; i++) {
+        g_unlink(paths[i]);
+        g_free(paths[i]);
+    }
+    g_rmdir(directory);
+}
+
+static void test_processes(void)
+{
+    check_processes(true, 10, 4, 100, (struct shares){.work = 800, .imbalance = 400, .serial = 40});
+    check_processes(false, 310, 2, 200,
+                    (struct shares){.work = 800, .imbalance = 400, .serial = 20});
+}
+
+static void test_classic(void)
+{
+    struct scene s = scene_of((struct process_chunk){.flags = PROCESS_CLASSIC}, 2);
+
+    for (unsigned i = 0; i < 2; i++) {
+        double done = i == 0 ? 200 : 400;
+
+        RECORD(s.c, i, MS(100), EDGE_BEGIN, KIND_PARALLEL, 0, 0, i, 0);
+        BEGIN(s.c, i, MS(110), KIND_CRITICAL, 0, 0);
+        ACQUIRED(s.c, i, MS(110), KIND_CRITICAL);
+        END(s.c, i, MS(150), KIND_CRITICAL);
+        END(s.c, i, AT(done), KIND_PARALLEL);
+        arrive(&s, i, done, 0, BARRIER_CLOSING);
+    }
+    release_team(&s, 400);
+    const struct report *report = scene_report(&s, 450);
+
+    ASSERT_CLASSES(report, .work = 550, .serial = 150, .imbalance = 200);
+    g_assert_false(report->measured[CLASS_LOCK]);
+    g_assert_false(report->measured[CLASS_LIMITED]);
+    g_assert_cmpint(report->span_ns, ==, MS(450));
+    assert_finding(report, 0, CAUSE_IMBALANCE, 0, 200, 100);
+    scene_clear(&s);
+}
+
+struct watcher {
+    double latest;
+    double cancel_above;
+    gint cancel;
+};
+
+static void watch(double fraction, void *context)
+{
+    struct watcher *watcher = context;
+
+    g_assert_cmpfloat(fraction, >=, watcher->latest);
+    watcher->latest = fraction;
+    g_atomic_int_set(&watcher->cancel, fraction > watcher->cancel_above);
+}
+
+static void test_progress_and_cancelling(void)
+{
+    struct scene s = scene_new(2);
+    uint32_t site = scene_line(&s, 7);
+    struct watcher watcher = {.cancel_above = 1};
+    struct report_options options = {0, INT64_MAX, &watcher.cancel, watch, &watcher};
+    g_autoptr(GError) error = NULL;
+
+    for (int i = 0; i < 10000; i++)
+        parallel_loop(&s, i, site, 1, 0.5);
+    const struct run *run = scene_report(&s, 10000)->run;
+
+    report_free(report_new(run, &options, &error));
+    g_assert_no_error(error);
+    g_assert_cmpfloat(watcher.latest, ==, 1);
+    watcher = (struct watcher){.cancel_above = 0.1};
+    g_assert_null(report_new(run, &options, &error));
+    g_assert_nonnull(error);
+    scene_clear(&s);
+}
+
+static void test_too_much_thread_time(void)
+{
+    struct scene s = scene_new(300);
+    g_autoptr(GError) error = NULL;
+
+    s.trace = construct_open(s.c, MAX_TIME - 1);
+    g_assert_null(report_new(trace_newest_run(s.trace), NULL, &error));
+    g_assert_true(g_str_has_suffix(error->message, "choose a shorter range"));
+    ASSERT_CLASSES(scene_range(&s, 0, 1), .work = 1, .serial = 299);
+    scene_clear(&s);
+}
+
+void add_window_tests(void)
+{
+    g_test_add_func("/window/range", test_range);
+    g_test_add_func("/window/truncation-and-pause", test_truncation_and_pause);
+    g_test_add_func("/window/threads-come-and-go", test_threads_come_and_go);
+    g_test_add_func("/window/processes", test_processes);
+    g_test_add_func("/window/classic", test_classic);
+    g_test_add_func("/window/progress-and-cancelling", test_progress_and_cancelling);
+    g_test_add_func("/window/too-much-thread-time", test_too_much_thread_time);
+}
