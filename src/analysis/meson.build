@@ -1,5 +1,7 @@
 analysis_sources = files(
+  'compare/comparison.c',
   'compare/matching.c',
+  'compare/sample.c',
   'compare/verdict.c',
   'places.c',
   'report/advice.c',

@@ -9,6 +9,7 @@ X(REPORT_COMMAND)
 
 /* Comparing */
 X(SUMMARY_COMMAND)
+X(DIFF_COMMAND)
 
 /* The trace itself */
 X(INFO_COMMAND)

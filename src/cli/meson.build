@@ -1,6 +1,9 @@
 cli_sources = files(
   'arguments.c',
   'cli.c',
+  'diff.c',
+  'diff_json.c',
+  'diff_text.c',
   'dump.c',
   'export.c',
   'info/info.c',

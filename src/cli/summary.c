@@ -5,8 +5,8 @@
 
 #include "analysis/summary/call_tree.h"
 #include "analysis/summary/summary.h"
-#include "cli/cli.h"
 #include "cli/table.h"
+#include "cli/wording.h"
 #include "trace/text.h"
 
 enum { DEEPEST_INDENT = 16 };
@@ -42,12 +42,10 @@ static json_object *json_subject(enum kind kind, const struct site *site)
     json_object *object = json_object_new_object();
     g_autofree char *name = summary_name(kind, site);
 
+    wording_add_site(object, site);
     json_object_object_add(object, "name", cli_json_text(name));
     json_object_object_add(object, "kind", cli_json_text(kind_name(kind)));
     json_object_object_add(object, "device", cli_json_text(site->device));
-    json_object_object_add(object, "file", cli_json_text(site->file));
-    json_object_object_add(object, "line", site->file ? json_object_new_int64(site->line) : NULL);
-    json_object_object_add(object, "function", cli_json_text(site->function));
     return object;
 }
 
@@ -160,10 +158,10 @@ static void print_header(const struct summary *summary)
     g_autofree char *name = text_printable(summary->run->name);
     g_autofree char *duration = text_duration(summary->run->duration_ns);
 
-    printf("%s   %u rank%s, ", name, summary->ranks, summary->ranks == 1 ? "" : "s");
+    printf("%s   %u rank%s, ", name, summary->ranks, wording_plural(summary->ranks));
     if (summary->fewest_threads != summary->most_threads)
         printf("%u to ", summary->fewest_threads);
-    printf("%u thread%s%s   %s\n", summary->most_threads, summary->most_threads == 1 ? "" : "s",
+    printf("%u thread%s%s   %s\n", summary->most_threads, wording_plural(summary->most_threads),
            summary->ranks == 1 ? "" : " each", duration);
 }
 

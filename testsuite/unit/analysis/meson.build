@@ -1,3 +1,4 @@
+unit_tests += {'comparison': [files('comparison.c'), analysis_dep]}
 unit_tests += {'matching': [files('matching.c'), analysis_dep]}
 unit_tests += {'summary': [files('summary.c'), analysis_dep]}
 unit_tests += {'verdict': [files('verdict.c'), analysis_dep]}

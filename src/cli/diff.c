@@ -1,0 +1,108 @@
+/* omptlog diff: did my change help? */
+#include "cli/diff.h"
+
+#include <math.h>
+
+#include "cli/cli.h"
+
+static gboolean as_json;
+static gboolean show_all;
+static char *gate_text;
+
+static const GOptionEntry OPTIONS[] = {
+    {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON"},
+    {"all", 0, 0, G_OPTION_ARG_NONE, &show_all, "List every site and named region"},
+    {"fail-above", 0, 0, G_OPTION_ARG_FILENAME, &gate_text,
+     "Exit with 3 if NEW is surely more than this much slower", "PERCENT"},
+    {0},
+};
+
+/* Reads "5", "2.5%" or " 5 % ". */
+static bool parse_percent(const char *text, double *percent)
+{
+    char *end = NULL;
+
+    *percent = g_ascii_strtod(text, &end);
+    g_autofree char *unit = g_strstrip(g_strdup(end));
+    return end != text && isfinite(*percent) && (!*unit || g_str_equal(unit, "%"));
+}
+
+static unsigned whole_runs(const struct sample *sample)
+{
+    return sample->whole ? sample->runs->len : 0;
+}
+
+static void say_notes(const struct comparison *comparison)
+{
+    for (unsigned i = 0; i < comparison->notes->len; i++)
+        cli_say("warning: %s", (const char *)comparison->notes->pdata[i]);
+}
+
+static int conclude(const struct invocation *invocation, struct comparison *comparison,
+                    double gate_percent)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (gate_text && !comparison->change.has_interval) {
+        say_notes(comparison);
+        return cli_usage_error(invocation->command,
+                               "--fail-above needs %d finished runs a side, and there are %u and "
+                               "%u. Record them with: omptlog run --repeat 5 -o DIR PROGRAM",
+                               FEWEST_RUNS, whole_runs(comparison->old),
+                               whole_runs(comparison->new));
+    }
+    if (!comparison_measure(comparison, &error))
+        return cli_fail(error);
+    say_notes(comparison);
+    if (as_json)
+        diff_print_json(comparison);
+    else
+        diff_print_text(comparison, invocation->operands[0], invocation->operands[1], show_all);
+
+    if (!gate_text || comparison->change.low_percent <= gate_percent)
+        return EXIT_OK;
+    cli_say("the change is at least %+.1f%%, which is above the limit of %g%%",
+            comparison->change.low_percent, gate_percent);
+    return EXIT_GATE;
+}
+
+static int run_diff(const struct invocation *invocation)
+{
+    double gate_percent = 0;
+
+    if (gate_text && !parse_percent(gate_text, &gate_percent))
+        return cli_usage_error(invocation->command,
+                               "--fail-above '%s' is not a percentage: expected 5 or 2.5%%",
+                               gate_text);
+    struct trace *old = cli_open(invocation->operands[0]);
+    struct trace *new = old ? cli_open(invocation->operands[1]) : NULL;
+    int status = EXIT_UNUSABLE;
+
+    if (new) {
+        struct comparison *comparison = comparison_new(old, new);
+
+        status = conclude(invocation, comparison, gate_percent);
+        comparison_free(comparison);
+        cli_close(new);
+    }
+    if (old)
+        cli_close(old);
+    return status;
+}
+
+const struct command DIFF_COMMAND = {
+    .name = "diff",
+    .summary = "Say whether a change helped: overall, by class and by site",
+    .operands = "OLD NEW",
+    .min_operands = 2,
+    .max_operands = 2,
+    .options = OPTIONS,
+    .details = "OLD and NEW are traces, usually directories; every run in each is a sample.\n"
+               "The verdict is faster, slower, same (within 2%) or undecided, with 95%\n"
+               "confidence. It needs three runs a side.\n",
+    .examples = "  omptlog run --repeat 5 -o before ./app\n"
+                "  omptlog run --repeat 5 -o after ./app\n"
+                "  omptlog diff before after\n"
+                "  omptlog diff --fail-above 5 before after\n",
+    .run = run_diff,
+};

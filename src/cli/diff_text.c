@@ -1,0 +1,206 @@
+#include <math.h>
+#include <stdio.h>
+
+#include "cli/diff.h"
+#include "cli/table.h"
+#include "trace/text.h"
+
+enum { ROWS_SHOWN = 10 };
+
+/* Of the longer side's duration: anything smaller is not worth a row, unless all are wanted. */
+static const double NEGLIGIBLE_SHARE = 0.002;
+
+char *diff_pair_name(struct pair pair)
+{
+    const struct candidate *subject = pair_subject(pair);
+    g_autofree char *label = site_label(subject->site);
+
+    if (subject->kind == KIND_NONE)
+        return g_strdup("outside any site");
+    if (subject->site->device)
+        return g_strdup_printf("%s [%s]", label, subject->site->device);
+    if (subject->site->name)
+        return g_steal_pointer(&label);
+    return g_strdup_printf("%s %s", label, construct_word(subject->kind));
+}
+
+static void print_verdict(const struct comparison *comparison)
+{
+    const struct change *change = &comparison->change;
+
+    printf("%s: NEW takes %.1f%% %s time than OLD", verdict_name(change->verdict),
+           fabs(change->percent), change->percent < 0 ? "less" : "more");
+    if (change->has_interval)
+        printf(" (95%% interval %+.1f%% to %+.1f%%)", change->low_percent, change->high_percent);
+    puts(".");
+    if (change->verdict == VERDICT_UNDECIDED && change->has_interval)
+        puts("That may be noise. More runs, or a quieter machine, would narrow the interval.");
+    else if (change->verdict == VERDICT_UNDECIDED)
+        printf("That may be noise. A verdict needs %d finished runs a side: "
+               "omptlog run --repeat 5 -o DIR PROGRAM\n",
+               FEWEST_RUNS);
+}
+
+static void add_time(struct table *table, const char *sign, double ns)
+{
+    g_autofree char *text = isnan(ns) ? g_strdup("") : text_duration(llround(ns));
+
+    table_add(table, "%s%s", *text ? sign : "", text);
+}
+
+static void add_sample(struct table *table, const char *side, const char *path,
+                       const struct sample *sample)
+{
+    table_add(table, "%s", side);
+    table_add(table, "%u", sample->runs->len);
+    table_add(table, "%u", sample->threads);
+    add_time(table, "", sample_duration_ns(sample));
+    add_time(table, "", (double)sample->shortest_ns);
+    add_time(table, "", (double)sample->longest_ns);
+    table_add(table, "%s", path);
+}
+
+static void add_difference(struct table *table, struct difference difference)
+{
+    add_time(table, "", difference.old_ns);
+    add_time(table, "", difference.new_ns);
+    add_time(table, difference.change_ns > 0 ? "+" : "", difference.change_ns);
+    add_time(table, "+-", difference.margin_ns);
+}
+
+static void add_headings(struct table *table, const struct comparison *comparison,
+                         const char *subject)
+{
+    table_add_words(table, subject, "OLD", "NEW", "change",
+                    comparison->change.has_interval ? "noise" : "", NULL);
+}
+
+static void print_classes(const struct comparison *comparison)
+{
+    struct table *table = table_new("lrrrr");
+
+    puts("\nTime is per thread, so that the rows add up to a run.\n");
+    add_headings(table, comparison, "class");
+    for (int i = 0; i < CLASS_COUNT; i++) {
+        struct difference difference =
+            pair_difference(comparison, comparison_program(comparison), i);
+        bool measured = comparison->old->measured[i] && comparison->new->measured[i];
+
+        if (measured && difference.old_ns == 0 && difference.new_ns == 0)
+            continue;
+        table_add(table, "%s", time_class_label(i));
+        if (measured)
+            add_difference(table, difference);
+        else
+            table_add_words(table, "", "", "not measured", "", NULL);
+    }
+    table_print(table);
+}
+
+static void add_ratio(struct table *table, double ratio, const char *unit)
+{
+    if (isfinite(ratio))
+        table_add(table, "%.2f%s", ratio, unit);
+    else
+        table_add(table, "-");
+}
+
+static void add_remark(struct table *table, const struct comparison *comparison, struct pair pair,
+                       bool has_classes)
+{
+    g_autoptr(GString) remark = g_string_new(NULL);
+
+    if (!pair.old || !pair.new) {
+        table_add(table, "only in %s", pair.old ? "OLD" : "NEW");
+        return;
+    }
+    g_autofree char *was = site_label(pair.old->candidate.site);
+    g_autofree char *is = site_label(pair.new->candidate.site);
+
+    if (has_classes)
+        g_string_append(remark, time_class_label(pair_main_class(comparison, pair)));
+    if (!g_str_equal(was, is))
+        g_string_append_printf(remark, " (was %s)", was);
+    table_add(table, "%s", remark->str);
+}
+
+static void add_pair(struct table *table, const struct comparison *comparison, struct pair pair,
+                     bool has_classes)
+{
+    g_autofree char *name = diff_pair_name(pair);
+    struct scaling scaling = pair_scaling(comparison, pair);
+
+    table_add(table, "%s", name);
+    add_difference(table, pair_difference(comparison, pair, ALL_CLASSES));
+    if (comparison_scales(comparison)) {
+        add_ratio(table, scaling.speedup, "x");
+        add_ratio(table, scaling.efficiency, "");
+        add_ratio(table, scaling.work_growth, "x");
+    }
+    add_remark(table, comparison, pair, has_classes);
+}
+
+static bool is_negligible(const struct comparison *comparison, struct pair pair)
+{
+    double least_ns = NEGLIGIBLE_SHARE * fmax(sample_duration_ns(comparison->old),
+                                              sample_duration_ns(comparison->new));
+
+    return (!pair.old || pair.old->time_ns.mean < least_ns) &&
+           (!pair.new || pair.new->time_ns.mean < least_ns);
+}
+
+static void print_pairs(const struct comparison *comparison, const GArray *pairs, bool all)
+{
+    if (pairs->len == 0)
+        return;
+    bool has_classes = pairs == comparison->sites;
+    struct table *table = table_new(comparison_scales(comparison) ? "lrrrrrrrl" : "lrrrrl");
+    unsigned shown = 0;
+
+    add_headings(table, comparison, has_classes ? "site" : "named region");
+    if (comparison_scales(comparison))
+        table_add_words(table, "speed-up", "efficiency", "total work", NULL);
+    table_add(table, "%s", has_classes ? "mostly in" : "");
+    for (unsigned i = 0; i < pairs->len && (all || shown < ROWS_SHOWN); i++) {
+        struct pair pair = g_array_index(pairs, struct pair, i);
+
+        if (all || !is_negligible(comparison, pair)) {
+            add_pair(table, comparison, pair, has_classes);
+            shown++;
+        }
+    }
+    putchar('\n');
+    table_print(table);
+    if (shown < pairs->len)
+        printf("and %u more; --all lists them\n", pairs->len - shown);
+}
+
+static void print_scaling(const struct comparison *comparison)
+{
+    struct scaling scaling = comparison_scaling(comparison);
+
+    printf("\nFrom %u to %u threads: speed-up %.2fx, efficiency %.2f", comparison->old->threads,
+           comparison->new->threads, scaling.speedup, scaling.efficiency);
+    if (isfinite(scaling.work_growth))
+        printf(", total work %.2fx", scaling.work_growth);
+    puts(".");
+}
+
+void diff_print_text(const struct comparison *comparison, const char *old_path,
+                     const char *new_path, bool all)
+{
+    struct table *samples = table_new("lrrrrrl");
+
+    print_verdict(comparison);
+    putchar('\n');
+    table_add_words(samples, "", "runs", "threads", "mean", "shortest", "longest", "", NULL);
+    add_sample(samples, "OLD", old_path, comparison->old);
+    add_sample(samples, "NEW", new_path, comparison->new);
+    table_print(samples);
+    if (comparison_scales(comparison))
+        print_scaling(comparison);
+    if (comparison->old->threads > 0 || comparison->new->threads > 0)
+        print_classes(comparison);
+    print_pairs(comparison, comparison->sites, all);
+    print_pairs(comparison, comparison->regions, all);
+}

@@ -1,0 +1,130 @@
+"""omptlog diff on real runs. The statistics and the matching have exact tests in unit/analysis."""
+
+import math
+import re
+import statistics
+
+import pytest
+
+from harness import CLANG_14, PROGRAMS, build, omptlog, omptlog_json, trace
+
+PASSIVE = {"OMP_WAIT_POLICY": "passive"}
+INSERTED = """
+#pragma omp parallel for /* inserted */
+    for (int i = 0; i < 4; i++)
+        usleep(100);
+"""
+
+
+def record(directory, runs, program, *arguments, threads=2):
+    omptlog("run", "--quiet", "--repeat", runs, "-o", directory, program, *arguments,
+            env={"OMP_NUM_THREADS": threads, **PASSIVE})
+    return directory
+
+
+@pytest.fixture(scope="module")
+def program():
+    return build("two_loops.c")
+
+
+@pytest.fixture(scope="module")
+def edited(tmp_path_factory):
+    """In another directory, with the first loop moved onto the line that the second had."""
+    source = tmp_path_factory.mktemp("edited") / "two_loops.c"
+    source.write_text((PROGRAMS / "two_loops.c").read_text().replace(
+        "/* an edit goes here */", INSERTED + "\n"))
+    return build(source, CLANG_14)
+
+
+@pytest.fixture(scope="module")
+def fast(program, tmp_path_factory):
+    return record(tmp_path_factory.mktemp("fast"), 5, program, 20, 5)
+
+
+@pytest.fixture(scope="module")
+def slow(edited, tmp_path_factory):
+    return record(tmp_path_factory.mktemp("slow"), 4, edited, 20, 200)
+
+
+def test_verdict(fast, slow):
+    result = omptlog_json("diff", fast, slow)
+    old, new = result["old"]["durations_s"], result["new"]["durations_s"]
+    assert (result["verdict"], len(old), len(new)) == ("slower", 5, 4)
+    assert result["change_percent"] == pytest.approx(
+        100 * (statistics.geometric_mean(new) / statistics.geometric_mean(old) - 1))
+    assert 0 < result["low_percent"] < result["change_percent"] < result["high_percent"]
+    assert sum(row["new_s"] for row in result["classes"].values() if row) == pytest.approx(
+        statistics.mean(new), abs=1e-6)
+    assert result["speedup"] is None
+    assert omptlog_json("diff", slow, fast)["verdict"] == "faster"
+    assert omptlog_json("diff", fast, fast)["verdict"] in ("same", "undecided")
+
+
+def test_sites_follow_an_edit(program, edited, fast, slow):
+    assert edited.line("/* first */") == program.line("/* second */")
+    sites = omptlog_json("diff", fast, slow)["sites"]
+    assert {(site["old_line"], site["line"]) for site in sites if site["line"]} == {
+        (None, edited.line("/* inserted */")),
+        *((program.line(mark), edited.line(mark)) for mark in ("/* first */", "/* second */"))}
+    assert sites[0]["line"] == edited.line("/* second */") and sites[0]["change_s"] > 0.3
+    assert sites[0]["classes"]["work"]["change_s"] > 0.3
+
+    text = omptlog("diff", fast, slow).stdout
+    assert re.match(r"slower: NEW takes [\d.]+% more time than OLD \(95% interval \+", text)
+    assert re.search(rf"\ntwo_loops.c:{sites[0]['line']} .* \+\d+ ms .* work "
+                     rf"\(was two_loops.c:{sites[0]['old_line']}\)\n", text)
+
+
+def test_gate_trips_on_the_lower_end(fast, slow):
+    low = omptlog_json("diff", fast, slow)["low_percent"]
+    tripped = omptlog("diff", "--fail-above", f"{math.floor(low)}%", fast, slow, status=3)
+    assert "above the limit" in tripped.stderr and tripped.stdout.startswith("slower")
+    assert omptlog("diff", "--fail-above", f" {low + 0.001} ", fast, slow).stderr == ""
+    omptlog("diff", "--fail-above=0", slow, fast)
+
+
+def test_too_few_runs(fast, slow):
+    one = next(slow.iterdir())
+    result = omptlog_json("diff", fast, one)
+    assert (result["verdict"], result["low_percent"]) == ("undecided", None)
+    assert "needs 3 finished runs" in omptlog("diff", fast, one).stdout
+    refused = omptlog("diff", "--fail-above", 5, fast, one, status=2)
+    assert "there are 5 and 1" in refused.stderr and refused.stdout == ""
+
+
+@pytest.mark.parametrize("text", ["", "five", "2,5", "nan", "5%%"])
+def test_bad_percentage(text, fast):
+    assert "not a percentage" in omptlog("diff", "--fail-above", text, fast, fast, status=2).stderr
+
+
+def test_crash_is_no_speed_up(program, slow):
+    for _ in range(3):
+        trace(program, 1, 1, "abort", output="crashed", status=-6)
+    assert omptlog_json("diff", slow, "crashed")["verdict"] == "undecided"
+    assert "reached its end" in omptlog("diff", "--fail-above", 5, slow, "crashed", status=2).stderr
+    trace(program, 1, 1, output="crashed")
+    assert omptlog("diff", slow, "crashed").stderr.count("is left out") == 3
+
+
+def test_thread_counts_differ(program):
+    result = omptlog_json("diff", record("one", 1, program, 150, 1, threads=1),
+                          record("four", 1, program, 150, 1, threads=4))
+    assert (result["old"]["threads"], result["new"]["threads"]) == (1, 4)
+    assert result["speedup"] == pytest.approx(result["old"]["wall_s"] / result["new"]["wall_s"])
+    site = result["sites"][0]
+    assert site["line"] == program.line("/* first */")
+    assert 1.5 < site["speedup"] < 6 and 0.7 < site["work_growth"] < 1.8
+    assert site["efficiency"] == pytest.approx(site["speedup"] / 4)
+    assert "From 1 to 4 threads: speed-up" in omptlog("diff", "one", "four").stdout
+
+
+def test_named_regions_of_truncated_runs():
+    program = build("exported.c", CLANG_14, api=True)
+    trace(program, 1, "gone", output="old.tlog", env=PASSIVE)
+    trace(program, 300, "come", output="new.tlog", env={"OMPTLOG_MAX_RECORDS": "2K", **PASSIVE})
+    rows = {row["name"]: row for row in omptlog_json("diff", "old.tlog", "new.tlog")["regions"]}
+    assert [rows[name]["status"] for name in ("solve", "gone", "come")] == [
+        "matched", "removed", "added"]
+    assert rows["solve"]["new_s"] == pytest.approx(
+        omptlog_json("summary", "new.tlog")["regions"][0]["mean_s"])
+    assert "NEW was truncated or paused" in omptlog("diff", "old.tlog", "new.tlog").stderr
