@@ -8,11 +8,19 @@ enum { MAX_SOURCE_BYTES = 64 << 20, REACH_LINES = 40 };
 
 #define LOOP_WORDS "for do loop distribute"
 
+static const char BARRIER_WORDS[] = "barrier single sections workshare " LOOP_WORDS;
+
 static const struct {
     const char *pattern;
     const char *words;
 } BLURRED_CALLS[] = {
     {"GOMP_loop*_start", LOOP_WORDS},
+    {"GOMP_loop*_next", LOOP_WORDS},
+    {"GOMP_barrier*", BARRIER_WORDS},
+    {"GOMP_loop_end", BARRIER_WORDS},
+    {"GOMP_loop_end_cancel", BARRIER_WORDS},
+    {"GOMP_sections_end", BARRIER_WORDS},
+    {"GOMP_sections_end_cancel", BARRIER_WORDS},
     {"GOMP_sections*_start", "sections"},
     {"GOMP_single*_start", "single"},
     {"GOMP_taskgroup_start", "taskgroup"},
@@ -96,6 +104,12 @@ static unsigned statement_start(char *const *source, unsigned index)
     return index;
 }
 
+/* A construct with `nowait` has no barrier to stand for. */
+static bool stands_for(const char *line, const char *words)
+{
+    return names(line, words) && !(words == BARRIER_WORDS && strcasestr(line, "nowait"));
+}
+
 static bool is_blank_or_comment(const char *line)
 {
     const char *text = line + strspn(line, " \t\r");
@@ -120,18 +134,63 @@ static unsigned above_loops(char *const *source, unsigned start)
     return above;
 }
 
-/* The search ends where the region does, or another begins. 0 if there is none. */
+static bool bounds_region(const char *line)
+{
+    const char *directive = after_sentinel(line);
+
+    return directive && strcasestr(directive, "parallel");
+}
+
+/* The first line of a statement, a closing brace or an END. */
+static bool is_code(char *const *source, unsigned index)
+{
+    return !is_blank_or_comment(source[index]) && !after_sentinel(source[index]) &&
+           !continues_previous(source, index);
+}
+
+/* Judging by indentation, whether a line belongs to the statement or block after a directive. */
+static bool lies_in_construct(char *const *source, unsigned directive, unsigned index)
+{
+    bool in_fortran = !strchr(source[directive], '#');
+    size_t outermost = SIZE_MAX;
+
+    for (unsigned i = directive + 1; i <= index; i++) {
+        const char *text = source[i] + strspn(source[i], " \t");
+        size_t indent = (size_t)(text - source[i]);
+
+        if (in_fortran && !names(source[directive], LOOP_WORDS)) {
+            if (i < index && after_sentinel(source[i]) && strcasestr(text, "end") &&
+                (strcasestr(text, "single") || strcasestr(text, "sections") ||
+                 strcasestr(text, "workshare")))
+                return false;
+        } else if (*text == '{' || is_code(source, i)) {
+            bool closes = *text == '}' || g_ascii_strncasecmp(text, "end", 3) == 0;
+
+            if (outermost != SIZE_MAX && indent <= outermost && *text != '{' && !closes)
+                return false;
+            outermost = MIN(outermost, indent);
+        }
+    }
+    return true;
+}
+
+/* This and the next return a line number, or 0 if there is none in the region. */
+static unsigned enclosing_directive(char *const *source, unsigned index)
+{
+    for (unsigned i = index; i-- > 0 && !bounds_region(source[i]);)
+        if (names(source[i], BARRIER_WORDS))
+            return stands_for(source[i], BARRIER_WORDS) && !names(source[i], "barrier") &&
+                           lies_in_construct(source, i, index)
+                       ? i + 1
+                       : 0;
+    return 0;
+}
+
 static unsigned next_directive(char *const *source, unsigned line, const char *words)
 {
-    for (unsigned i = line; source[i] && i < line + REACH_LINES; i++) {
-        const char *directive = after_sentinel(source[i]);
-        g_autofree char *lower = directive ? g_ascii_strdown(directive, -1) : NULL;
-
-        if (lower && strstr(lower, "parallel"))
-            break;
-        if (names(source[i], words))
+    for (unsigned i = line; source[i] && i < line + REACH_LINES && !bounds_region(source[i]); i++)
+        if (stands_for(source[i], words))
             return i + 1;
-    }
     return 0;
 }
 
@@ -147,13 +206,13 @@ unsigned directive_find(char *const *source, const struct blurred_call *call)
 
     unsigned above = above_loops(source, start);
     unsigned body = call->body_line ? statement_start(source, call->body_line - 1) : above;
-    unsigned found = 0;
+    unsigned found = stands_for(source[above], call->words) ? above + 1 : 0;
 
-    if (names(source[above], call->words))
-        found = above + 1;
-    else if (names(source[body], call->words))
+    if (!found && stands_for(source[body], call->words))
         return body + 1;
-    else
+    if (!found && call->words == BARRIER_WORDS)
+        found = enclosing_directive(source, start);
+    if (!found)
         found = next_directive(source, call->line, call->words);
     for (unsigned i = 0; found && i < call->earlier; i++)
         found = next_directive(source, found, call->words);

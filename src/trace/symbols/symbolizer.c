@@ -130,7 +130,8 @@ static unsigned directive_line(struct module *module, uint64_t call, const char 
     if (!recorded.file || (!by_gcc && !blurred.words) || !source_of(module, recorded.file))
         return recorded.line;
     /* gcc's loops keep a line near their own, so a loop that repeats one was only copied. */
-    if (blurred.words && by_gcc && function && !g_str_has_prefix(callee, "GOMP_loop"))
+    if (blurred.words && by_gcc && function &&
+        (!g_str_has_prefix(callee, "GOMP_loop") || strstr(callee, "_end")))
         blurred.earlier = like_calls_before(module, call, function->start, &blurred);
     if (blurred.words && function && name_is_outlined(function->name)) {
         struct source_line body = debug_info_entry_line(module->debug_info, function->start);

@@ -64,8 +64,28 @@ static void test_directives_in_c(void)
     g_assert_cmpuint(FIND(source, "GOMP_single_start", .line = 6, .earlier = 1), ==, 9);
     /* The third is in another region. */
     g_assert_cmpuint(FIND(source, "GOMP_single_start", .line = 6, .earlier = 2), ==, 6);
-    g_assert_cmpuint(FIND(source, "GOMP_barrier", .line = 6), ==, 6);
+    g_assert_cmpuint(FIND(source, "GOMP_taskwait", .line = 6), ==, 6);
     g_assert_cmpuint(FIND(source, "GOMP_single_start", .line = 99), ==, 99);
+}
+
+static void test_barriers(void)
+{
+    static const char source[] = "#pragma omp for\n"
+                                 "for (i = 0; i < n; i++) {\n"
+                                 "    work();\n"
+                                 "}\n"
+                                 "work();\n"
+                                 "#pragma omp for nowait\n"
+                                 "for (i = 0; i < n; i++)\n"
+                                 "    work();\n"
+                                 "#pragma omp single\n"
+                                 "work();\n"
+                                 "#pragma omp barrier\n";
+    static const unsigned owners[] = {1, 1, 1, 1, 9, 9, 9, 9, 9, 9, 11};
+
+    for (unsigned i = 0; i < G_N_ELEMENTS(owners); i++)
+        g_assert_cmpuint(FIND(source, "GOMP_barrier", .line = i + 1), ==, owners[i]);
+    g_assert_cmpuint(FIND(source, "GOMP_barrier", .line = 3, .earlier = 1), ==, 9);
 }
 
 static void test_directives_in_fortran(void)
@@ -161,6 +181,7 @@ int main(int argc, char **argv)
     g_test_add_func("/symbols/names", test_names);
     g_test_add_func("/symbols/directives-in-c", test_directives_in_c);
     g_test_add_func("/symbols/directives-in-fortran", test_directives_in_fortran);
+    g_test_add_func("/symbols/barriers", test_barriers);
     g_test_add_func("/symbols/aarch64", test_aarch64);
     g_test_add_func("/symbols/own-binary", test_own_binary);
     return g_test_run();

@@ -1,0 +1,137 @@
+"""Sites name their directive's line and the function it was written in, or no line at all."""
+
+import os
+import pathlib
+import shutil
+
+import pytest
+
+from harness import CLANG_14, GCC, LIBRARY, build, execute, info, omptlog, trace
+
+# The comment on a directive: the kinds of span that it must have, and its function.
+C_SITES = {
+    "tail region": ("parallel", "ends_in_region"),
+    "inlined critical": ("critical", "inlined"),
+    "orphaned loop": ("loop barrier", "orphaned"),
+    "plain region": ("parallel", "worksharing"),
+    "static loop": ("barrier", "worksharing"),
+    "explicit barrier": ("barrier", "worksharing"),
+    "dynamic loop": ("loop barrier", "worksharing"),
+    "plain single": ("single barrier", "worksharing"),
+    "combined variable": ("parallel loop", "combined"),
+    "combined constant": ("parallel loop", "combined"),
+    "combined static": ("parallel", "combined"),
+    "first repeated": ("parallel", "combined"),
+    "second repeated": ("parallel", "combined"),
+    "task region": ("parallel", "tasks"),
+    "task single": ("single", "tasks"),
+    "outer task": ("task", "tasks"),
+    "inner task": ("task", "tasks"),
+    "plain taskwait": ("taskwait", "tasks"),
+}
+CPP_SITES = {
+    "method region": ("parallel", "mesh::Grid<double>::refine"),
+    "method critical": ("critical", "mesh::Grid<double>::refine"),
+    "template region": ("parallel", "mesh::smooth<int>"),
+    "template task": ("task", "mesh::smooth<int>"),
+    "hidden region": ("parallel", "hidden"),
+    "lambda region": ("parallel", "main::(lambda)::operator()"),
+}
+FORTRAN_SITES = {
+    "module region": ("parallel", "solver::relax"),
+    "module loop": ("loop barrier", "solver::relax"),
+    "module single": ("single", "solver::relax"),
+    "main loop": ("parallel loop", "heat"),
+}
+
+
+def check_sites(program, expected):
+    wanted = {(kind, str(program.source), program.line(comment), function)
+              for comment, (kinds, function) in expected.items() for kind in kinds.split()}
+    found = {(site["kind"], site["file"], site["line"], site["function"])
+             for site in info(trace(program).trace)["sites"] if site["file"]}
+    assert wanted <= found
+    assert {site[1:] for site in found} == {site[1:] for site in wanted}
+
+
+def region_site(path):
+    (site,) = [site for site in info(path)["sites"] if site["kind"] == "parallel"]
+    return site
+
+
+def trace_copy(program):
+    """Leaves ./app and its unresolved t.tlog."""
+    if program:
+        shutil.copy(program, "app")
+    execute("./app", env={"OMP_TOOL_LIBRARIES": LIBRARY, "OMPTLOG_OUTPUT": "t.tlog"})
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_c(toolchain, level):
+    check_sites(build("symbols.c", toolchain, level), C_SITES)
+
+
+@pytest.mark.parametrize("flags", ["-no-pie -fno-pie -fno-plt", "-O3 -flto", "-gsplit-dwarf",
+                                   "-gdwarf-4 -gz", "-Wl,--build-id=none"])
+def test_gcc_options(flags):
+    check_sites(build("symbols.c", GCC, *flags.split()), C_SITES)
+
+
+def test_cpp(toolchain):
+    check_sites(build("symbols.cpp", toolchain), CPP_SITES)
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_fortran(level):
+    check_sites(build("symbols.f90", GCC, level), FORTRAN_SITES)
+
+
+def test_without_debug_information(toolchain):
+    path = trace(build("symbols.cpp", toolchain, "-g0")).trace
+    sites = [site for site in info(path)["sites"] if site["kind"] in ("critical", "task")]
+    assert {(site["function"], site["line"]) for site in sites} == {
+        ("mesh::Grid<double>::refine", None), ("mesh::smooth<int>", None)}
+    text = omptlog("info", "--all", path).stdout
+    assert "mesh::smooth<int>+0x" in text and "Build with -g" in text
+    assert "omp_" not in text.replace(str(path), "")
+
+
+def test_stripped():
+    assert " errand+0x" in omptlog("info", trace(build("errand.c", GCC, "-s")).trace).stdout
+
+
+@pytest.mark.parametrize("flags", [(), ("-Wl,--build-id=none",)])
+def test_separate_debug_file(flags):
+    program = build("errand.c", CLANG_14, *flags)
+    os.mkdir(".debug")
+    execute("objcopy", "--only-keep-debug", program, ".debug/app.dbg")
+    execute("objcopy", "--strip-all", "--add-gnu-debuglink=.debug/app.dbg", program, "app")
+    trace_copy(None)
+    assert region_site("t.tlog")["line"] == program.line("// region")
+
+    execute("objcopy", "--only-keep-debug", build("symbols.c", CLANG_14, *flags), ".debug/app.dbg")
+    assert region_site("t.tlog")["line"] is None
+
+
+@pytest.mark.parametrize("flags", [(), ("-Wl,--build-id=none",)])
+def test_rebuilt_binary_gives_no_line(flags):
+    trace_copy(build("errand.c", CLANG_14, *flags))
+    shutil.copy(build("symbols.c", CLANG_14, *flags), "app")
+    assert "has been rebuilt" in omptlog("resolve", "t.tlog").stderr
+    assert (region_site("t.tlog")["line"], region_site("t.tlog")["function"]) == (None, None)
+
+
+@pytest.mark.parametrize("way", ["resolve", "run"])
+def test_stored_symbols_need_no_binary(way):
+    program = build("errand.c", CLANG_14)
+    if way == "run":
+        shutil.copy(program, "app")
+        omptlog("run", "-o", "t.tlog", "./app")
+    else:
+        trace_copy(program)
+        assert "Resolved 1 file" in omptlog("resolve", "t.tlog").stdout
+    resolved = pathlib.Path("t.tlog").read_bytes()
+    os.remove("app")
+    assert omptlog("resolve", "t.tlog").stderr == ""
+    assert pathlib.Path("t.tlog").read_bytes() == resolved
+    assert region_site("t.tlog")["line"] == program.line("// region")
