@@ -98,6 +98,8 @@ void aftermath_report(const GPtrArray *paths, const struct plan *plan, const str
         say_swapped(run, plan);
         if (launch && launch->ranks != 1)
             point_to_report(output);
+        else if (!report_print_run(stderr, run, &error))
+            cli_fail(error);
     }
     cli_close(trace);
 }
