@@ -9,6 +9,7 @@ enum { ROWS_SHOWN = 10 };
 
 /* Of the longer side's duration: anything smaller is not worth a row, unless all are wanted. */
 static const double NEGLIGIBLE_SHARE = 0.002;
+static const double DISTURBING_SHARE = 0.1;
 
 char *diff_pair_name(struct pair pair)
 {
@@ -95,6 +96,16 @@ static void print_classes(const struct comparison *comparison)
             table_add_words(table, "", "", "not measured", "", NULL);
     }
     table_print(table);
+}
+
+static void print_disturbance(const struct comparison *comparison)
+{
+    struct difference preempted =
+        pair_difference(comparison, comparison_program(comparison), CLASS_PREEMPTED);
+
+    if (preempted.old_ns > DISTURBING_SHARE * sample_duration_ns(comparison->old) ||
+        preempted.new_ns > DISTURBING_SHARE * sample_duration_ns(comparison->new))
+        puts("Threads often waited for a CPU: the change may be the machine's, not the program's.");
 }
 
 static void add_ratio(struct table *table, double ratio, const char *unit)
@@ -192,6 +203,7 @@ void diff_print_text(const struct comparison *comparison, const char *old_path,
     struct table *samples = table_new("lrrrrrl");
 
     print_verdict(comparison);
+    print_disturbance(comparison);
     putchar('\n');
     table_add_words(samples, "", "runs", "threads", "mean", "shortest", "longest", "", NULL);
     add_sample(samples, "OLD", old_path, comparison->old);

@@ -98,17 +98,23 @@ static double distance(double a, double b)
 static const double PAIR_SCORE = 8;
 static const double NEW_SHIFT_COST = 1.5;
 
+/* gcc's `parallel for` shows as a loop only under some schedules. */
+static enum kind family(enum kind kind)
+{
+    return kind == KIND_LOOP || kind == KIND_SECTIONS ? KIND_PARALLEL : kind;
+}
+
 /* 0 for sites that cannot be one; otherwise more than a new shift costs. */
 static double likeness(const struct candidate *old, const struct candidate *new,
                        const struct grouping *grouping)
 {
     double lines_moved = fabs((double)position(new) - (double)position(old));
 
-    if ((old->kind != new->kind && !grouping->same_line) ||
+    if ((family(old->kind) != family(new->kind) && !grouping->same_line) ||
         (grouping->same_count && distance(old->count, new->count) > 0.01))
         return 0;
-    return PAIR_SCORE - distance(old->count, new->count) - distance(old->work_ns, new->work_ns) -
-           log1p(lines_moved) / 100;
+    return PAIR_SCORE - (old->kind != new->kind) - distance(old->count, new->count) -
+           distance(old->work_ns, new->work_ns) - log1p(lines_moved) / 100;
 }
 
 static const struct cell *better(const struct cell *a, const struct cell *b)

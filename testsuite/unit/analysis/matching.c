@@ -101,6 +101,13 @@ static void test_code_changes_places(void)
     assert_match(BUILD({'a', "/a.c", "f", 10}), BUILD({'a', "/b.c", "f", 70}));
 }
 
+static void test_schedule_changes_the_kind(void)
+{
+    assert_match(
+        BUILD({'a', "/a.c", "f", 10, KIND_PARALLEL}, {'b', "/a.c", "f", 14, KIND_PARALLEL}),
+        BUILD({'a', "/a.c", "f", 14, KIND_LOOP}, {'b', "/a.c", "f", 18, KIND_PARALLEL}));
+}
+
 static void test_tree_is_copied(void)
 {
     assert_match(BUILD({'a', "/old/io/init.c", "init", 10}, {'b', "/old/mesh/init.c", "init", 12}),
@@ -159,6 +166,7 @@ int main(int argc, char **argv)
     g_test_add_func("/matching/lines-move-onto-each-other", test_lines_move_onto_each_other);
     g_test_add_func("/matching/inserted-and-removed", test_inserted_and_removed);
     g_test_add_func("/matching/code-changes-places", test_code_changes_places);
+    g_test_add_func("/matching/schedule-changes-the-kind", test_schedule_changes_the_kind);
     g_test_add_func("/matching/tree-is-copied", test_tree_is_copied);
     g_test_add_func("/matching/function-is-renamed", test_function_is_renamed);
     g_test_add_func("/matching/without-lines", test_without_lines);
