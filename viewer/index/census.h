@@ -1,0 +1,40 @@
+/* What a trace holds overall, gathered from its finished index: for rows, colours and legends. */
+#pragma once
+
+#include "index/index.h"
+
+struct lane_census {
+    double work_ns;
+    unsigned named_depth; /* how deep its named regions nest */
+    bool has_bar;         /* it took part in OpenMP constructs */
+    bool has_mutex;
+};
+
+struct site_census {
+    uint32_t site;
+    double own_ns;       /* with a span of this site innermost */
+    double inclusive_ns; /* for regions, tasks and named regions */
+    enum kind heads;     /* KIND_PARALLEL, KIND_TASK or KIND_USER if it is one of those */
+    GArray *lanes;       /* unsigned: the ids of the lanes that ran it, if it is */
+    uint8_t hue;
+};
+
+struct census {
+    struct lane_census *lanes;
+    struct site_census *sites;
+    size_t site_count;
+    GPtrArray *ranked; /* struct site_census: those that took time, most first */
+    GArray *cpus;      /* int, ascending */
+    struct data_ids data[HUES];
+    uint32_t states; /* a bit for each that occurs */
+    uint32_t kinds;
+    bool preempted;
+    GHashTable *siblings;
+};
+
+struct census *census_new(const struct index *index);
+void census_free(struct census *census);
+
+/* The mean measure (see `box_measure_ns`) of the other instances; 0 if this one is no outlier. */
+double census_outlier(const struct census *census, enum kind kind, uint32_t site,
+                      double measure_ns);

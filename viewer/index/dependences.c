@@ -1,0 +1,148 @@
+/*
+ * The siblings that name one address form a chain of groups: a writer alone, or a run of tasks of
+ * one other type, which do not order each other. A task follows the group before its own.
+ */
+#include "index/dependences.h"
+
+enum { MOST_ADDRESSES = 16, PARTS_AROUND = 16 };
+
+struct group {
+    uint64_t type;
+    uint64_t tasks[MOST_NEIGHBOURS];
+    unsigned count;
+};
+
+struct chain {
+    uint64_t address;
+    struct group previous;
+    struct group current;
+    int groups_since_own; /* -1 before the task itself */
+};
+
+struct family {
+    uint64_t task;
+    int64_t parent_start_ns;
+    int parent_depth;
+    struct chain chains[MOST_ADDRESSES];
+    unsigned chain_count;
+    GArray *neighbours;
+};
+
+static int parent_depth(const struct span_stack *stack)
+{
+    int depth = stack->depth - 1;
+
+    while (depth >= 0 && stack->spans[depth].kind != KIND_TASK &&
+           stack->spans[depth].kind != KIND_PARALLEL)
+        depth--;
+    return depth;
+}
+
+static bool is_creation(const struct event *event)
+{
+    return event->span->kind == KIND_TASK_CREATE;
+}
+
+/* A `taskwait depend` has a list too. */
+static bool ends_list(const struct event *event)
+{
+    return is_creation(event) || event->span->kind == KIND_TASKWAIT;
+}
+
+static void read_own_list(struct family *family, const struct lane *lane, int64_t created_ns)
+{
+    struct lane_cursor *cursor = lane_cursor_new(lane, created_ns, INT64_MAX);
+    const struct span_stack *stack = lane_cursor_stack(cursor);
+    struct event event;
+
+    while (lane_cursor_next(cursor, &event) &&
+           !(is_creation(&event) && event.span->task_create.id == family->task))
+        continue;
+    family->parent_depth = parent_depth(stack);
+    if (family->parent_depth >= 0)
+        family->parent_start_ns = stack->spans[family->parent_depth].start;
+    while (lane_cursor_next(cursor, &event) && event.edge == EDGE_INSTANT && !ends_list(&event))
+        if (event.span->kind == KIND_DEPENDENCE && family->chain_count < MOST_ADDRESSES)
+            family->chains[family->chain_count++] =
+                (struct chain){event.span->dependence.address, .groups_since_own = -1};
+    lane_cursor_free(cursor);
+}
+
+static void add_neighbour(struct family *family, uint64_t task, bool follows)
+{
+    GArray *all = family->neighbours;
+
+    for (guint i = 0; i < all->len; i++)
+        if (g_array_index(all, struct neighbour, i).task == task)
+            return;
+    if (task != family->task && all->len < MOST_NEIGHBOURS)
+        g_array_append_vals(all, &(struct neighbour){task, follows}, 1);
+}
+
+static void extend_chain(struct family *family, struct chain *chain, uint64_t task, uint64_t type)
+{
+    bool exclusive = type == DEPENDENCE_INOUT || type == DEPENDENCE_ALL_MEMORY;
+
+    if (exclusive || type != chain->current.type) {
+        chain->previous = chain->current;
+        chain->current = (struct group){type};
+        chain->groups_since_own += chain->groups_since_own >= 0;
+    }
+    if (chain->current.count < MOST_NEIGHBOURS)
+        chain->current.tasks[chain->current.count++] = task;
+    if (task == family->task && chain->groups_since_own < 0) {
+        chain->groups_since_own = 0;
+        for (unsigned i = 0; i < chain->previous.count; i++)
+            add_neighbour(family, chain->previous.tasks[i], false);
+    } else if (chain->groups_since_own == 1) {
+        add_neighbour(family, task, true);
+    }
+}
+
+static void read_siblings(struct family *family, const struct lane *lane, struct interval range,
+                          const gint *cancel)
+{
+    struct lane_cursor *cursor = lane_cursor_new(lane, range.start_ns, range.end_ns);
+    const struct span_stack *stack = lane_cursor_stack(cursor);
+    uint64_t sibling = 0;
+    bool in_sibling = false;
+
+    for (struct event event; lane_cursor_next(cursor, &event) && !g_atomic_int_get(cancel);) {
+        const struct span *span = event.span;
+
+        if (ends_list(&event)) {
+            int depth = parent_depth(stack);
+
+            in_sibling = is_creation(&event) && depth == family->parent_depth &&
+                         (depth < 0 || stack->spans[depth].start == family->parent_start_ns);
+            sibling = span->task_create.id;
+        }
+        for (unsigned i = 0; in_sibling && span->kind == KIND_DEPENDENCE && i < family->chain_count;
+             i++)
+            if (span->dependence.address == family->chains[i].address ||
+                span->dependence.type == DEPENDENCE_ALL_MEMORY)
+                extend_chain(family, &family->chains[i], sibling, span->dependence.type);
+    }
+    lane_cursor_free(cursor);
+}
+
+GArray *dependences_find(const struct lane_index *lane, int64_t created_ns, uint64_t task,
+                         const gint *cancel)
+{
+    g_autofree struct family *family = g_new0(struct family, 1);
+    size_t part = 0;
+
+    family->task = task;
+    family->neighbours = g_array_new(FALSE, FALSE, sizeof(struct neighbour));
+    read_own_list(family, lane->lane, created_ns);
+    while (part + 1 < lane->part_count && lane->parts[part].range.end_ns <= created_ns)
+        part++;
+
+    struct interval range = {
+        MAX(lane->parts[part - MIN(part, PARTS_AROUND)].range.start_ns, family->parent_start_ns),
+        lane->parts[MIN(part + PARTS_AROUND, lane->part_count - 1)].range.end_ns,
+    };
+    if (family->chain_count > 0)
+        read_siblings(family, lane->lane, range, cancel);
+    return family->neighbours;
+}

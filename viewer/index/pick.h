@@ -1,0 +1,47 @@
+/* Finds single spans: the one under the pointer, or the next that a search matches. */
+#pragma once
+
+#include "index/index.h"
+
+struct hunt {
+    bool (*wants)(const struct activity *activity, const void *context);
+    const void *context;
+    bool beginnings; /* look for where a span begins, not for a stretch inside it */
+    bool backward;
+};
+
+struct sighting {
+    const struct lane_index *lane;
+    int64_t time_ns;
+    struct activity activity;
+};
+
+/* The first, or last, in the range. Decodes only summaries that hold what is wanted. */
+bool hunt_lane(const struct lane_index *lane, struct interval range, const struct hunt *hunt,
+               struct sighting *found);
+
+enum { PICK_PARENTS = 8 };
+
+struct pick {
+    const struct lane_index *lane; /* NULL: nothing is picked */
+    struct span span;              /* with its end */
+    bool instant;
+    bool leaf;
+    int cpu;
+    struct span parents[PICK_PARENTS]; /* innermost first; without their ends */
+    int parent_count;
+};
+
+/* KIND_NONE stands for any OpenMP construct, and NO_SITE for any site. */
+struct whereabouts {
+    const struct lane_index *lane;
+    int64_t time_ns;
+    enum kind kind;
+    uint32_t site;
+};
+
+/* The innermost span that fits. Costs a block or two once the lane is indexed. */
+bool pick_at(struct whereabouts where, struct pick *pick);
+
+/* How long the thread was runnable but off the CPU within a range. */
+int64_t lane_preempted_ns(const struct lane_index *lane, struct interval range);

@@ -1,0 +1,280 @@
+#include "index/piece.h"
+
+enum {
+    RECORDS_PER_SHARE = 16, /* bounds the index's size on a lane with very many sites */
+    DEEPEST_BOX = 128,
+    LEAST_PREEMPTION_US = 100,
+};
+
+#define LEAST_PREEMPTED_SHARE 0.1
+
+/* One activity in the summary being filled. */
+struct pending {
+    int64_t ns;
+    bool listed;
+    bool begins;
+};
+
+struct builder {
+    struct piece *piece;
+    struct walk *walk;
+    GArray *pending; /* struct pending, one per activity */
+    GArray *listed;  /* uint32_t: the activities in this summary */
+    int64_t usual_summary_ns;
+    int64_t start_ns;
+    int64_t previous_start_ns;
+    uint32_t records;
+    bool ends_lane;
+};
+
+ALWAYS_INLINE struct pending *pending_of(struct builder *builder, uint32_t activity)
+{
+    struct pending *pending = &g_array_index(builder->pending, struct pending, activity);
+
+    if (UNLIKELY(!pending->listed)) {
+        pending->listed = true;
+        g_array_append_val(builder->listed, activity);
+    }
+    return pending;
+}
+
+static void make_room_for_activities(struct builder *builder)
+{
+    g_array_set_size(builder->pending, builder->walk->activities->len);
+    g_array_set_size(builder->piece->tallies, builder->walk->activities->len);
+}
+
+static void close_summary(struct builder *builder, int64_t end_ns)
+{
+    struct piece *piece = builder->piece;
+    struct summary summary = {builder->start_ns, piece->shares->len, builder->records};
+
+    g_array_append_val(piece->summaries, summary);
+    for (guint i = 0; i < builder->listed->len; i++) {
+        uint32_t activity = g_array_index(builder->listed, uint32_t, i);
+        struct pending *pending = &g_array_index(builder->pending, struct pending, activity);
+        struct tally *tally = &g_array_index(piece->tallies, struct tally, activity);
+        struct share share = {activity, pending->begins, (float)pending->ns};
+
+        g_array_append_val(piece->shares, share);
+        tally->ns += (double)pending->ns;
+        tally->begun |= pending->begins;
+        *pending = (struct pending){0};
+    }
+    g_array_set_size(builder->listed, 0);
+    builder->previous_start_ns = builder->start_ns;
+    builder->start_ns = end_ns;
+    builder->records = 0;
+}
+
+/* Events at one instant stay in one summary, so that a cursor over its range sees exactly its own.
+ */
+ALWAYS_INLINE void add_stretch(struct builder *builder, uint32_t activity, int64_t from_ns,
+                               int64_t to_ns)
+{
+    if (to_ns <= from_ns)
+        return;
+    if (UNLIKELY(to_ns - from_ns > builder->usual_summary_ns)) {
+        pending_of(builder, activity)->ns += 1;
+        close_summary(builder, from_ns + 1);
+        pending_of(builder, activity)->ns += to_ns - from_ns - 1;
+        close_summary(builder, to_ns);
+        return;
+    }
+    pending_of(builder, activity)->ns += to_ns - from_ns;
+    if (UNLIKELY(builder->records >= SUMMARY_RECORDS ||
+                 to_ns - builder->start_ns > 2 * builder->usual_summary_ns) &&
+        builder->records >= RECORDS_PER_SHARE * builder->listed->len)
+        close_summary(builder, to_ns);
+}
+
+struct box box_of_step(const struct step *step)
+{
+    const struct span *span = step->event.span;
+    bool is_region = span->kind == KIND_USER;
+
+    return (struct box){
+        .start_ns = span->start,
+        .end_ns = step->event.time_ns,
+        .detail = (int64_t)span->argument[is_region ? 0 : 1],
+        .activity = step->subject,
+        .depth = (uint16_t)step->event.depth,
+        .flags = span->flags,
+        .leaf = step->leaf,
+    };
+}
+
+double box_measure_ns(const struct box *box, enum kind kind)
+{
+    double duration_ns = (double)(box->end_ns - box->start_ns);
+
+    switch (kind) {
+    case KIND_PARALLEL:
+    case KIND_USER:
+        return duration_ns;
+    case KIND_TASK:
+        return box->leaf ? duration_ns : -1;
+    case KIND_CHUNK:
+        return box->detail > 0 ? duration_ns / (double)box->detail : -1;
+    case KIND_CRITICAL:
+    case KIND_LOCK:
+        return box->detail <= box->end_ns ? (double)(box->end_ns - box->detail) : -1;
+    default:
+        return -1;
+    }
+}
+
+ALWAYS_INLINE void add_end(struct builder *builder, const struct step *step)
+{
+    const struct span *span = step->event.span;
+
+    if ((span->flags & SPAN_GOES_ON) && !builder->ends_lane)
+        return;
+    struct box box = box_of_step(step);
+    double measure_ns = box_measure_ns(&box, span->kind);
+
+    if (measure_ns >= 0) {
+        struct moments *instances =
+            &g_array_index(builder->piece->tallies, struct tally, step->subject).instances;
+
+        instances->count++;
+        instances->sum_ns += measure_ns;
+        instances->squares += measure_ns * measure_ns;
+    }
+    if (UNLIKELY(span->start <= builder->previous_start_ns) && box.depth < DEEPEST_BOX &&
+        span->kind != KIND_FORK)
+        g_array_append_val(builder->piece->boxes, box);
+}
+
+static void add_preemption(struct piece *piece, const struct step *step)
+{
+    const bool at_work = activity_is_work(piece_activity(piece, step->during));
+    uint64_t preempted_us = step->event.span->sample.preempted_us;
+    int64_t end_ns = step->event.time_ns;
+
+    if (preempted_us < LEAST_PREEMPTION_US)
+        return;
+    /* The gap may have begun in the piece before, but is at least as long as what it lost. */
+    int64_t lost_ns = (int64_t)MIN(preempted_us, (uint64_t)end_ns / 1000) * 1000;
+    int64_t start_ns = MIN(step->from_ns, end_ns - lost_ns);
+    struct preemption preemption = {start_ns, end_ns,
+                                    (float)lost_ns / (float)MAX(end_ns - start_ns, 1), at_work};
+
+    if ((double)preemption.share >= LEAST_PREEMPTED_SHARE)
+        g_array_append_val(piece->preemptions, preemption);
+}
+
+ALWAYS_INLINE void widen(struct id_range *range, uint64_t id)
+{
+    range->lowest = MIN(range->lowest, id);
+    range->highest = MAX(range->highest, id);
+}
+
+void data_ids_add(struct data_ids *ids, int64_t id)
+{
+    if (!ids->any)
+        ids->first = id;
+    ids->several |= ids->first != id;
+    ids->any = true;
+}
+
+ALWAYS_INLINE void add_start(struct piece *piece, const struct step *step)
+{
+    const struct span *span = step->event.span;
+
+    if (span->kind == KIND_TASK)
+        widen(&piece->tasks_run, span->task.id);
+    else if (span->kind == KIND_TASK_CREATE)
+        widen(&piece->tasks_created, span->task_create.id);
+    else if (span->kind == KIND_USER && span->user.has_data)
+        data_ids_add(&piece->data[hue_of_number(span->user.data)], span->user.data);
+    else if (span->kind == KIND_SAMPLE)
+        add_preemption(piece, step);
+}
+
+static GArray *array_of(size_t element_size)
+{
+    return g_array_new(FALSE, TRUE, (guint)element_size);
+}
+
+static struct piece *piece_new(GArray *activities)
+{
+    struct piece *piece = g_new0(struct piece, 1);
+
+    piece->activities = g_array_ref(activities);
+    piece->tallies = array_of(sizeof(struct tally));
+    piece->summaries = array_of(sizeof(struct summary));
+    piece->shares = array_of(sizeof(struct share));
+    piece->boxes = array_of(sizeof(struct box));
+    piece->preemptions = array_of(sizeof(struct preemption));
+    piece->tasks_created.lowest = piece->tasks_run.lowest = UINT64_MAX;
+    return piece;
+}
+
+struct piece *piece_build(const struct lane *lane, struct interval range, int64_t usual_summary_ns,
+                          bool ends_lane)
+{
+    struct walk *walk = walk_new(lane, range.start_ns, range.end_ns);
+    struct builder builder = {
+        .piece = piece_new(walk->activities),
+        .walk = walk,
+        .pending = array_of(sizeof(struct pending)),
+        .listed = array_of(sizeof(uint32_t)),
+        .usual_summary_ns = MAX(usual_summary_ns, 1),
+        .start_ns = range.start_ns,
+        .previous_start_ns = range.start_ns,
+        .ends_lane = ends_lane,
+    };
+
+    make_room_for_activities(&builder);
+    for (struct step step; walk_next(walk, &step);) {
+        if (UNLIKELY(builder.pending->len < walk->activities->len))
+            make_room_for_activities(&builder);
+        add_stretch(&builder, step.during, step.from_ns, step.event.time_ns);
+        builder.records++;
+        if (step.begins)
+            pending_of(&builder, step.subject)->begins = true;
+        if (step.event.edge == EDGE_END)
+            add_end(&builder, &step);
+        else
+            add_start(builder.piece, &step);
+    }
+    add_stretch(&builder, walk->current, walk->time_ns, range.end_ns);
+    if (builder.start_ns < range.end_ns || builder.piece->summaries->len == 0)
+        close_summary(&builder, range.end_ns);
+    close_summary(&builder, range.end_ns);
+
+    g_array_unref(builder.pending);
+    g_array_unref(builder.listed);
+    walk_free(walk);
+    return builder.piece;
+}
+
+void piece_free(struct piece *piece)
+{
+    if (!piece)
+        return;
+    g_array_unref(piece->activities);
+    g_array_unref(piece->tallies);
+    g_array_unref(piece->summaries);
+    g_array_unref(piece->shares);
+    g_array_unref(piece->boxes);
+    g_array_unref(piece->preemptions);
+    g_free(piece);
+}
+
+size_t piece_find_summary(const struct piece *piece, int64_t time_ns)
+{
+    size_t low = 0;
+    size_t high = piece_summary_count(piece);
+
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+
+        if (piece_summary(piece, middle)->start_ns <= time_ns)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -1,0 +1,112 @@
+/*
+ * The index of one stretch of a lane, some hundred thousand records long.
+ *
+ * A summary covers a few hundred records and holds their time per activity, at about a fifth of a
+ * byte per record. A picture needs the records themselves only where a summary is wider than a
+ * pixel. Summaries are cut by time as well as by count, and a long stretch without events gets one
+ * to itself, so that a dense lane with gaps in it is not decoded for the gaps' sake.
+ */
+#pragma once
+
+#include "index/walk.h"
+
+struct share {
+    unsigned activity : 31;
+    unsigned begins : 1; /* a span or instant of this activity begins in the summary */
+    float ns;
+};
+
+/* Ends where the next begins; a piece's last is only there for that. */
+struct summary {
+    int64_t start_ns;
+    uint32_t first_share;
+    uint32_t records; /* 0: one activity throughout */
+};
+
+/* A span, as far as a picture needs it. */
+struct box {
+    int64_t start_ns;
+    int64_t end_ns;
+    int64_t detail; /* a mutex's acquisition, a chunk's iterations or a region's data id */
+    uint32_t activity;
+    uint16_t depth;
+    uint8_t flags;
+    bool leaf;
+};
+
+/* What compares an instance with its siblings. */
+struct moments {
+    double count;
+    double sum_ns;
+    double squares;
+};
+
+struct tally {
+    double ns;
+    bool begun;
+    struct moments instances;
+};
+
+struct preemption {
+    int64_t start_ns;
+    int64_t end_ns;
+    float share;
+    bool at_work; /* else it only delayed a wait */
+};
+
+struct id_range {
+    uint64_t lowest;
+    uint64_t highest;
+};
+
+/* The data ids that share a hue. */
+struct data_ids {
+    int64_t first;
+    bool any;
+    bool several;
+};
+
+struct piece {
+    GArray *activities;  /* struct activity */
+    GArray *tallies;     /* struct tally, one per activity */
+    GArray *summaries;   /* struct summary */
+    GArray *shares;      /* struct share */
+    GArray *boxes;       /* by their end: the spans that reach over a whole summary */
+    GArray *preemptions; /* struct preemption */
+    struct id_range tasks_created;
+    struct id_range tasks_run;
+    struct data_ids data[HUES];
+};
+
+/* `ends_lane`: spans still open at `range.end_ns` have no later end. */
+struct piece *piece_build(const struct lane *lane, struct interval range, int64_t usual_summary_ns,
+                          bool ends_lane);
+void piece_free(struct piece *piece);
+
+enum { SUMMARY_RECORDS = 256 };
+
+static inline const struct summary *piece_summary(const struct piece *piece, size_t index)
+{
+    return &g_array_index(piece->summaries, struct summary, index);
+}
+
+static inline size_t piece_summary_count(const struct piece *piece)
+{
+    return piece->summaries->len - 1;
+}
+
+static inline const struct activity *piece_activity(const struct piece *piece, size_t number)
+{
+    return &g_array_index(piece->activities, struct activity, number);
+}
+
+/* The summary that holds a time, or the nearest. */
+size_t piece_find_summary(const struct piece *piece, int64_t time_ns);
+
+/* For a step that ends a span. */
+struct box box_of_step(const struct step *step);
+
+/* The time by which instances of a kind are compared; negative if this one is not. */
+double box_measure_ns(const struct box *box, enum kind kind);
+
+void data_ids_add(struct data_ids *ids, int64_t id);

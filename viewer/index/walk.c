@@ -1,0 +1,119 @@
+#include "index/walk.h"
+
+G_STATIC_ASSERT(KIND_COUNT <= 32 && NO_HUE < 16); /* they are packed into masks and memo keys */
+
+static uint32_t number_of(struct walk *walk, const struct activity *activity)
+{
+    GBytes *key = g_bytes_new(activity, sizeof *activity);
+    void *number = NULL;
+
+    if (g_hash_table_lookup_extended(walk->numbers, key, NULL, &number)) {
+        g_bytes_unref(key);
+        return GPOINTER_TO_UINT(number);
+    }
+    g_hash_table_insert(walk->numbers, key, GUINT_TO_POINTER(walk->activities->len));
+    g_array_append_vals(walk->activities, activity, 1);
+    return walk->activities->len - 1;
+}
+
+static enum state state_inside(enum state around, enum kind kind, bool acquired)
+{
+    switch (kind) {
+    case KIND_PARALLEL:
+        return STATE_PARALLEL;
+    case KIND_BARRIER:
+        return STATE_BARRIER;
+    case KIND_CRITICAL:
+        return acquired ? STATE_CRITICAL : STATE_CRITICAL_WAIT;
+    case KIND_LOCK:
+        return acquired ? STATE_LOCK : STATE_LOCK_WAIT;
+    case KIND_ORDERED:
+        return acquired ? STATE_ORDERED : STATE_ORDERED_WAIT;
+    case KIND_TASK:
+        return STATE_TASK;
+    case KIND_TASKWAIT:
+    case KIND_TASKGROUP_WAIT:
+        return STATE_TASKWAIT;
+    case KIND_SINGLE:
+        return state_is_drawn(around) ? STATE_SINGLE : around;
+    case KIND_MASKED:
+        return state_is_drawn(around) ? STATE_MASKED : around;
+    case KIND_FLUSH:
+        return state_is_drawn(around) ? STATE_FLUSH : STATE_FORK;
+    case KIND_FORK:
+        return state_is_drawn(around) ? around : STATE_FORK;
+    default:
+        return around;
+    }
+}
+
+uint32_t walk_derive(struct walk *walk, uint32_t parent, enum kind kind, uint32_t site,
+                     unsigned variant)
+{
+    struct activity child = *walk_activity(walk, parent);
+
+    if (kind == KIND_NONE) {
+        if (child.state == STATE_TASK)
+            child.state = STATE_SHORT_TASK;
+        return number_of(walk, &child);
+    }
+    child.kind = kind;
+    child.state = state_inside(child.state, kind, variant);
+    if (kind == KIND_USER) {
+        child.named = site;
+        if (variant != NO_HUE)
+            child.data_hue = variant;
+    } else if (kind != KIND_FLUSH) {
+        child.site = site;
+    }
+    if (kind == KIND_PARALLEL)
+        child.region = site;
+    if (kind == KIND_TASK)
+        child.task = site;
+    return number_of(walk, &child);
+}
+
+void walk_restack(struct walk *walk, int depth)
+{
+    for (int i = depth; i < walk->stack->depth; i++)
+        walk->inside[i + 1] = walk_enter(walk, walk->inside[i], &walk->stack->spans[i]);
+    walk->current = walk->inside[walk->stack->depth];
+}
+
+void walk_move_to_cpu(struct walk *walk, const struct lane *lane)
+{
+    struct activity outside = {
+        .site = NO_SITE,
+        .region = NO_SITE,
+        .task = NO_SITE,
+        .named = NO_SITE,
+        .cpu = lane_cursor_cpu(walk->cursor),
+        .state = lane->role == ROLE_INITIAL ? STATE_SERIAL : STATE_IDLE,
+        .data_hue = NO_HUE,
+    };
+
+    walk->inside[0] = number_of(walk, &outside);
+    walk_restack(walk, 0);
+}
+
+struct walk *walk_new(const struct lane *lane, int64_t from_ns, int64_t to_ns)
+{
+    struct walk *walk = g_new0(struct walk, 1);
+
+    walk->cursor = lane_cursor_new(lane, from_ns, to_ns);
+    walk->stack = lane_cursor_stack(walk->cursor);
+    walk->activities = g_array_new(FALSE, FALSE, sizeof(struct activity));
+    walk->numbers =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    walk->time_ns = from_ns;
+    walk_move_to_cpu(walk, lane);
+    return walk;
+}
+
+void walk_free(struct walk *walk)
+{
+    lane_cursor_free(walk->cursor);
+    g_array_unref(walk->activities);
+    g_hash_table_unref(walk->numbers);
+    g_free(walk);
+}

@@ -1,0 +1,205 @@
+/* What only a span of some width can show: its parents, its edge, its marks and its name. */
+#include "picture/drawing.h"
+
+enum { INSET_PX = 3, MARK_PX = 6, LEAST_LABEL_PX = 28, EDGE_OPACITY = 130 };
+
+#define PLAIN_SHARE 0.9F
+
+struct placement {
+    int track; /* -1 if the row does not show the span */
+    int from;  /* the columns that it covers for the most part; may lie just outside the image */
+    int to;
+};
+
+static int track_of(const struct drawing *drawing, const struct wide_box *wide)
+{
+    if (wide->activity.kind != KIND_USER)
+        return BAR_TRACK;
+    for (int band = 0; band < drawing->row->bands; band++) {
+        const struct site *site =
+            lens_band_site(drawing->lens, drawing->row, &wide->activity, band);
+
+        if (site && site->index == wide->activity.named)
+            return 1 + band;
+    }
+    return -1;
+}
+
+static struct placement place(const struct drawing *drawing, const struct wide_box *wide)
+{
+    const struct grid grid = drawing->image->grid;
+    double from = round(grid_x(grid, (double)wide->box.start_ns));
+    double to = round(grid_x(grid, (double)wide->box.end_ns));
+    int track = track_of(drawing, wide);
+
+    if (track >= 0 && (wide->inks.track[track] == INK_BLANK || drawing->tracks[track].height == 0))
+        track = -1;
+    return (struct placement){track, (int)CLAMP(from, -1, grid.width + 1),
+                              (int)CLAMP(to, -1, grid.width + 1)};
+}
+
+/* Loops, chunks and the like take the colour of what is around them. */
+static bool has_own_color(enum kind kind)
+{
+    return kind != KIND_LOOP && kind != KIND_CHUNK && kind != KIND_SECTIONS &&
+           kind != KIND_SECTION && kind != KIND_TASKGROUP;
+}
+
+/* A parallel region is the ground on which its barriers and the rest stand at full height. */
+static bool shows_around(const struct wide_box *parent, const struct wide_box *child)
+{
+    return has_own_color(child->activity.kind) &&
+           (parent->activity.state != STATE_PARALLEL || child->activity.kind == KIND_PARALLEL);
+}
+
+void boxes_nest(struct drawing *drawing)
+{
+    const GArray *boxes = drawing->columns->boxes;
+
+    for (guint i = 0; i < boxes->len; i++) {
+        const struct wide_box *wide = &g_array_index(boxes, struct wide_box, i);
+        struct placement at = place(drawing, wide);
+
+        if (at.track < 0)
+            continue;
+        const struct track *track = &drawing->tracks[at.track];
+        const int step = CLAMP(track->height / 10, 1, INSET_PX * drawing->shape.line_px);
+
+        for (int x = MAX(at.from, 0); x < MIN(at.to, drawing->image->grid.width); x++) {
+            const struct wide_box *parent = track->owner[x];
+            int top = track->y + track->inset[x];
+
+            if (parent && shows_around(parent, wide) &&
+                track->inset[x] + step <= track->height * 2 / 5) {
+                drawing_fill(drawing, x, top, top + step,
+                             drawing->color[parent->inks.track[at.track]]);
+                track->inset[x] += step;
+            }
+            track->owner[x] = wide;
+        }
+    }
+}
+
+static void draw_edge(const struct drawing *drawing, const struct track *track, int x)
+{
+    for (int y = track->y + track->inset[x]; y < track->y + track->height; y++) {
+        uint32_t *pixel = drawing_pixel(drawing, x, y);
+
+        *pixel = color_mix(*pixel, COLOR_LANE, EDGE_OPACITY);
+    }
+}
+
+/* A rule along the top, with a flag at the start. */
+static void mark_outlier(const struct drawing *drawing, const struct track *track,
+                         struct placement at)
+{
+    const int size = MIN(MARK_PX * drawing->shape.line_px, track->height / 2);
+    const int rule = MIN(2 * drawing->shape.line_px, size);
+    const int from = MAX(at.from, 0);
+
+    for (int x = from; x < MIN(at.to, drawing->image->grid.width); x++)
+        drawing_fill(drawing, x, track->y, track->y + MAX(rule + size - (x - from), rule),
+                     COLOR_OUTLIER);
+}
+
+/* A torn edge. */
+static void mark_unfinished(const struct drawing *drawing, const struct track *track,
+                            struct placement at)
+{
+    const int tooth = MARK_PX * drawing->shape.line_px / 2;
+
+    for (int y = 0; y < track->height; y++) {
+        int depth = tooth + abs(y % (2 * tooth) - tooth);
+
+        for (int x = MAX(MAX(at.to - depth, at.from), 0); x < at.to; x++)
+            *drawing_pixel(drawing, x, track->y + y) = COLOR_UNFINISHED;
+    }
+}
+
+static bool is_outlier(const struct drawing *drawing, const struct wide_box *wide)
+{
+    const struct activity *activity = &wide->activity;
+
+    return drawing->lens->census &&
+           census_outlier(drawing->lens->census, activity->kind, activity_own_site(activity),
+                          box_measure_ns(&wide->box, activity->kind)) > 0;
+}
+
+void boxes_decorate(const struct drawing *drawing)
+{
+    const GArray *boxes = drawing->columns->boxes;
+    const int width = drawing->image->grid.width;
+
+    for (guint i = 0; i < boxes->len; i++) {
+        const struct wide_box *wide = &g_array_index(boxes, struct wide_box, i);
+        const enum kind kind = wide->activity.kind;
+        struct placement at = place(drawing, wide);
+
+        if (at.track < 0 || wide->inks.track[at.track] == INK_DIMMED)
+            continue;
+        const struct track *track = &drawing->tracks[at.track];
+
+        if (at.from >= 0 && at.from < width && (kind == KIND_TASK || kind == KIND_USER))
+            draw_edge(drawing, track, at.from);
+        if (is_outlier(drawing, wide))
+            mark_outlier(drawing, track, at);
+        if ((wide->box.flags & SPAN_UNFINISHED) && at.to <= width)
+            mark_unfinished(drawing, track, at);
+    }
+}
+
+/* The ink that fills nearly all of a column; blank if there is none. */
+static unsigned plain_ink(const struct drawing *drawing, int index, int x)
+{
+    const struct track *track = &drawing->tracks[index];
+
+    if (!track->owner[x] || (index == BAR_TRACK && drawing->clear_lines[x]))
+        return INK_BLANK;
+    for (unsigned ink = STATE_PARALLEL; ink < FILL_INKS; ink++)
+        if (track->columns[x].share[ink] >= PLAIN_SHARE)
+            return ink;
+    return INK_BLANK;
+}
+
+static void add_label(const struct drawing *drawing, int index, int from, int to, unsigned ink)
+{
+    const struct track *track = &drawing->tracks[index];
+    const struct wide_box *wide = track->owner[from];
+    struct label label = {
+        .x = from,
+        .width = to - from,
+        .y = track->y + track->inset[from],
+        .height = track->height - track->inset[from],
+        .background = drawing->color[ink],
+        .site = activity_own_site(&wide->activity),
+        .kind = wide->activity.kind,
+        .state = ink < STATE_COUNT ? ink : wide->activity.state,
+        .detail = wide->box.detail,
+        .has_data = wide->activity.data_hue == hue_of_number(wide->box.detail),
+    };
+
+    /* Narrow children may fill a stretch of their parent, which is then not the one to name. */
+    if (ink == wide->inks.track[index] || kind_has(label.kind, TRAIT_MUTEX))
+        g_array_append_val(drawing->image->labels, label);
+}
+
+void boxes_find_labels(const struct drawing *drawing)
+{
+    const int width = drawing->image->grid.width;
+
+    for (int index = 0; index < drawing->columns->track_count; index++) {
+        const struct track *track = &drawing->tracks[index];
+
+        for (int from = 0, to = 1; from < width; from = to++) {
+            unsigned ink = plain_ink(drawing, index, from);
+
+            if (ink == INK_BLANK || ink == INK_DIMMED)
+                continue;
+            while (to < width && track->owner[to] == track->owner[from] &&
+                   plain_ink(drawing, index, to) == ink)
+                to++;
+            if (to - from >= LEAST_LABEL_PX * drawing->shape.line_px)
+                add_label(drawing, index, from, to, ink);
+        }
+    }
+}

@@ -1,0 +1,306 @@
+#include "picture/columns.h"
+
+#include <string.h>
+
+/* Starting a cursor costs a block, so a narrow gap between wide summaries is decoded with them. */
+enum { BRIDGED_SUMMARIES = 48 };
+
+/* Preemption costs little in a wait, where it is the rule on a full machine. */
+#define WAIT_HATCH 0.3
+
+struct query {
+    const struct lens *lens; /* NULL: only tell work from the rest */
+    const struct row_content *row;
+    struct columns *columns;
+    struct interval range;
+    double widest_summary_ns;
+    double least_box_ns;
+};
+
+/* The inks of a piece's or a walk's activities, worked out as those appear. */
+struct inking {
+    const GArray *activities;
+    GArray *inks;
+};
+
+static void ink_new_activities(const struct query *query, struct inking *inking)
+{
+    while (inking->inks->len < inking->activities->len) {
+        const struct activity *activity =
+            &g_array_index(inking->activities, struct activity, inking->inks->len);
+        struct inks inks = {{activity_is_work(activity) ? INK_PLAIN : INK_BLANK}};
+
+        if (query->lens)
+            inks = lens_inks(query->lens, query->row, activity);
+        g_array_append_val(inking->inks, inks);
+    }
+}
+
+static struct inking inking_new(const struct query *query, const GArray *activities)
+{
+    struct inking inking = {activities, g_array_new(FALSE, FALSE, sizeof(struct inks))};
+
+    ink_new_activities(query, &inking);
+    return inking;
+}
+
+ALWAYS_INLINE const struct inks *inks_of(const struct inking *inking, uint32_t activity)
+{
+    return &g_array_index(inking->inks, struct inks, activity);
+}
+
+ALWAYS_INLINE void add_share(struct columns *columns, int x, const struct inks *inks, double share)
+{
+    for (int track = 0; track < columns->track_count; track++)
+        columns->tracks[track][x].share[inks->track[track]] += (float)share;
+}
+
+/* From and to are in columns; the inks take `density` of the time between. */
+ALWAYS_INLINE void spread(struct columns *columns, double from, double to, const struct inks *inks,
+                          double density)
+{
+    from = MAX(from, 0);
+    to = MIN(to, columns->grid.width);
+    if (from >= to)
+        return;
+    int x = (int)from;
+    for (; UNLIKELY(x + 1 < to); from = ++x)
+        add_share(columns, x, inks, (x + 1 - from) * density);
+    add_share(columns, x, inks, (to - from) * density);
+}
+
+ALWAYS_INLINE void add_line(struct columns *columns, double x, const struct inks *inks)
+{
+    if (inks->line && x >= 0 && x <= columns->grid.width)
+        columns->lines[MIN((int)x, columns->grid.width - 1)] |= UINT64_C(1) << inks->line;
+}
+
+static void add_box(const struct query *query, const struct inking *inking, const struct box *box)
+{
+    if (box->end_ns <= query->range.start_ns || box->start_ns >= query->range.end_ns)
+        return;
+    struct wide_box wide = {*box, g_array_index(inking->activities, struct activity, box->activity),
+                            *inks_of(inking, box->activity)};
+
+    if (wide.activity.kind != KIND_FORK)
+        g_array_append_val(query->columns->boxes, wide);
+}
+
+static void add_summary(const struct query *query, const struct piece *piece,
+                        const struct inking *inking, size_t index)
+{
+    const struct summary *summary = piece_summary(piece, index);
+    double from = grid_x(query->columns->grid, (double)summary[0].start_ns);
+    double to = grid_x(query->columns->grid, (double)summary[1].start_ns);
+    double per_ns = 1 / (double)MAX(summary[1].start_ns - summary[0].start_ns, 1);
+
+    for (uint32_t i = summary[0].first_share; i < summary[1].first_share; i++) {
+        struct share share = g_array_index(piece->shares, struct share, i);
+        const struct inks *inks = inks_of(inking, share.activity);
+
+        spread(query->columns, from, to, inks, (double)share.ns * per_ns);
+        if (share.begins)
+            add_line(query->columns, (from + to) / 2, inks);
+    }
+}
+
+static void add_records(const struct query *query, int64_t from_ns, int64_t to_ns)
+{
+    struct columns *columns = query->columns;
+    struct walk *walk = walk_new(query->row->lane->lane, from_ns, to_ns);
+    struct inking inking = inking_new(query, walk->activities);
+    const double per_ns = 1 / columns->grid.step_ns;
+    double x = grid_x(columns->grid, (double)from_ns);
+
+    for (struct step step; walk_next(walk, &step);) {
+        const struct span *span = step.event.span;
+        double next_x = (double)step.event.time_ns * per_ns - columns->grid.first;
+
+        if (UNLIKELY(inking.inks->len < walk->activities->len))
+            ink_new_activities(query, &inking);
+        if (step.event.time_ns > step.from_ns)
+            spread(columns, x, next_x, inks_of(&inking, step.during), 1);
+        x = next_x;
+        if (step.begins)
+            add_line(columns, x, inks_of(&inking, step.subject));
+        if (UNLIKELY((double)(step.event.time_ns - span->start) >= query->least_box_ns) &&
+            step.event.edge == EDGE_END && !(span->flags & SPAN_GOES_ON)) {
+            struct box box = box_of_step(&step);
+
+            add_box(query, &inking, &box);
+        }
+    }
+    if (to_ns > walk->time_ns)
+        spread(columns, x, grid_x(columns->grid, (double)to_ns), inks_of(&inking, walk->current),
+               1);
+    g_array_unref(inking.inks);
+    walk_free(walk);
+}
+
+static bool needs_records(const struct query *query, const struct piece *piece, size_t index)
+{
+    const struct summary *summary = piece_summary(piece, index);
+
+    return summary->records > 0 &&
+           (double)(summary[1].start_ns - summary[0].start_ns) > query->widest_summary_ns;
+}
+
+/*
+ * A span that the index has no box for lies within two summaries, so decoding takes in one more
+ * at each side.
+ */
+static void add_summaries(const struct query *query, const struct piece *piece,
+                          const struct inking *inking)
+{
+    const size_t count = piece_summary_count(piece);
+    size_t next = piece_find_summary(piece, query->range.start_ns);
+    size_t end = MIN(piece_find_summary(piece, query->range.end_ns) + 2, count);
+
+    next -= next > 0;
+    while (next < end) {
+        if (!needs_records(query, piece, next) &&
+            (next + 1 == end || !needs_records(query, piece, next + 1))) {
+            add_summary(query, piece, inking, next++);
+            continue;
+        }
+        size_t last = next;
+        for (size_t i = next; i < end && i <= last + BRIDGED_SUMMARIES; i++)
+            if (needs_records(query, piece, i))
+                last = i;
+        last = MIN(last + 2, count);
+        add_records(query, piece_summary(piece, next)->start_ns,
+                    piece_summary(piece, last)->start_ns);
+        next = last;
+    }
+}
+
+static void add_preemptions(const struct query *query, const struct piece *piece)
+{
+    struct columns *columns = query->columns;
+
+    for (guint i = 0; i < piece->preemptions->len; i++) {
+        const struct preemption *gap = &g_array_index(piece->preemptions, struct preemption, i);
+        double from = CLAMP(grid_x(columns->grid, (double)gap->start_ns), 0, columns->grid.width);
+        double to = MIN(grid_x(columns->grid, (double)gap->end_ns), columns->grid.width);
+
+        for (int x = (int)from; x < to; from = ++x)
+            columns->preempted[x] +=
+                (float)((MIN(x + 1, to) - from) * (gap->at_work ? 1 : WAIT_HATCH));
+    }
+}
+
+static void add_part(const struct query *query, const struct part *part)
+{
+    const struct piece *piece = part_piece(part);
+
+    if (!piece || part->range.end_ns <= query->range.start_ns)
+        return;
+    bool in_view = part->range.start_ns < query->range.end_ns;
+    if (!in_view && !query->lens)
+        return;
+    struct inking inking = inking_new(query, piece->activities);
+
+    if (in_view)
+        add_summaries(query, piece, &inking);
+    /* A later part has the ends of the spans and gaps that run on past the view. */
+    for (guint i = 0; query->lens && i < piece->boxes->len; i++) {
+        const struct box *box = &g_array_index(piece->boxes, struct box, i);
+
+        if ((double)(box->end_ns - box->start_ns) >= query->least_box_ns)
+            add_box(query, &inking, box);
+    }
+    if (query->lens)
+        add_preemptions(query, piece);
+    g_array_unref(inking.inks);
+}
+
+/* A span that was open when recording paused must not bridge the gap. */
+static void clear_pauses(struct columns *columns, const GArray *pauses)
+{
+    for (guint i = 0; i < pauses->len; i++) {
+        struct interval pause = g_array_index(pauses, struct interval, i);
+        int from = grid_column(columns->grid, pause.start_ns, 1) + 1;
+        int to = grid_column(columns->grid, pause.end_ns, 1);
+
+        for (int track = 0; from < to && track < columns->track_count; track++)
+            memset(&columns->tracks[track][from], 0, (size_t)(to - from) * sizeof(struct column));
+    }
+}
+
+static int compare_boxes(const void *a, const void *b)
+{
+    const struct box *first = a;
+    const struct box *second = b;
+
+    if (first->depth != second->depth)
+        return first->depth - second->depth;
+    return (first->start_ns > second->start_ns) - (first->start_ns < second->start_ns);
+}
+
+/* A box can come from both the index and the records. */
+static void order_boxes(GArray *boxes)
+{
+    guint kept = 0;
+
+    g_array_sort(boxes, compare_boxes);
+    for (guint i = 0; i < boxes->len; i++) {
+        const struct wide_box *box = &g_array_index(boxes, struct wide_box, i);
+
+        if (kept == 0 || compare_boxes(box, &g_array_index(boxes, struct wide_box, kept - 1)) != 0)
+            g_array_index(boxes, struct wide_box, kept++) = *box;
+    }
+    g_array_set_size(boxes, kept);
+}
+
+static struct columns *run_query(const struct lens *lens, const struct row_content *row,
+                                 struct grid grid, double blur)
+{
+    struct columns *columns = g_new0(struct columns, 1);
+    struct query query = {
+        .lens = lens,
+        .row = row,
+        .columns = columns,
+        .range = grid_range(grid),
+        .widest_summary_ns = blur * grid.step_ns,
+        .least_box_ns = lens ? LEAST_BOX_PX * grid.step_ns : HUGE_VAL,
+    };
+
+    columns->grid = grid;
+    columns->track_count = 1 + row->bands;
+    for (int track = 0; track < columns->track_count; track++)
+        columns->tracks[track] = g_new0(struct column, grid.width);
+    columns->lines = g_new0(uint64_t, grid.width);
+    columns->preempted = g_new0(float, grid.width);
+    columns->boxes = g_array_new(FALSE, FALSE, sizeof(struct wide_box));
+
+    for (size_t i = 0; i < row->lane->part_count; i++)
+        add_part(&query, &row->lane->parts[i]);
+    clear_pauses(columns, row->lane->lane->process->pauses);
+    order_boxes(columns->boxes);
+    return columns;
+}
+
+struct columns *columns_new(const struct lens *lens, const struct row_content *row,
+                            struct grid grid)
+{
+    return run_query(lens, row, grid, 1);
+}
+
+void columns_free(struct columns *columns)
+{
+    for (int track = 0; track < columns->track_count; track++)
+        g_free(columns->tracks[track]);
+    g_free(columns->lines);
+    g_free(columns->preempted);
+    g_array_unref(columns->boxes);
+    g_free(columns);
+}
+
+void columns_add_work(const struct lane_index *lane, struct grid grid, double blur, float *working)
+{
+    struct columns *columns = run_query(NULL, &(struct row_content){lane, NO_SITE}, grid, blur);
+
+    for (int x = 0; x < grid.width; x++)
+        working[x] += columns->tracks[BAR_TRACK][x].share[INK_PLAIN];
+    columns_free(columns);
+}

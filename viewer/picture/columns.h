@@ -1,0 +1,38 @@
+/* The range query: how each pixel column of a row divides among inks. */
+#pragma once
+
+#include "picture/grid.h"
+#include "picture/lens.h"
+
+enum { LEAST_BOX_PX = 4 };
+
+struct column {
+    float share[FILL_INKS]; /* of the column's time; blank is what the others leave */
+};
+
+/* A span that is wide enough to be told from its neighbours. */
+struct wide_box {
+    struct box box;
+    struct activity activity;
+    struct inks inks;
+};
+
+struct columns {
+    struct grid grid;
+    int track_count;
+    struct column *tracks[MAX_TRACKS];
+    uint64_t *lines;  /* per column, a bit for each ink */
+    float *preempted; /* per column, how strongly to hatch it, from 0 to 1 */
+    GArray *boxes;    /* struct wide_box, outer ones first */
+};
+
+/* From the parts indexed so far. Nothing is more than one column from its true place. */
+struct columns *columns_new(const struct lens *lens, const struct row_content *row,
+                            struct grid grid);
+void columns_free(struct columns *columns);
+
+/*
+ * Adds to each of `working` the share of that column in which the lane did work. Summaries up to
+ * `blur` columns wide are taken as they are.
+ */
+void columns_add_work(const struct lane_index *lane, struct grid grid, double blur, float *working);

@@ -1,0 +1,45 @@
+/* What the steps of drawing one image share. Private to picture/. */
+#pragma once
+
+#include "picture/image.h"
+
+/* One track of the row. */
+struct track {
+    const struct column *columns;
+    int y;
+    int height;
+    int *inset;                    /* per column: the pixels at its top that show parents */
+    const struct wide_box **owner; /* per column: the innermost wide span */
+};
+
+struct drawing {
+    struct image *image;
+    const struct lens *lens;
+    const struct row_content *row;
+    const struct columns *columns;
+    struct row_shape shape;
+    uint32_t color[INK_COUNT];
+    struct track tracks[MAX_TRACKS];
+    uint64_t *clear_lines; /* per column: the event lines that stand apart, across the bar */
+};
+
+static inline uint32_t *drawing_pixel(const struct drawing *drawing, int x, int y)
+{
+    return &drawing->image->pixels[(size_t)y * drawing->image->grid.width + x];
+}
+
+static inline void drawing_fill(const struct drawing *drawing, int x, int top, int bottom,
+                                uint32_t color)
+{
+    for (int y = top; y < bottom; y++)
+        *drawing_pixel(drawing, x, y) = color;
+}
+
+/* Before the columns are filled: finds their owners and draws the parents around them. */
+void boxes_nest(struct drawing *drawing);
+/* Afterwards: edges, and the marks of outliers and unfinished spans. */
+void boxes_decorate(const struct drawing *drawing);
+void boxes_find_labels(const struct drawing *drawing);
+
+/* Event lines, and the strip. */
+void lines_draw(struct drawing *drawing);

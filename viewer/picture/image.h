@@ -1,0 +1,46 @@
+/* One row's pixels, drawn off the window's thread. Text is left to the painter. */
+#pragma once
+
+#include "picture/columns.h"
+
+/* From the top: the bands, the bar, and the strip for what is too dense or too thin for the bar. */
+struct row_shape {
+    int band_px;
+    int bar_px;
+    int strip_px;
+    int line_px; /* one pixel at the display's scale */
+};
+
+/* A stretch of one colour that has room for the name of its span. */
+struct label {
+    int x;
+    int width;
+    int y;
+    int height;
+    uint32_t background;
+    uint32_t site;
+    enum kind kind;
+    enum state state;
+    int64_t detail; /* as in struct box */
+    bool has_data;
+};
+
+/* Shared, and never changed once drawn. */
+struct image {
+    struct grid grid;
+    int height;
+    uint32_t *pixels;
+    uint64_t *lines; /* per column, a bit for each ink of an event line */
+    GArray *labels;
+};
+
+static inline int row_height(struct row_shape shape, int bands)
+{
+    return bands * shape.band_px + shape.bar_px + shape.strip_px;
+}
+
+struct image *image_new(const struct lens *lens, const struct row_content *row,
+                        struct row_shape shape, struct grid grid);
+/* Both accept NULL. */
+struct image *image_ref(struct image *image);
+void image_unref(struct image *image);
