@@ -1,0 +1,80 @@
+viewer_option = get_option('viewer')
+viewer_needs = [
+  dependency('glib-2.0', version: '>=2.60', required: viewer_option, include_type: 'system'),
+  dependency('sdl2', version: '>=2.0.22', required: viewer_option, include_type: 'system'),
+  dependency('SDL2_ttf', version: '>=2.0.18', required: viewer_option, include_type: 'system'),
+  dependency('fontconfig', required: viewer_option, include_type: 'system'),
+  dependency('libpng', required: viewer_option, include_type: 'system'),
+]
+
+has_viewer = true
+foreach need : viewer_needs
+  has_viewer = has_viewer and need.found()
+endforeach
+if not has_viewer
+  subdir_done()
+endif
+
+viewer_sources = files(
+  'app/actions.c',
+  'app/app.c',
+  'app/errand.c',
+  'app/events.c',
+  'app/frame.c',
+  'app/hover.c',
+  'app/pointer.c',
+  'app/reports.c',
+  'app/selection.c',
+  'app/snapshot.c',
+  'app/state.c',
+  'app/window.c',
+  'index/census.c',
+  'index/dependences.c',
+  'index/index.c',
+  'index/links.c',
+  'index/pick.c',
+  'index/piece.c',
+  'index/search.c',
+  'index/walk.c',
+  'paint/canvas.c',
+  'paint/charts.c',
+  'paint/controls.c',
+  'paint/font.c',
+  'paint/lane.c',
+  'paint/margins.c',
+  'paint/overlays.c',
+  'paint/painter.c',
+  'paint/png.c',
+  'paint/rows.c',
+  'paint/sheets.c',
+  'picture/boxes.c',
+  'picture/charts.c',
+  'picture/columns.c',
+  'picture/image.c',
+  'picture/ink.c',
+  'picture/lens.c',
+  'picture/lines.c',
+  'picture/studio.c',
+  'view/axis.c',
+  'view/commands.c',
+  'view/details.c',
+  'view/document.c',
+  'view/layout.c',
+  'view/legend.c',
+  'view/preferences.c',
+  'view/report_sheets.c',
+  'view/rows.c',
+  'view/ruler.c',
+  'view/scene.c',
+  'view/sheet.c',
+  'view/source.c',
+  'view/trace_details.c',
+)
+
+viewer_needs += [analysis_dep, json_dep]
+viewer_dep = declare_dependency(
+  link_with: static_library('viewer', viewer_sources, dependencies: viewer_needs),
+  include_directories: '.',
+  dependencies: viewer_needs)
+
+tlogview = executable('tlogview', 'main.c', dependencies: viewer_dep, install: true)

@@ -1,0 +1,256 @@
+#include "app/app.h"
+
+#include <stdio.h>
+
+#include "trace/text.h"
+
+struct opened {
+    struct document *document;
+    char **paths;
+    GError *error;
+};
+
+struct app *app_new(struct preferences preferences, struct start start, bool interactive,
+                    void (*wake)(void))
+{
+    struct app *app = g_new0(struct app, 1);
+
+    app->scene.preferences = preferences;
+    app->scene.interactive = interactive;
+    app->scene.pointer_x = app->scene.pointer_y = -1;
+    app->painted.hotspots = g_array_new(FALSE, FALSE, sizeof(struct hotspot));
+    app->toggled = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    app->legend_wanted = !interactive;
+    app->start = start;
+    app->wake = wake;
+    app_resize(app, preferences.width_px, preferences.height_px, 1);
+    return app;
+}
+
+static void close_document(struct app *app)
+{
+    struct scene *scene = &app->scene;
+
+    for (int i = ERRAND_OPEN + 1; i < ERRAND_COUNT; i++)
+        errand_cancel(&app->errands[i]);
+    app_select(app, NULL);
+    app_drop_reports(app);
+    delivery_clear(&scene->delivery);
+    g_clear_pointer(&app->studio, studio_free);
+    g_clear_pointer(&app->matches, g_bytes_unref);
+    g_clear_pointer(&scene->focused, g_bytes_unref);
+    g_clear_pointer(&scene->rows, g_array_unref);
+    g_clear_pointer(&scene->sheet, g_array_unref);
+    g_clear_pointer(&scene->legend, g_array_unref);
+    g_clear_pointer(&scene->tooltip, g_array_unref);
+    g_clear_pointer(&scene->shown, g_free);
+    g_clear_pointer(&scene->document, document_free);
+    g_array_set_size(app->painted.hotspots, 0);
+    g_hash_table_remove_all(app->toggled);
+    scene->census = NULL;
+    scene->focus = FOCUS_OFF;
+    scene->dragged = (struct interval){0};
+    app->planned = (struct row_plan){0};
+    app->drag.kind = DRAG_NONE;
+    app->notices_said = 0;
+}
+
+void app_free(struct app *app)
+{
+    errand_cancel(&app->errands[ERRAND_OPEN]);
+    close_document(app);
+    if (app->scene.search)
+        g_string_free(app->scene.search, TRUE);
+    g_free(app->scene.message);
+    g_array_unref(app->painted.hotspots);
+    g_hash_table_unref(app->toggled);
+    g_strfreev(app->paths);
+    g_clear_error(&app->failure);
+    g_free(app);
+}
+
+void app_resize(struct app *app, int width, int height, double scale)
+{
+    app->width = width;
+    app->height = height;
+    app->scale = scale;
+}
+
+void app_say(struct app *app, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_free(app->scene.message);
+    app->scene.message = text_printable(text);
+}
+
+static void opened_free(void *data)
+{
+    struct opened *opened = data;
+
+    document_free(opened->document);
+    g_strfreev(opened->paths);
+    g_clear_error(&opened->error);
+    g_free(opened);
+}
+
+static void *open_document(struct errand *errand)
+{
+    struct opened *opened = g_new0(struct opened, 1);
+
+    opened->paths = g_steal_pointer(&errand->request);
+    opened->document = document_open(opened->paths, &opened->error);
+    return opened;
+}
+
+void app_open(struct app *app, char **paths)
+{
+    errand_start(&app->errands[ERRAND_OPEN], open_document, g_strdupv(paths), opened_free,
+                 app->wake);
+}
+
+/* An errand's request when all it needs is the document, which outlives it. */
+struct about_document {
+    const struct document *document;
+    const struct census *census;
+};
+
+static void start_on_document(struct app *app, enum errand_name name,
+                              void *(*work)(struct errand *errand), GDestroyNotify free_result)
+{
+    struct about_document *request = g_new(struct about_document, 1);
+
+    *request = (struct about_document){app->scene.document, app->scene.census};
+    errand_start(&app->errands[name], work, request, free_result, app->wake);
+}
+
+static void *find_endings(struct errand *errand)
+{
+    const struct about_document *request = errand->request;
+
+    return document_find_endings(request->document, &errand->cancelled);
+}
+
+static void *settle_holds(struct errand *errand)
+{
+    const struct about_document *request = errand->request;
+    struct index *index = request->document->index;
+    unsigned with_mutex = 0;
+
+    for (size_t i = 0; i < index->lane_count; i++) {
+        const struct lane *lane = index->lanes[i].lane;
+
+        with_mutex = (lane->number == 0 ? 0 : with_mutex) + request->census->lanes[i].has_mutex;
+        if (lane->number + 1 == lane->process->lanes->len && with_mutex > 1)
+            index_settle_holds(index, lane->process, &errand->cancelled);
+    }
+    return NULL;
+}
+
+static void show_requested_range(struct app *app)
+{
+    struct axis *axis = &app->scene.axis;
+    struct interval range = {MAX(app->start.range.start_ns, axis->extent.start_ns),
+                             MIN(app->start.range.end_ns, axis->extent.end_ns)};
+
+    if (range.start_ns < range.end_ns) {
+        axis_show(axis, range);
+    } else {
+        g_autofree char *from = text_duration(axis->extent.start_ns);
+        g_autofree char *to = text_duration(axis->extent.end_ns);
+
+        g_set_error(&app->failure, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "--from and --to lie outside the timeline, which runs from %s to %s", from, to);
+    }
+    app->start.range = (struct interval){0, INT64_MAX};
+}
+
+static void adopt(struct app *app, struct opened *opened)
+{
+    struct scene *scene = &app->scene;
+    const bool again = app->paths && g_strv_equal((const char *const *)app->paths,
+                                                  (const char *const *)opened->paths);
+
+    close_document(app);
+    g_strfreev(app->paths);
+    app->paths = g_steal_pointer(&opened->paths);
+    scene->document = g_steal_pointer(&opened->document);
+    scene->shown = g_new0(bool, scene->document->trace->runs->len);
+    app->studio = studio_new(scene->document->index, app->wake);
+    if (!again) {
+        scene->axis = (struct axis){0};
+        scene->scroll_px = 0;
+        axis_set_extent(&scene->axis, document_extent(scene->document, NULL));
+        show_requested_range(app);
+    }
+    if (scene->document->has_endings)
+        start_on_document(app, ERRAND_ENDINGS, find_endings, (GDestroyNotify)g_ptr_array_unref);
+    if (app->start.finding > 0)
+        scene->panel = PANEL_FINDINGS;
+    else if (scene->document->has_endings && scene->interactive)
+        scene->panel = PANEL_DETAILS;
+}
+
+static void receive_document(struct app *app)
+{
+    void *result = NULL;
+
+    if (!errand_take(&app->errands[ERRAND_OPEN], &result))
+        return;
+    struct opened *opened = result;
+    if (opened->document)
+        adopt(app, opened);
+    else if (app->scene.document)
+        app_say(app, "%s", opened->error->message);
+    else
+        app->failure = g_steal_pointer(&opened->error);
+    opened_free(opened);
+}
+
+static void receive_notices(struct app *app)
+{
+    struct document *document = app->scene.document;
+
+    document_take_warnings(document);
+    for (; app->notices_said < document->notices->len; app->notices_said++) {
+        fprintf(stderr, "tlogview: %s\n",
+                g_array_index(document->notices, struct notice, app->notices_said).text);
+        app->sheet_is_stale = true;
+    }
+}
+
+void app_receive(struct app *app)
+{
+    struct scene *scene = &app->scene;
+    void *result = NULL;
+
+    receive_document(app);
+    if (!scene->document)
+        return;
+    if (!scene->census && (scene->census = studio_census(app->studio))) {
+        start_on_document(app, ERRAND_HOLDS, settle_holds, NULL);
+        app->sheet_is_stale = true;
+    }
+    if (errand_take(&app->errands[ERRAND_ENDINGS], &result)) {
+        scene->document->endings = result;
+        app->sheet_is_stale = true;
+    }
+    if (errand_take(&app->errands[ERRAND_LINKS], &result)) {
+        scene->links = result;
+        app->sheet_is_stale = true;
+    }
+    errand_take(&app->errands[ERRAND_HOLDS], &result);
+    app_receive_reports(app);
+    receive_notices(app);
+}
+
+bool app_is_settled(const struct app *app)
+{
+    for (int i = 0; i < ERRAND_COUNT; i++)
+        if (app->errands[i].thread)
+            return false;
+    return app->scene.delivery.exact;
+}

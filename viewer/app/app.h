@@ -1,0 +1,142 @@
+/*
+ * The viewer without its window: takes commands, pointer events and the results of background
+ * work, and keeps the scene up to date. Everything here runs on one thread.
+ */
+#pragma once
+
+#include "analysis/report/report.h"
+#include "app/errand.h"
+#include "paint/painter.h"
+
+enum errand_name {
+    ERRAND_OPEN,
+    ERRAND_FINDINGS,
+    ERRAND_MEASURE,
+    ERRAND_LINKS,
+    ERRAND_ENDINGS,
+    ERRAND_HOLDS,
+    ERRAND_COUNT,
+};
+
+enum drag {
+    DRAG_NONE,
+    DRAG_ZOOM,
+    DRAG_MEASURE,
+    DRAG_PAN,
+    DRAG_THUMB,
+    DRAG_FIRST_BAR,
+    DRAG_SECOND_BAR,
+    DRAG_BOTH_BARS,
+};
+
+struct dragging {
+    enum drag kind;
+    int x; /* this and the next three are as they were at the press */
+    int y;
+    struct interval range;
+    int scroll_px;
+    bool moved;
+    bool selected; /* it turned out to be a click on a span */
+};
+
+/* What the command line asks of the first trace. */
+struct start {
+    struct interval range; /* 0 and INT64_MAX unless given */
+    unsigned finding;
+};
+
+struct app {
+    struct scene scene;
+    struct painted painted;
+    void (*wake)(void); /* called from any thread when `app_update` has something new to show */
+    int width;
+    int height;
+    double scale;
+    struct start start;
+    char **paths;
+    GError *failure; /* what the command line asked for cannot be shown */
+    bool exiting;
+    bool wants_png;
+
+    struct studio *studio;
+    struct errand errands[ERRAND_COUNT];
+    guint notices_said;
+
+    GHashTable *toggled;
+    int taller_steps;
+    struct row_plan planned; /* what `scene.rows` were made from; cleared to have them remade */
+    bool legend_wanted;
+    bool sheet_is_stale;
+    bool tooltip_is_stale;
+
+    GBytes *matches; /* the sites that the last search found */
+    struct report *findings;
+    unsigned finding;
+    struct report *measurement;
+    bool shows_measurement;
+    struct dragging drag;
+};
+
+/* app.c */
+struct app *app_new(struct preferences preferences, struct start start, bool interactive,
+                    void (*wake)(void));
+void app_free(struct app *app);
+void app_resize(struct app *app, int width, int height, double scale);
+/* In the background. The trace that is open stays so if this one cannot be read. */
+void app_open(struct app *app, char **paths);
+/* Shows a line in the status bar until the next input. */
+void app_say(struct app *app, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Picks up finished background work. */
+void app_receive(struct app *app);
+/* Whether the scene is exact, with no more background work to come. */
+bool app_is_settled(const struct app *app);
+
+/* frame.c */
+/* Brings the scene up to date, waiting up to so long for exact images. */
+void app_update(struct app *app, int64_t patience_us);
+/* Its first half: the layout and the rows. */
+void app_arrange(struct app *app);
+void app_toggle_group(struct app *app, int64_t group);
+
+/* actions.c */
+void app_command(struct app *app, enum command command);
+/* A typed character, or SDL's name for another key. */
+void app_key(struct app *app, const char *key, bool typed);
+
+/* selection.c */
+/* NULL clears the selection. */
+void app_select(struct app *app, const struct pick *pick);
+/* Selects a span and brings it into sight. */
+void app_visit(struct app *app, struct whereabouts where);
+void app_reveal_lane(struct app *app, const struct pick *pick);
+void app_focus(struct app *app, enum focus focus);
+void app_search(struct app *app, const char *text);
+void app_search_step(struct app *app, bool backward);
+
+/* reports.c */
+void app_want_findings(struct app *app);
+void app_show_finding(struct app *app, unsigned number);
+void app_measure(struct app *app, unsigned run, struct interval range);
+void app_receive_reports(struct app *app);
+void app_drop_reports(struct app *app);
+/* The run that the findings are about: the selection's, else the newest that is shown. */
+unsigned app_current_run(const struct app *app);
+
+/* pointer.c */
+enum pointer_button { BUTTON_MAIN, BUTTON_OTHER };
+void app_press(struct app *app, enum pointer_button button, bool shift, int clicks);
+/* To -1, -1 on leaving the window. */
+void app_move(struct app *app, int x, int y);
+void app_release(struct app *app);
+/* Positive turns are away from the user, and to the right. */
+void app_wheel(struct app *app, double turns, double sideways, bool shift);
+
+/* hover.c */
+/* The span or event line that is drawn at the pointer. */
+bool app_pick_at_pointer(const struct app *app, struct pick *pick);
+/* NULL where there is nothing to say. */
+GArray *app_tooltip(const struct app *app);
+
+/* state.c */
+/* One line of JSON that says what is on screen, for tests and benchmarks. */
+void app_print_state(const struct app *app, double frame_ms);

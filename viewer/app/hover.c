@@ -1,0 +1,163 @@
+/*
+ * What is under the pointer. A column may stand for thousands of spans, so this goes by the ink
+ * there: pointing at a sliver of red gives a barrier.
+ */
+#include "app/app.h"
+#include "view/details.h"
+
+enum { LINE_REACH_PX = 2, ANY_TRACK = -1, ANY_INK = -1 };
+
+struct target {
+    struct lens lens;
+    const struct row_content *row;
+    int track;
+    int ink;
+};
+
+static bool has_line(const struct activity *activity, const void *context)
+{
+    const struct target *target = context;
+
+    return lens_inks(&target->lens, target->row, activity).line == target->ink;
+}
+
+/* The track in which an activity has the target's ink; -1 if none. */
+static int inked_track(const struct activity *activity, const struct target *target)
+{
+    const struct inks inks = lens_inks(&target->lens, target->row, activity);
+
+    for (int track = 0; track <= target->row->bands; track++)
+        if ((target->track == ANY_TRACK || track == target->track) &&
+            inks.track[track] != INK_BLANK &&
+            (target->ink == ANY_INK || inks.track[track] == target->ink))
+            return track;
+    return -1;
+}
+
+static bool has_ink(const struct activity *activity, const void *target)
+{
+    return inked_track(activity, target) >= 0;
+}
+
+/* ANY_INK for a mix of several. */
+static int ink_at(const struct image *image, enum palette palette, int x, int y, int from, int to)
+{
+    for (int ink = from; ink < to; ink++)
+        if (image->pixels[(size_t)y * image->grid.width + x] == ink_color(palette, ink))
+            return ink;
+    return ANY_INK;
+}
+
+static struct interval columns_range(struct grid grid, int from, int to)
+{
+    return (struct interval){(int64_t)floor(grid_time(grid, from)),
+                             (int64_t)ceil(grid_time(grid, to))};
+}
+
+/* Its own column first, since the index may have put it one to the side. */
+static bool hunt_near(const struct target *target, struct grid grid, int x, const struct hunt *hunt,
+                      struct sighting *found)
+{
+    return hunt_lane(target->row->lane, columns_range(grid, x, x + 1), hunt, found) ||
+           (target->ink != ANY_INK &&
+            hunt_lane(target->row->lane, columns_range(grid, x - 2, x + 2), hunt, found));
+}
+
+static bool pick_line(struct target target, const struct image *image, int x, int y, int reach,
+                      struct pick *pick)
+{
+    const struct hunt hunt = {has_line, &target, .beginnings = true};
+    struct sighting found;
+
+    for (int n = 0; n <= 2 * reach; n++) {
+        const int near = x + (n % 2 ? -(n + 1) / 2 : n / 2);
+
+        if (near < 0 || near >= image->grid.width)
+            continue;
+        target.ink = ink_at(image, target.lens.palette, near, y, INK_LOOP, INK_COUNT);
+        if (target.ink != ANY_INK && (image->lines[near] >> target.ink & 1) &&
+            hunt_near(&target, image->grid, near, &hunt, &found))
+            return pick_at((struct whereabouts){found.lane, found.time_ns, found.activity.kind,
+                                                found.activity.site},
+                           pick);
+    }
+    return false;
+}
+
+static bool pick_stretch(const struct target *target, struct grid grid, int x, struct pick *pick)
+{
+    struct sighting found;
+
+    if (!hunt_near(target, grid, x, &(struct hunt){has_ink, target}, &found))
+        return false;
+    const int track = inked_track(&found.activity, target);
+    struct whereabouts where = {found.lane, found.time_ns, KIND_NONE, NO_SITE};
+
+    if (track != BAR_TRACK) {
+        where.kind = KIND_USER;
+        where.site = lens_band_site(&target->lens, target->row, &found.activity, track - 1)->index;
+    }
+    return pick_at(where, pick);
+}
+
+bool app_pick_at_pointer(const struct app *app, struct pick *pick)
+{
+    const struct scene *scene = &app->scene;
+    const struct row *row = scene_row_at(scene, scene->pointer_y);
+
+    if (!row || row->type != ROW_LANE ||
+        !rect_contains(scene_row_rect(scene, row), scene->pointer_x, scene->pointer_y))
+        return false;
+    const struct rect rect = scene_row_rect(scene, row);
+    const struct image *image = scene_images(scene, row).best;
+    const int x = scene->pointer_x - rect.x;
+    const int y = scene->pointer_y - rect.y;
+    const int band = y / row->shape.band_px;
+    struct target target = {scene_lens(scene), &row->content,
+                            band < row->content.bands ? 1 + band : BAR_TRACK, ANY_INK};
+
+    if (image && grid_equal(image->grid, scene_grid(scene)) && image->height == rect.height) {
+        struct target inked = target;
+
+        if (pick_line(target, image, x, y, layout_px(&scene->layout, LINE_REACH_PX), pick))
+            return true;
+        inked.ink = ink_at(image, target.lens.palette, x, y, STATE_PARALLEL, FILL_INKS);
+        if (y >= rect.height - row->shape.strip_px)
+            inked.track = ANY_TRACK;
+        if (inked.ink != ANY_INK && pick_stretch(&inked, image->grid, x, pick))
+            return true;
+    }
+    return pick_stretch(&target, scene_grid(scene), x, pick);
+}
+
+static GArray *describe_lane(const struct scene *scene, const struct lane_index *lane)
+{
+    g_autofree char *label = lane_label(lane->lane);
+    g_autofree char *ending = document_ending_text(scene->document, lane);
+    GArray *sheet = sheet_new();
+
+    sheet_add(sheet, ENTRY_TITLE, NULL, "%s", label);
+    if (lane->lane->process->host && *lane->lane->process->host)
+        sheet_add(sheet, ENTRY_FIELD, "Host", "%s", lane->lane->process->host);
+    if (lane->lane->tid > 0)
+        sheet_add(sheet, ENTRY_FIELD, "Thread id", "%d", lane->lane->tid);
+    if (scene->census)
+        sheet_add_duration(sheet, "Work", (int64_t)scene->census->lanes[lane->id].work_ns);
+    if (ending)
+        sheet_add(sheet, ENTRY_FIELD, "At the end", "%s", ending);
+    return sheet;
+}
+
+GArray *app_tooltip(const struct app *app)
+{
+    const struct scene *scene = &app->scene;
+    const struct row *row = scene_row_at(scene, scene->pointer_y);
+    const struct lens lens = scene_lens(scene);
+    struct pick pick;
+
+    if (app->drag.kind != DRAG_NONE || scene->menu || scene->help || !row || row->type != ROW_LANE)
+        return NULL;
+    if (rect_contains(scene->layout.names, scene->pointer_x, scene->pointer_y))
+        return describe_lane(scene, row->content.lane);
+    return app_pick_at_pointer(app, &pick) ? details_brief(scene->document, &lens, &pick) : NULL;
+}

@@ -1,0 +1,136 @@
+/* The findings and the measured range, both of which the report works out in the background. */
+#include "app/app.h"
+
+struct report_request {
+    const struct run *run;
+    struct interval range;
+};
+
+struct outcome {
+    struct report *report;
+    GError *error;
+};
+
+static void outcome_free(void *data)
+{
+    struct outcome *outcome = data;
+
+    g_clear_pointer(&outcome->report, report_free);
+    g_clear_error(&outcome->error);
+    g_free(outcome);
+}
+
+static void *analyse(struct errand *errand)
+{
+    const struct report_request *request = errand->request;
+    const struct report_options options = {request->range.start_ns, request->range.end_ns,
+                                           &errand->cancelled, errand_report_progress, errand};
+    struct outcome *outcome = g_new0(struct outcome, 1);
+
+    outcome->report = report_new(request->run, &options, &outcome->error);
+    return outcome;
+}
+
+static void start_report(struct app *app, enum errand_name name, unsigned run,
+                         struct interval range)
+{
+    struct report_request *request = g_new(struct report_request, 1);
+
+    *request = (struct report_request){trace_run(app->scene.document->trace, run), range};
+    errand_start(&app->errands[name], analyse, request, outcome_free, app->wake);
+}
+
+unsigned app_current_run(const struct app *app)
+{
+    const struct scene *scene = &app->scene;
+    unsigned run = scene->document->trace->runs->len - 1;
+
+    if (scene->selection.lane)
+        return scene->selection.lane->run;
+    if (scene->worst.lane)
+        return scene->worst.lane->run;
+    while (run > 0 && !scene->shown[run])
+        run--;
+    return run;
+}
+
+void app_want_findings(struct app *app)
+{
+    const unsigned run = app_current_run(app);
+
+    if (app->errands[ERRAND_FINDINGS].thread ||
+        (app->findings && app->findings->run == trace_run(app->scene.document->trace, run)))
+        return;
+    g_clear_pointer(&app->findings, report_free);
+    app->sheet_is_stale = true;
+    start_report(app, ERRAND_FINDINGS, run, (struct interval){0, INT64_MAX});
+}
+
+void app_show_finding(struct app *app, unsigned number)
+{
+    struct scene *scene = &app->scene;
+    const struct instance *worst = &report_finding(app->findings, number - 1)->worst;
+    const struct lane_index *lane = index_lane(scene->document->index, worst->lane);
+    const struct interval range = {worst->start_ns, worst->end_ns};
+    struct pick pick;
+    bool is_span = pick_at((struct whereabouts){lane, range.start_ns, KIND_NONE, NO_SITE}, &pick) &&
+                   pick.span.start == range.start_ns && kind_has(pick.span.kind, TRAIT_MUTEX);
+
+    /* Selecting a wait brings the arrow to its holder. */
+    app_select(app, is_span ? &pick : NULL);
+    app->finding = number;
+    scene->worst.lane = is_span ? NULL : lane;
+    scene->worst.range = range;
+    pick.lane = lane;
+    app_reveal_lane(app, &pick);
+    axis_fit(&scene->axis, range);
+}
+
+void app_measure(struct app *app, unsigned run, struct interval range)
+{
+    app_select(app, NULL);
+    g_clear_pointer(&app->measurement, report_free);
+    app->scene.measured = range;
+    app->scene.panel = PANEL_DETAILS;
+    app->shows_measurement = true;
+    start_report(app, ERRAND_MEASURE, run, range);
+}
+
+static void receive(struct app *app, enum errand_name name, struct report **report)
+{
+    void *result = NULL;
+
+    if (!errand_take(&app->errands[name], &result))
+        return;
+    struct outcome *outcome = result;
+    *report = g_steal_pointer(&outcome->report);
+    if (!*report) {
+        app_say(app, "%s", outcome->error->message);
+        app->scene.panel = PANEL_NONE;
+    }
+    outcome_free(outcome);
+    app->sheet_is_stale = true;
+}
+
+void app_receive_reports(struct app *app)
+{
+    receive(app, ERRAND_MEASURE, &app->measurement);
+    receive(app, ERRAND_FINDINGS, &app->findings);
+    if (!app->findings || !app->scene.census || app->start.finding == 0)
+        return;
+    const guint count = app->findings->findings->len;
+
+    if (app->start.finding <= count)
+        app_show_finding(app, app->start.finding);
+    else
+        g_set_error(&app->failure, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "there is no finding %u: the report has %u", app->start.finding, count);
+    app->start.finding = 0;
+}
+
+void app_drop_reports(struct app *app)
+{
+    g_clear_pointer(&app->findings, report_free);
+    g_clear_pointer(&app->measurement, report_free);
+    app->scene.measured = (struct interval){0};
+}

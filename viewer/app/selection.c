@@ -1,0 +1,157 @@
+/* The selected span, and what follows from it: links, the focus on its site, and searching. */
+#include "app/app.h"
+#include "index/links.h"
+#include "index/search.h"
+
+enum { LEAST_VISITED_PX = 6, VISITED_SHARE_OF_VIEW = 16 };
+
+struct links_request {
+    const struct index *index;
+    struct pick pick;
+};
+
+static void *find_links(struct errand *errand)
+{
+    const struct links_request *request = errand->request;
+
+    return links_find(request->index, &request->pick, &errand->cancelled);
+}
+
+void app_select(struct app *app, const struct pick *pick)
+{
+    struct scene *scene = &app->scene;
+
+    errand_cancel(&app->errands[ERRAND_LINKS]);
+    g_clear_pointer(&scene->links, g_array_unref);
+    scene->selection = pick ? *pick : (struct pick){0};
+    scene->worst.lane = NULL;
+    app->finding = 0;
+    app->shows_measurement = false;
+    app->sheet_is_stale = true;
+    if (scene->panel == PANEL_DETAILS)
+        scene->panel_scroll_px = 0;
+    if (pick) {
+        struct links_request *request = g_new(struct links_request, 1);
+
+        *request = (struct links_request){scene->document->index, *pick};
+        errand_start(&app->errands[ERRAND_LINKS], find_links, request,
+                     (GDestroyNotify)g_array_unref, app->wake);
+    }
+}
+
+void app_reveal_lane(struct app *app, const struct pick *pick)
+{
+    struct scene *scene = &app->scene;
+    const int64_t groups[] = {run_group(pick->lane->run),
+                              process_group(scene->document->index, pick->lane->lane->process)};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
+        if (g_hash_table_contains(app->toggled, &groups[i]))
+            app_toggle_group(app, groups[i]);
+    app_arrange(app);
+
+    const struct row *row = scene_row_of(scene, pick);
+    const int height = scene->layout.lanes.height;
+    if (row && (row->y < scene->scroll_px || row->y + row->height > scene->scroll_px + height))
+        scene->scroll_px = row->y - (height - row->height) / 2;
+}
+
+/* Moves as little as it can: zooms only to a span that would be too thin to see. */
+static void reveal_span(struct scene *scene, const struct span *span)
+{
+    const struct interval range = scene->axis.range;
+    const int64_t duration_ns = span->end - span->start;
+    const bool thin =
+        duration_ns > 0 && (double)duration_ns < LEAST_VISITED_PX * scene_grid(scene).step_ns;
+    const int64_t length_ns = thin ? duration_ns * VISITED_SHARE_OF_VIEW : interval_ns(range);
+    const int64_t start_ns = span->start - MAX(length_ns - duration_ns, length_ns / 4) / 2;
+
+    if (thin || span->start < range.start_ns || span->start >= range.end_ns)
+        axis_jump(&scene->axis, (struct interval){start_ns, start_ns + length_ns});
+}
+
+void app_visit(struct app *app, struct whereabouts where)
+{
+    struct pick pick;
+
+    if (!pick_at(where, &pick))
+        return;
+    app_select(app, &pick);
+    app_reveal_lane(app, &pick);
+    reveal_span(&app->scene, &pick.span);
+}
+
+static GBytes *only_site(const struct trace *trace, uint32_t site)
+{
+    uint8_t *flags = g_new0(uint8_t, trace->sites->len);
+
+    flags[site] = true;
+    return g_bytes_new_take(flags, trace->sites->len);
+}
+
+void app_focus(struct app *app, enum focus focus)
+{
+    struct scene *scene = &app->scene;
+
+    if (scene->focus != FOCUS_OFF) {
+        scene->focus = scene->focus == focus ? FOCUS_OFF : focus;
+    } else if (scene->selection.lane) {
+        g_bytes_unref(scene->focused);
+        scene->focused = only_site(scene->document->trace, scene->selection.span.site);
+        scene->focus = focus;
+        app_say(app, "%s %s", focus == FOCUS_ONLY ? "Showing only" : "Highlighting",
+                document_site_label(scene->document, scene->selection.span.site));
+    } else {
+        app_say(app, "Click a span first.");
+    }
+}
+
+/* From the selection if it is in sight, else from the edge of the view. */
+static struct search_position search_start(const struct scene *scene, bool backward)
+{
+    const struct pick *selection = &scene->selection;
+    const struct interval range = scene->axis.range;
+
+    if (selection->lane && selection->span.start >= range.start_ns &&
+        selection->span.start <= range.end_ns)
+        return (struct search_position){selection->span.start, selection->lane->id};
+    return (struct search_position){backward ? range.end_ns : range.start_ns, -1};
+}
+
+void app_search_step(struct app *app, bool backward)
+{
+    struct scene *scene = &app->scene;
+    g_autoptr(GBytes) sites = NULL;
+    struct whereabouts found;
+
+    if (app->matches)
+        sites = g_bytes_ref(app->matches);
+    else if (scene->selection.lane)
+        sites = only_site(scene->document->trace, scene->selection.span.site);
+
+    if (!sites)
+        app_say(app, "Search with / or click a span first.");
+    else if (search_step(scene->document->index, sites, scene->shown, search_start(scene, backward),
+                         backward, &found))
+        app_visit(app, found);
+    else
+        app_say(app, "No span of that site is on the timeline%s.", scene->census ? "" : " yet");
+}
+
+void app_search(struct app *app, const char *text)
+{
+    struct scene *scene = &app->scene;
+
+    g_bytes_unref(app->matches);
+    app->matches = search_sites(scene->document->trace, text);
+    if (!app->matches) {
+        app_say(app, "No name or file:line matches '%s'.", text);
+        return;
+    }
+    g_bytes_unref(scene->focused);
+    scene->focused = g_bytes_ref(app->matches);
+    scene->focus = FOCUS_HIGHLIGHT;
+    app_select(app, NULL);
+    app_say(app, "Highlighting '%s': n for the next, N for the previous, Escape to clear", text);
+    app_search_step(app, false);
+}

@@ -1,0 +1,248 @@
+/* The SDL window: its events go to the application, and frames to its surface. */
+#include <SDL.h>
+
+#include "app/events.h"
+#include "app/front.h"
+
+enum {
+    PATIENCE_US =
+        3000, /* a frame waits so long for exact images, which spares small traces a flicker */
+    NEWS_INTERVAL_MS = 30,
+    PLAIN_DPI = 96,
+};
+
+struct window {
+    SDL_Window *handle;
+    SDL_Surface *spare; /* to paint on when the window's own pixels are of another format */
+    struct app *app;
+    struct fonts fonts;
+    double font_scale;
+    double scale;   /* as the user or the desktop asks */
+    double density; /* pixels per unit of SDL's coordinates */
+    bool prints_state;
+    bool may_stay_empty;
+};
+
+static gint wake_is_pending;
+
+static void wake(void)
+{
+    if (g_atomic_int_compare_and_exchange(&wake_is_pending, false, true))
+        SDL_PushEvent(&(SDL_Event){.type = SDL_USEREVENT});
+}
+
+static bool fail(GError **error, const char *what)
+{
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "%s: %s", what, SDL_GetError());
+    return false;
+}
+
+static bool on_x11(void)
+{
+    return strcmp(SDL_GetCurrentVideoDriver(), "x11") == 0;
+}
+
+static bool connect_to_display(GError **error)
+{
+    SDL_SetHint(SDL_HINT_VIDEODRIVER, "x11,wayland");
+    SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
+    SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+    SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
+    SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
+    bool named = g_getenv("DISPLAY") || g_getenv("WAYLAND_DISPLAY") || g_getenv("SDL_VIDEODRIVER");
+
+    if (!named || SDL_Init(SDL_INIT_VIDEO) != 0) {
+        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
+                            "no display to open a window on: write a picture with --png FILE, "
+                            "or log in with ssh -X");
+        return false;
+    }
+    /* OpenGL over ssh, or emulated, is far slower than plain images. */
+    if (on_x11())
+        SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
+    return true;
+}
+
+/* X11 leaves scaling to each program; Wayland gives it a denser surface. */
+static double desktop_scale(void)
+{
+    const char *asked = g_getenv("GDK_SCALE");
+    float dpi = PLAIN_DPI;
+
+    if (!on_x11())
+        return 1;
+    if (asked)
+        return CLAMP(g_ascii_strtod(asked, NULL), 1, MOST_SCALE);
+    SDL_GetDisplayDPI(0, NULL, &dpi, NULL);
+    return CLAMP(floor((double)dpi / PLAIN_DPI * 2) / 2, 1, MOST_SCALE);
+}
+
+static bool create(struct window *window, const struct launch *launch, GError **error)
+{
+    SDL_Rect size = {.w = launch->preferences.width_px, .h = launch->preferences.height_px};
+    SDL_Rect screen;
+
+    window->scale = launch->scale > 0 ? launch->scale : desktop_scale();
+    if (!launch->size_given && SDL_GetDisplayUsableBounds(0, &screen) == 0) {
+        size.w = MIN((int)(size.w * window->scale), screen.w);
+        size.h = MIN((int)(size.h * window->scale), screen.h);
+    }
+    window->handle =
+        SDL_CreateWindow("tlogview", SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED, size.w,
+                         size.h, SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
+    if (!window->handle)
+        return fail(error, "cannot open a window");
+    SDL_SetWindowMinimumSize(window->handle, LEAST_WIDTH_PX, LEAST_HEIGHT_PX);
+    return true;
+}
+
+static SDL_Surface *surface_to_paint_on(struct window *window, SDL_Surface *own)
+{
+    if (own->format->format == SDL_PIXELFORMAT_RGB888)
+        return own;
+    if (!window->spare || window->spare->w != own->w || window->spare->h != own->h) {
+        SDL_FreeSurface(window->spare);
+        window->spare =
+            SDL_CreateRGBSurfaceWithFormat(0, own->w, own->h, 32, SDL_PIXELFORMAT_RGB888);
+    }
+    return window->spare;
+}
+
+static bool follow_size(struct window *window, const SDL_Surface *surface, GError **error)
+{
+    int width = 0;
+
+    SDL_GetWindowSize(window->handle, &width, NULL);
+    window->density = (double)surface->w / MAX(width, 1);
+    app_resize(window->app, surface->w, surface->h, window->scale * window->density);
+    if (window->font_scale == window->app->scale)
+        return true;
+    window->font_scale = window->app->scale;
+    fonts_close(&window->fonts);
+    return fonts_open(&window->fonts, window->font_scale, error);
+}
+
+static void save_png(struct app *app, const struct canvas *canvas)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *path = NULL;
+
+    for (unsigned number = 1; !path || g_file_test(path, G_FILE_TEST_EXISTS); number++) {
+        g_free(path);
+        path = g_strdup_printf("tlogview-%u.png", number);
+    }
+    if (canvas_save_png(canvas, path, &error))
+        app_say(app, "Saved %s", path);
+    else
+        app_say(app, "%s", error->message);
+    app->wants_png = false;
+}
+
+static void update_title(const struct window *window)
+{
+    const struct document *document = window->app->scene.document;
+    g_autofree char *title =
+        document ? g_strdup_printf("%s - tlogview", document->title) : g_strdup("tlogview");
+
+    if (strcmp(title, SDL_GetWindowTitle(window->handle)) != 0)
+        SDL_SetWindowTitle(window->handle, title);
+}
+
+static bool show_frame(struct window *window, GError **error)
+{
+    const int64_t start_us = g_get_monotonic_time();
+    struct app *app = window->app;
+    SDL_Surface *own = SDL_GetWindowSurface(window->handle);
+    SDL_Surface *surface = own ? surface_to_paint_on(window, own) : NULL;
+
+    if (!surface)
+        return fail(error, "cannot draw in the window");
+    if (!follow_size(window, surface, error))
+        return false;
+    g_atomic_int_set(&wake_is_pending, false);
+    app_update(app, PATIENCE_US);
+
+    const struct canvas canvas = {surface->pixels, surface->pitch / 4, app->scene.layout.window};
+    paint_scene(&app->scene, &window->fonts, &canvas, &app->painted);
+    if (app->wants_png && app->scene.delivery.exact) {
+        save_png(app, &canvas);
+        wake();
+    }
+    if (surface != own)
+        SDL_BlitSurface(surface, NULL, own, NULL);
+    SDL_UpdateWindowSurface(window->handle);
+    update_title(window);
+    if (window->prints_state)
+        app_print_state(app, (double)(g_get_monotonic_time() - start_us) / 1000);
+    return true;
+}
+
+/* Sleeps until there is a reason to paint: input at once, background news at a measured pace. */
+static void await_events(struct window *window)
+{
+    const uint64_t due_ms = SDL_GetTicks64() + NEWS_INTERVAL_MS;
+    bool news = false;
+    bool input = false;
+
+    for (SDL_Event event;;) {
+        const uint64_t now_ms = SDL_GetTicks64();
+        const int wait_ms = input || (news && now_ms >= due_ms) ? 0
+                            : news                              ? (int)(due_ms - now_ms)
+                                                                : -1;
+
+        if (!SDL_WaitEventTimeout(&event, wait_ms)) {
+            if (input || news)
+                return;
+        } else if (event.type == SDL_USEREVENT) {
+            news = true;
+        } else {
+            input |= events_deliver(window->app, &event, window->density);
+        }
+    }
+}
+
+static bool run(struct window *window, GError **error)
+{
+    struct app *app = window->app;
+
+    while (!app->exiting) {
+        if (!show_frame(window, error))
+            return false;
+        /* Started with nothing to open, as from a desktop's menu, it waits for a dropped file. */
+        if (app->failure && window->may_stay_empty) {
+            app_say(app, "%s", app->failure->message);
+            g_clear_error(&app->failure);
+            continue;
+        }
+        if (app->failure) {
+            g_propagate_error(error, g_steal_pointer(&app->failure));
+            return false;
+        }
+        await_events(window);
+    }
+    return true;
+}
+
+bool window_run(const struct launch *launch, GError **error)
+{
+    struct window window = {
+        .prints_state = g_getenv("TLOGVIEW_PRINT_STATE") != NULL,
+        .may_stay_empty = launch->paths[0] == NULL,
+    };
+
+    if (!connect_to_display(error))
+        return false;
+    window.app = app_new(launch->preferences, launch->start, true, wake);
+    app_open(window.app, launch->paths);
+    if (launch->warning)
+        app_say(window.app, "%s", launch->warning);
+    bool shown = create(&window, launch, error) && run(&window, error);
+
+    if (window.handle)
+        SDL_DestroyWindow(window.handle);
+    app_free(window.app);
+    fonts_close(&window.fonts);
+    SDL_FreeSurface(window.spare);
+    SDL_Quit();
+    return shown;
+}

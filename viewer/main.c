@@ -1,0 +1,155 @@
+#include <locale.h>
+#include <stdio.h>
+
+#include "app/front.h"
+#include "trace/text.h"
+
+enum { EXIT_UNUSABLE = 1, EXIT_USAGE = 2, MOST_FINDINGS = 1000000 };
+
+/* Taken as file names, which passes their bytes through whatever the locale. */
+static struct {
+    char *png, *size, *from, *to, *view, *color, *palette, *sort, *finding, *scale;
+    char **paths;
+    gboolean version;
+} given;
+
+#define TEXT_OPTION(name, help, value)                                                             \
+    {                                                                                              \
+#name, 0, 0, G_OPTION_ARG_FILENAME, &given.name, help, value                               \
+    }
+
+static const GOptionEntry OPTIONS[] = {
+    TEXT_OPTION(png, "Write a picture instead of opening a window; needs no display", "FILE"),
+    TEXT_OPTION(size, "The size of the window or picture, in pixels", "WxH"),
+    TEXT_OPTION(from, "Show from this time: 0.25, 250ms or 40us into the run", "TIME"),
+    TEXT_OPTION(to, "Show up to this time", "TIME"),
+    TEXT_OPTION(view, "Lanes per thread, or per region and task site", "threads|sites"),
+    TEXT_OPTION(color, "What the colours stand for", "state|site|core|data"),
+    TEXT_OPTION(palette, "Which colours to use", "classic|color-blind"),
+    TEXT_OPTION(sort, "The order of the lanes", "number|name|name-down|work"),
+    TEXT_OPTION(finding, "Go to the worst instance of the report's Nth finding", "N"),
+    TEXT_OPTION(scale, "Enlarge text and controls, from 1 to 4 times", "FACTOR"),
+    {"version", 0, 0, G_OPTION_ARG_NONE, &given.version, "Print the version"},
+    {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.paths, NULL, "[TRACE...]"},
+    {0},
+};
+
+static const char SUMMARY[] =
+    "Draws the timeline of an OpenMP program, one bar per thread. A TRACE is a .tlog file, a\n"
+    "classic Omni log or a directory; without one, the newest run in this directory opens.";
+
+static const char DESCRIPTION[] =
+    "Examples:\n"
+    "  tlogview app.4711.tlog\n"
+    "  tlogview app.4711.tlog --finding 1\n"
+    "  tlogview before.tlog after.tlog\n"
+    "  tlogview --png loop.png --from 250ms --to 300ms app.4711.tlog\n"
+    "\n"
+    "In the window, press ? for the keys.";
+
+static void say(const char *message)
+{
+    g_autofree char *printable = text_printable(message);
+
+    fprintf(stderr, "tlogview: %s\n", printable);
+}
+
+static bool refuse(GError **error, const char *message)
+{
+    g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
+    return false;
+}
+
+static bool read_start(struct start *start, GError **error)
+{
+    guint64 finding = 0;
+
+    *start = (struct start){{0, INT64_MAX}};
+    if ((given.from && !text_parse_time(given.from, &start->range.start_ns, error)) ||
+        (given.to && !text_parse_time(given.to, &start->range.end_ns, error)))
+        return false;
+    if (start->range.start_ns >= start->range.end_ns)
+        return refuse(error, "--from must be earlier than --to");
+    if (given.finding && !g_ascii_string_to_unsigned(g_strstrip(given.finding), 10, 1,
+                                                     MOST_FINDINGS, &finding, NULL))
+        return refuse(error, "--finding takes the number of a finding in the report, from 1");
+    if (given.finding && (given.from || given.to))
+        return refuse(error, "--finding chooses its own range: leave out --from and --to");
+    start->finding = (unsigned)finding;
+    return true;
+}
+
+static bool read_scale(double *scale, GError **error)
+{
+    char *end = NULL;
+
+    *scale = given.scale ? g_ascii_strtod(g_strstrip(given.scale), &end) : 0;
+    return !given.scale || (*end == '\0' && *scale >= 1 && *scale <= MOST_SCALE) ||
+           refuse(error, "--scale takes a factor from 1 to 4, such as 2 or 1.5");
+}
+
+static bool read_preferences(struct launch *launch, GError **error)
+{
+    const char *const choices[][2] = {{"size", given.size},
+                                      {"view", given.view},
+                                      {"color", given.color},
+                                      {"palette", given.palette},
+                                      {"sort", given.sort}};
+    g_autofree char *path = preferences_path();
+    g_autoptr(GError) damage = NULL;
+
+    if (!preferences_load(&launch->preferences, path, &damage)) {
+        launch->warning = g_strdup(damage->message);
+        say(launch->warning);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(choices); i++)
+        if (choices[i][1] &&
+            !preferences_set(&launch->preferences, choices[i][0], choices[i][1], error))
+            return false;
+    launch->size_given = given.size != NULL;
+    return true;
+}
+
+/* `tlogview --png app.tlog` is an easy slip, and would cost the trace. */
+static bool check_png(GError **error)
+{
+    if (given.png && (g_str_has_suffix(given.png, ".tlog") || g_str_has_suffix(given.png, ".log")))
+        return refuse(error, "--png takes the name of the picture to write, not that of a trace");
+    return true;
+}
+
+static bool show(GError **error)
+{
+    struct launch launch = {.paths = given.paths ? given.paths : (char *[]){NULL}};
+    bool shown =
+        read_start(&launch.start, error) && read_scale(&launch.scale, error) && check_png(error) &&
+        read_preferences(&launch, error) &&
+        (given.png ? snapshot_write(&launch, given.png, error) : window_run(&launch, error));
+
+    g_free(launch.warning);
+    return shown;
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_autoptr(GError) error = NULL;
+
+    setlocale(LC_CTYPE, "");
+    setlocale(LC_COLLATE, "");
+    g_set_prgname("tlogview");
+    g_option_context_set_summary(context, SUMMARY);
+    g_option_context_set_description(context, DESCRIPTION);
+    g_option_context_add_main_entries(context, OPTIONS, NULL);
+    if (g_option_context_parse(context, &argc, &argv, &error)) {
+        if (given.version)
+            return puts("tlogview " OMPTLOG_VERSION) < 0;
+        if (show(&error))
+            return EXIT_SUCCESS;
+    }
+    say(error->message);
+    if (error->domain != G_OPTION_ERROR)
+        return EXIT_UNUSABLE;
+    fputs("Try 'tlogview --help'.\n", stderr);
+    return EXIT_USAGE;
+}

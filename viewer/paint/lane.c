@@ -1,0 +1,204 @@
+/* One lane: its image, or the nearest thing at hand, and the words over it. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "paint/parts.h"
+#include "trace/text.h"
+
+/* The columns of a row that an image covers. */
+struct coverage {
+    int from;
+    int to;
+};
+
+static struct coverage coverage_of(const struct image *image, struct grid grid)
+{
+    if (!image)
+        return (struct coverage){0};
+    double from = round(grid_x(grid, grid_time(image->grid, 0)));
+    double to = round(grid_x(grid, grid_time(image->grid, image->grid.width)));
+
+    return (struct coverage){(int)CLAMP(from, 0, grid.width), (int)CLAMP(to, 0, grid.width)};
+}
+
+/* Stretches the image if it was drawn for another zoom or lane height. */
+static void copy_image(const struct canvas *canvas, struct rect rect, struct grid grid,
+                       const struct image *image, struct coverage part)
+{
+    const int width = part.to - part.from;
+    const struct rect target = rect_intersection(
+        canvas->clip, (struct rect){rect.x + part.from, rect.y, width, rect.height});
+
+    if (target.width == 0)
+        return;
+    const bool stretched = image->grid.step_ns != grid.step_ns;
+    g_autofree int *sources = g_new(int, stretched ? width : 1);
+
+    for (int x = 0; x < (stretched ? width : 1); x++) {
+        double source = grid_x(image->grid, grid_time(grid, part.from + x + 0.5));
+
+        sources[x] = (int)CLAMP(source, 0, image->grid.width - (stretched ? 1 : width));
+    }
+    const uint32_t *above = NULL;
+    for (int y = target.y; y < rect_bottom(target); y++) {
+        const uint32_t *line =
+            &image
+                 ->pixels[(size_t)((y - rect.y) * image->height / rect.height) * image->grid.width];
+        uint32_t *pixels = canvas_pixel(canvas, target.x, y);
+
+        if (!stretched)
+            memcpy(pixels, line + sources[0], (size_t)width * sizeof *pixels);
+        else if (above && memcmp(above, line, (size_t)image->grid.width * sizeof *line) == 0)
+            memcpy(pixels, pixels - canvas->stride, (size_t)width * sizeof *pixels);
+        else
+            for (int x = 0; x < width; x++)
+                pixels[x] = line[sources[x]];
+        above = line;
+    }
+}
+
+static void paint_images(const struct canvas *canvas, struct rect rect, struct grid grid,
+                         struct row_images images)
+{
+    const struct coverage best = coverage_of(images.best, grid);
+    const struct coverage whole = coverage_of(images.whole, grid);
+    const struct coverage rest[] = {{0, best.from}, {best.to, grid.width}};
+
+    copy_image(canvas, rect, grid, images.best, best);
+    for (size_t i = 0; i < G_N_ELEMENTS(rest); i++) {
+        canvas_fill(
+            canvas,
+            (struct rect){rect.x + rest[i].from, rect.y, rest[i].to - rest[i].from, rect.height},
+            COLOR_LANE);
+        copy_image(canvas, rect, grid, images.whole,
+                   (struct coverage){MAX(rest[i].from, whole.from), MIN(rest[i].to, whole.to)});
+    }
+}
+
+static char *region_label(const struct document *document, const struct label *label)
+{
+    const char *device = trace_site(document->trace, label->site)->device;
+    GString *text = g_string_new(document_site_label(document, label->site));
+
+    if (label->has_data)
+        g_string_append_printf(text, " #%" PRId64, label->detail);
+    if (device) {
+        g_autofree char *printable = text_printable(device);
+
+        g_string_append_printf(text, " [%s]", printable);
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* The kind and the site where both fit, else whichever says more. */
+static char *label_text(const struct painter *painter, const struct label *label, int room)
+{
+    const struct document *document = painter->scene->document;
+
+    if (label->kind == KIND_USER)
+        return region_label(document, label);
+    const char *kind = kind_has(label->kind, TRAIT_MUTEX) || !kind_has(label->kind, TRAIT_LISTED)
+                           ? ink_name(label->state)
+                           : kind_name(label->kind);
+    bool has_site = label->site != NO_SITE && label->site != 0 && label->kind != KIND_FLUSH;
+
+    if (has_site) {
+        const char *site = document_site_label(document, label->site);
+        g_autofree char *both = g_strconcat(kind, "  ", site, NULL);
+
+        if (font_width(painter->fonts->small, both) <= room)
+            return g_steal_pointer(&both);
+        if (label->state < STATE_CRITICAL && font_width(painter->fonts->small, site) <= room)
+            return g_strdup(site);
+    }
+    /* A chunk's line says as much as the bare word. */
+    if (label->kind == KIND_CHUNK || font_width(painter->fonts->small, kind) > room)
+        return NULL;
+    return g_strdup(kind);
+}
+
+static void paint_labels(const struct painter *painter, const struct canvas *canvas,
+                         struct rect rect, struct grid grid, const struct image *image)
+{
+    if (!image || image->grid.step_ns != grid.step_ns || image->height != rect.height ||
+        fabs(image->grid.first - grid.first) > grid.width)
+        return;
+    const int left = rect.x + (int)(image->grid.first - grid.first);
+    const int padding = px(painter, 4);
+
+    for (guint i = 0; i < image->labels->len; i++) {
+        const struct label *label = &g_array_index(image->labels, struct label, i);
+        struct rect box = {left + label->x + padding, rect.y + label->y,
+                           label->width - padding * 3 / 2, label->height};
+
+        if (label->height < font_height(painter->fonts->small))
+            continue;
+        g_autofree char *text = label_text(painter, label, box.width);
+        if (text)
+            font_draw(painter->fonts->small, canvas, box, ALIGN_LEFT,
+                      color_is_light(label->background) ? COLOR_DARK_TEXT : 0xffffff, text);
+    }
+}
+
+/* Where nothing was recorded, the lane's own ground is missing too. */
+static void paint_gap(const struct painter *painter, const struct canvas *canvas, struct rect rect,
+                      struct interval gap, const char *why)
+{
+    const struct grid grid = scene_grid(painter->scene);
+    const int from = scene_x(painter->scene, grid, gap.start_ns) + 1;
+    const int to = scene_x(painter->scene, grid, gap.end_ns) - 1;
+    const struct rect part =
+        rect_intersection(rect, (struct rect){from, rect.y, to - from, rect.height});
+
+    canvas_fill(canvas, part, COLOR_WINDOW);
+    if (why && part.width > font_width(painter->fonts->small, why) + px(painter, 8) &&
+        part.height >= font_height(painter->fonts->small))
+        font_draw(painter->fonts->small, canvas, part, ALIGN_CENTER, COLOR_MUTED, why);
+}
+
+static void paint_gaps(const struct painter *painter, const struct canvas *canvas, struct rect rect,
+                       const struct lane_index *lane)
+{
+    const struct process *process = lane->lane->process;
+    const bool cut = process->truncation && process->window.end_ns < lane->lane->end_ns;
+
+    paint_gap(painter, canvas, rect, (struct interval){-MAX_TIME, lane->range.start_ns}, NULL);
+    paint_gap(painter, canvas, rect, (struct interval){lane->range.end_ns, 4 * MAX_TIME},
+              cut ? "truncated" : NULL);
+    for (guint i = 0; i < process->pauses->len; i++) {
+        struct interval pause = g_array_index(process->pauses, struct interval, i);
+
+        if (interval_overlaps(pause, painter->scene->axis.range))
+            paint_gap(painter, canvas, rect, pause, "paused");
+    }
+}
+
+static void paint_ending(const struct painter *painter, const struct canvas *canvas,
+                         struct rect rect, const struct row *row)
+{
+    const struct lane_index *lane = row->content.lane;
+    g_autofree char *text = document_ending_text(painter->scene->document, lane);
+    const int end = scene_x(painter->scene, scene_grid(painter->scene), lane->range.end_ns);
+
+    if (!text || row->content.site != NO_SITE || end > rect_right(rect) + 1 ||
+        lane->range.end_ns <= lane->lane->end_ns || rect.height < px(painter, 13))
+        return;
+    if (row->shape.bar_px >= px(painter, 13))
+        rect = (struct rect){rect.x, rect.y + row->content.bands * row->shape.band_px, 0,
+                             row->shape.bar_px};
+    rect.width = end - px(painter, 10) - rect.x;
+    if (rect.width > 0)
+        paint_tag(painter, canvas, rect, ALIGN_RIGHT, COLOR_GRAVE, text);
+}
+
+void paint_lane(const struct painter *painter, const struct canvas *canvas, const struct row *row)
+{
+    const struct rect rect = scene_row_rect(painter->scene, row);
+    const struct grid grid = scene_grid(painter->scene);
+    const struct row_images images = scene_images(painter->scene, row);
+
+    paint_images(canvas, rect, grid, images);
+    paint_labels(painter, canvas, rect, grid, images.best);
+    paint_gaps(painter, canvas, rect, row->content.lane);
+    paint_ending(painter, canvas, rect, row);
+}

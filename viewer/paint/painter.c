@@ -1,0 +1,116 @@
+#include "paint/parts.h"
+
+enum { TEXT_PX = 12, SMALL_TEXT_PX = 11 };
+
+bool fonts_open(struct fonts *fonts, double scale, GError **error)
+{
+    const struct {
+        struct font **font;
+        const char *pattern;
+        int size_px;
+    } wanted[] = {
+        {&fonts->text, "sans", TEXT_PX},
+        {&fonts->bold, "sans:bold", TEXT_PX},
+        {&fonts->small, "sans", SMALL_TEXT_PX},
+        {&fonts->code, "monospace", SMALL_TEXT_PX},
+    };
+
+    *fonts = (struct fonts){0};
+    for (size_t i = 0; i < G_N_ELEMENTS(wanted); i++) {
+        *wanted[i].font =
+            font_open(wanted[i].pattern, (int)lround(wanted[i].size_px * scale), error);
+        if (!*wanted[i].font)
+            return false;
+    }
+    return true;
+}
+
+void fonts_close(struct fonts *fonts)
+{
+    font_free(fonts->text);
+    font_free(fonts->bold);
+    font_free(fonts->small);
+    font_free(fonts->code);
+    *fonts = (struct fonts){0};
+}
+
+void paint_card(const struct painter *painter, struct rect rect)
+{
+    const int border = px(painter, 1);
+
+    canvas_rounded(painter->canvas, rect, px(painter, 6), COLOR_HOVERED);
+    canvas_rounded(painter->canvas, rect_inset(rect, border, border), px(painter, 5), COLOR_CHROME);
+}
+
+void paint_chevron(const struct painter *painter, const struct canvas *canvas, int x, int y,
+                   bool down)
+{
+    const double wide = 4 * painter->layout->scale;
+    const double deep = 2.5 * painter->layout->scale;
+
+    if (down)
+        canvas_triangle(canvas, (struct point){x - wide, y - deep},
+                        (struct point){x + wide, y - deep}, (struct point){x, y + deep},
+                        COLOR_MUTED);
+    else
+        canvas_triangle(canvas, (struct point){x - deep, y - wide},
+                        (struct point){x - deep, y + wide}, (struct point){x + deep, y},
+                        COLOR_MUTED);
+}
+
+void paint_tag(const struct painter *painter, const struct canvas *canvas, struct rect box,
+               enum align align, uint32_t ground, const char *text)
+{
+    const int padding = px(painter, 6);
+    const int width = MIN(font_width(painter->fonts->small, text) + 2 * padding, box.width);
+    const int height = MIN(px(painter, 18), box.height);
+    const struct rect tag = {box.x + (box.width - width) * (int)align / 2,
+                             box.y + (box.height - height) / 2, width, height};
+
+    canvas_rounded(canvas, tag, px(painter, 4), ground);
+    font_draw(painter->fonts->small, canvas, rect_inset(tag, padding, 0), ALIGN_CENTER, COLOR_TEXT,
+              text);
+}
+
+uint32_t run_color(const struct scene *scene, unsigned run)
+{
+    return ink_color(scene->preferences.palette, INK_HUE + run % HUES);
+}
+
+static void paint_placeholder(const struct painter *painter)
+{
+    const struct scene *scene = painter->scene;
+    const char *text = NULL;
+
+    if (!scene->document)
+        text = scene->busy_with ? scene->busy_with : "Drop a trace on this window to open it.";
+    else if (scene->rows->len == 0 && scene->census)
+        text = "This trace has no parallel regions, tasks or named regions.";
+    if (text)
+        font_draw(painter->fonts->text, painter->canvas, painter->layout->lanes, ALIGN_CENTER,
+                  COLOR_MUTED, text);
+}
+
+void paint_scene(const struct scene *scene, const struct fonts *fonts, const struct canvas *canvas,
+                 struct painted *painted)
+{
+    const struct painter painter = {scene, &scene->layout, fonts, canvas, painted};
+
+    g_array_set_size(painted->hotspots, 0);
+    canvas_fill(canvas, scene->layout.window, COLOR_WINDOW);
+    if (scene->document) {
+        paint_charts(&painter);
+        paint_ruler(&painter);
+        paint_rows(&painter);
+        paint_overlays(&painter);
+        paint_notices(&painter);
+        paint_legend(&painter);
+        paint_panel(&painter);
+    }
+    paint_placeholder(&painter);
+    paint_toolbar(&painter);
+    paint_status(&painter);
+    paint_menu(&painter);
+    paint_tooltip(&painter);
+    paint_help(&painter);
+}

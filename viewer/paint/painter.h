@@ -1,0 +1,32 @@
+/* Paints a scene, for the window and for --png alike. */
+#pragma once
+
+#include "paint/font.h"
+#include "view/scene.h"
+#include "view/sheet.h"
+
+struct fonts {
+    struct font *text;
+    struct font *bold;
+    struct font *small;
+    struct font *code;
+};
+
+bool fonts_open(struct fonts *fonts, double scale, GError **error);
+void fonts_close(struct fonts *fonts);
+
+struct hotspot {
+    struct rect rect;
+    struct action action;
+};
+
+/* What only painting finds out, because it depends on the font. */
+struct painted {
+    GArray *hotspots; /* struct hotspot */
+    int panel_height_px;
+};
+
+void paint_scene(const struct scene *scene, const struct fonts *fonts, const struct canvas *canvas,
+                 struct painted *painted);
+
+bool canvas_save_png(const struct canvas *canvas, const char *path, GError **error);

@@ -1,0 +1,205 @@
+#include "view/details.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "index/links.h"
+#include "trace/text.h"
+#include "view/source.h"
+
+enum { MOST_CALLERS = 24 };
+
+static const char *span_title(const struct document *document, const struct span *span)
+{
+    if (span->kind == KIND_USER || span->kind == KIND_MARK)
+        return document_site_label(document, span->site);
+    if (span->kind == KIND_TASK_CREATE)
+        return "task created";
+    if (span->kind == KIND_TASKGROUP_WAIT)
+        return "end of taskgroup";
+    if (span->kind == KIND_FLUSH)
+        return "tracer writing a block";
+    if (span->kind == KIND_BARRIER && span->barrier.type == BARRIER_CLOSING)
+        return "barrier, closing the region";
+    return kind_name(span->kind);
+}
+
+static unsigned span_ink(const struct lens *lens, const struct span *span)
+{
+    static const uint8_t inks[KIND_COUNT] = {
+        [KIND_PARALLEL] = STATE_PARALLEL, [KIND_BARRIER] = STATE_BARRIER,
+        [KIND_CRITICAL] = STATE_CRITICAL, [KIND_LOCK] = STATE_LOCK,
+        [KIND_ORDERED] = STATE_ORDERED,   [KIND_TASK] = STATE_TASK,
+        [KIND_TASK_CREATE] = STATE_TASK,  [KIND_TASKWAIT] = STATE_TASKWAIT,
+        [KIND_MASKED] = STATE_MASKED,     [KIND_TASKGROUP_WAIT] = STATE_TASKWAIT,
+        [KIND_FLUSH] = STATE_FLUSH,
+    };
+
+    if (span->kind == KIND_USER)
+        return lens_site_ink(lens, span->site);
+    return line_ink(span->kind) ? line_ink(span->kind) : inks[span->kind];
+}
+
+static void add_title(GArray *sheet, const struct document *document, const struct lens *lens,
+                      const struct span *span)
+{
+    const struct site *site = trace_site(document->trace, span->site);
+    const unsigned ink = span_ink(lens, span);
+
+    sheet_add(sheet, ENTRY_TITLE, NULL, "%s", span_title(document, span))->color =
+        ink ? ink_color(lens->palette, ink) : 0;
+    if (site->device)
+        sheet_add(sheet, ENTRY_FIELD, "Device", "%s", site->device);
+    if (!site->name && span->site != 0)
+        sheet_add(sheet, ENTRY_FIELD, "Site", "%s", document_site_label(document, span->site));
+    if (site->function && site->file)
+        sheet_add(sheet, ENTRY_FIELD, "Function", "%s", site->function);
+}
+
+static void add_loop(GArray *sheet, const struct span *span)
+{
+    static const char *const schedules[] = {
+        [SCHEDULE_STATIC] = "static", [SCHEDULE_DYNAMIC] = "dynamic", [SCHEDULE_GUIDED] = "guided"};
+
+    if (span->loop.iterations > 0)
+        sheet_add(sheet, ENTRY_FIELD, "Iterations", "%" PRIu64, span->loop.iterations);
+    if (span->loop.schedule > 0 && span->loop.schedule < G_N_ELEMENTS(schedules))
+        sheet_add(sheet, ENTRY_FIELD, "Schedule", "%s", schedules[span->loop.schedule]);
+}
+
+static void add_mutex(GArray *sheet, const struct span *span)
+{
+    const int64_t acquired_ns = CLAMP(span->mutex.acquired, span->start, span->end);
+
+    sheet_add_duration(sheet, "Waited", acquired_ns - span->start);
+    if (span->mutex.acquired == NOT_ACQUIRED)
+        sheet_add(sheet, ENTRY_FIELD, "Held", "never acquired");
+    else
+        sheet_add_duration(sheet, "Held", span->end - acquired_ns);
+}
+
+static void add_arguments(GArray *sheet, const struct span *span)
+{
+    if (kind_has(span->kind, TRAIT_MUTEX))
+        add_mutex(sheet, span);
+    else if (span->kind == KIND_LOOP)
+        add_loop(sheet, span);
+    else if (span->kind == KIND_CHUNK && span->chunk.iterations > 0)
+        sheet_add(sheet, ENTRY_FIELD, "Iterations", "%" PRIu64 ", from %" PRId64,
+                  span->chunk.iterations, span->chunk.first);
+    else if (span->kind == KIND_SECTION && span->section.number > 0)
+        sheet_add(sheet, ENTRY_FIELD, "Section", "%" PRIu64, span->section.number);
+    else if (span->kind == KIND_PARALLEL && span->region.size > 0)
+        sheet_add(sheet, ENTRY_FIELD, "Team", "thread %" PRIu64 " of %" PRIu64, span->region.index,
+                  span->region.size);
+    else if (span->kind == KIND_USER && span->user.has_data)
+        sheet_add(sheet, ENTRY_FIELD, "Data id", "%" PRId64, span->user.data);
+}
+
+static void add_remarks(GArray *sheet, const struct lens *lens, const struct pick *pick)
+{
+    const struct span *span = &pick->span;
+    const struct box box = {span->start, span->end, (int64_t)span->argument[1], .leaf = pick->leaf};
+    const double measure_ns = box_measure_ns(&box, span->kind);
+    const double usual_ns =
+        lens->census ? census_outlier(lens->census, span->kind, span->site, measure_ns) : 0;
+    const int64_t preempted_ns =
+        lane_preempted_ns(pick->lane, (struct interval){span->start, span->end});
+
+    if (preempted_ns > 0)
+        sheet_add_duration(sheet, "Preempted", preempted_ns);
+    if (usual_ns > 0)
+        sheet_add(sheet, ENTRY_REMARK, NULL, "%.0f times as long as its siblings%s.",
+                  measure_ns / usual_ns, span->kind == KIND_CHUNK ? ", per iteration" : "");
+    if (span->flags & SPAN_UNFINISHED)
+        sheet_add(sheet, ENTRY_REMARK, NULL, "Unfinished: the trace ends inside it.");
+    else if (span->flags & SPAN_GOES_ON)
+        sheet_add(sheet, ENTRY_REMARK, NULL, "It goes on beyond what is shown.");
+}
+
+GArray *details_brief(const struct document *document, const struct lens *lens,
+                      const struct pick *pick)
+{
+    GArray *sheet = sheet_new();
+
+    add_title(sheet, document, lens, &pick->span);
+    if (pick->instant)
+        sheet_add_time(sheet, "Time", pick->span.start);
+    else
+        sheet_add_duration(sheet, "Duration", pick->span.end - pick->span.start);
+    add_arguments(sheet, &pick->span);
+    add_remarks(sheet, lens, pick);
+    return sheet;
+}
+
+static void add_links(GArray *sheet, const struct document *document, const GArray *links)
+{
+    static const char *const roles[] = {[LINK_CREATOR] = "Created by",
+                                        [LINK_PREDECESSOR] = "Comes after",
+                                        [LINK_SUCCESSOR] = "Comes before",
+                                        [LINK_HOLDER] = "Held by"};
+
+    if (links && links->len > 0)
+        sheet_add(sheet, ENTRY_SECTION, NULL, "Related");
+    for (guint i = 0; links && i < links->len; i++) {
+        const struct link *link = &g_array_index(links, struct link, i);
+        g_autofree char *lane = lane_label(link->other.lane->lane);
+        bool has_site = link->other.site != NO_SITE;
+
+        sheet_add(sheet, ENTRY_FIELD, roles[link->role], "%s%s%s", lane, has_site ? " at " : "",
+                  has_site ? document_site_label(document, link->other.site) : "")
+            ->action.span = link->other;
+    }
+}
+
+static void add_parents(GArray *sheet, const struct document *document, const struct pick *pick)
+{
+    if (pick->parent_count > 0)
+        sheet_add(sheet, ENTRY_SECTION, NULL, "Inside");
+    for (int i = 0; i < pick->parent_count; i++) {
+        const struct span *parent = &pick->parents[i];
+        const char *kind = parent->kind == KIND_USER ? "region" : kind_name(parent->kind);
+
+        sheet_add(sheet, ENTRY_FIELD, kind, "%s", document_site_label(document, parent->site))
+            ->action.span = (struct whereabouts){
+            pick->lane, MAX(parent->start, pick->lane->range.start_ns), parent->kind, parent->site};
+    }
+}
+
+static void add_callers(GArray *sheet, const struct document *document, const struct site *site)
+{
+    if (site->name || !site->parent)
+        return;
+    sheet_add(sheet, ENTRY_SECTION, NULL, "Call stack");
+    for (int depth = 0; site && depth < MOST_CALLERS; site = site->parent, depth++) {
+        bool has_both = site->function && site->file;
+
+        sheet_add(sheet, ENTRY_TEXT, NULL, "%s%s%s", has_both ? site->function : "",
+                  has_both ? " at " : "", document_site_label(document, site->index));
+    }
+}
+
+GArray *details_of_span(const struct document *document, const struct lens *lens,
+                        const struct pick *pick, const GArray *links)
+{
+    const struct span *span = &pick->span;
+    g_autofree char *lane = lane_label(pick->lane->lane);
+    GArray *sheet = sheet_new();
+
+    add_title(sheet, document, lens, span);
+    sheet_add(sheet, ENTRY_FIELD, "Thread", "%s", lane);
+    if (pick->cpu >= 0)
+        sheet_add(sheet, ENTRY_FIELD, "CPU", "%d", pick->cpu);
+    sheet_add_time(sheet, pick->instant ? "Time" : "Start", span->start);
+    if (!pick->instant) {
+        sheet_add_time(sheet, "End", span->end);
+        sheet_add_duration(sheet, "Duration", span->end - span->start);
+    }
+    add_arguments(sheet, span);
+    add_remarks(sheet, lens, pick);
+    add_links(sheet, document, links);
+    source_add_lines(sheet, trace_site(document->trace, span->site));
+    add_parents(sheet, document, pick);
+    add_callers(sheet, document, trace_site(document->trace, span->site));
+    return sheet;
+}

@@ -1,0 +1,208 @@
+#include "view/layout.h"
+
+#include <glib.h>
+
+enum {
+    TOOLBAR_PX = 40,
+    BUTTON_PX = 26,
+    MARGIN_PX = 8,
+    NOTICE_PX = 22,
+    OVERVIEW_PX = 34,
+    DETAIL_PX = 44,
+    RULER_PX = 24,
+    NAMES_PX = 112,
+    LONG_NAMES_PX = 172,
+    SCROLLBAR_PX = 14,
+    LEAST_THUMB_PX = 28,
+    LEGEND_ROW_PX = 20,
+    MOST_LEGEND_ROWS = 3,
+    PANEL_PX = 360,
+    STATUS_PX = 24,
+    MENU_PX = 228,
+    LEAST_HEIGHT_FOR_CHARTS_PX = 340,
+};
+
+/* A narrow window drops the buttons of the highest rank first. */
+static const struct button {
+    enum command command;
+    int width_px;
+    int gap_before_px;
+    int rank;
+} BUTTONS[] = {
+    {COMMAND_ZOOM_UP, 72, 0, 0},    {COMMAND_ZOOM_DOWN, 90, 1, 0},
+    {COMMAND_WHOLE, 82, 1, 6},      {COMMAND_VIEW_THREADS, 68, 8, 3},
+    {COMMAND_VIEW_SITES, 50, 1, 3}, {COMMAND_COLOR_MENU, 124, 8, 2},
+    {COMMAND_SORT_MENU, 128, 1, 2}, {COMMAND_HIGHLIGHT, 74, 8, 5},
+    {COMMAND_ONLY, 48, 1, 5},       {COMMAND_SEARCH, 62, 8, 6},
+    {COMMAND_DETAILS, 62, 8, 4},    {COMMAND_FINDINGS, 70, 1, 4},
+    {COMMAND_LEGEND, 112, 8, 0},    {COMMAND_MORE_MENU, 62, 8, 1},
+    {COMMAND_EXIT, 44, 8, 0},
+};
+
+enum { HIGHEST_RANK = 6 };
+
+static struct rect cut_top(struct rect *rest, int height)
+{
+    struct rect top = {rest->x, rest->y, rest->width, MIN(height, rest->height)};
+
+    rest->y += top.height;
+    rest->height -= top.height;
+    return top;
+}
+
+static struct rect cut_bottom(struct rect *rest, int height)
+{
+    height = MIN(height, rest->height);
+    rest->height -= height;
+    return (struct rect){rest->x, rect_bottom(*rest), rest->width, height};
+}
+
+static struct rect cut_right(struct rect *rest, int width)
+{
+    rest->width -= width;
+    return (struct rect){rect_right(*rest), rest->y, width, rest->height};
+}
+
+/* Returns the right edge of the last. */
+static int place_buttons(struct layout *layout, int highest_rank)
+{
+    const int height = layout_px(layout, BUTTON_PX);
+    int x = layout_px(layout, MARGIN_PX);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(BUTTONS); i++) {
+        struct rect *rect = &layout->controls[BUTTONS[i].command];
+
+        *rect = (struct rect){0};
+        if (BUTTONS[i].rank > highest_rank)
+            continue;
+        *rect = (struct rect){x + layout_px(layout, BUTTONS[i].gap_before_px),
+                              (layout->toolbar.height - height) / 2,
+                              layout_px(layout, BUTTONS[i].width_px), height};
+        x = rect_right(*rect);
+    }
+    return x;
+}
+
+static void place_toolbar(struct layout *layout)
+{
+    const int right = layout->window.width - layout_px(layout, MARGIN_PX);
+    struct rect *exit = &layout->controls[COMMAND_EXIT];
+
+    for (int rank = HIGHEST_RANK; place_buttons(layout, rank) > right && rank > 0;)
+        rank--;
+    exit->x = MAX(exit->x, right - exit->width);
+}
+
+static void place_menu(struct layout *layout, enum command menu)
+{
+    const struct rect button = layout->controls[menu];
+    const int padding = layout_px(layout, 4);
+    const int width = layout_px(layout, MENU_PX);
+    struct rect entry = {MIN(button.x, layout->window.width - width) + padding,
+                         rect_bottom(button) + 2 * padding, width - 2 * padding, button.height};
+
+    layout->menu = (struct rect){entry.x - padding, entry.y - padding, width};
+    for (const enum command *command = command_menu(menu); *command; command++) {
+        layout->controls[*command] = entry;
+        entry.y += entry.height;
+    }
+    layout->menu.height = entry.y + padding - layout->menu.y;
+}
+
+static void place_legend(struct layout *layout, const struct layout_request *request,
+                         struct rect *rest)
+{
+    const int margin = layout_px(layout, MARGIN_PX);
+    const int cell = layout_px(layout, request->legend_cell_px);
+
+    layout->legend_columns = MAX((rest->width - 2 * margin) / MAX(cell, 1), 1);
+    int rows = (request->legend_entries + layout->legend_columns - 1) / layout->legend_columns;
+    int height = MIN(rows, MOST_LEGEND_ROWS) * layout_px(layout, LEGEND_ROW_PX) + margin;
+
+    if (rows > 0)
+        layout->legend = cut_bottom(rest, height);
+}
+
+static void place_plots(struct layout *layout, const struct layout_request *request,
+                        struct rect rest)
+{
+    const int names =
+        MIN(layout_px(layout, request->long_names ? LONG_NAMES_PX : NAMES_PX), rest.width / 3);
+    const int margin = layout_px(layout, MARGIN_PX);
+    struct rect bar = cut_right(&rest, layout_px(layout, SCROLLBAR_PX));
+
+    rest.x += names;
+    rest.width = MAX(rest.width - names, 1);
+    if (layout->window.height >= layout_px(layout, LEAST_HEIGHT_FOR_CHARTS_PX)) {
+        cut_top(&rest, margin);
+        layout->overview = cut_top(&rest, layout_px(layout, OVERVIEW_PX));
+        cut_top(&rest, margin);
+        layout->detail = cut_top(&rest, layout_px(layout, DETAIL_PX));
+    }
+    layout->ruler = cut_top(&rest, layout_px(layout, RULER_PX));
+    layout->lanes = rest;
+    layout->names = (struct rect){0, rest.y, names, rest.height};
+    if (request->interactive)
+        layout->scrollbar = (struct rect){bar.x, rest.y, bar.width, rest.height};
+}
+
+struct layout layout_new(const struct layout_request *request)
+{
+    struct layout layout = {request->scale, .window = {0, 0, request->width, request->height}};
+    struct rect rest = layout.window;
+
+    layout.toolbar = cut_top(&rest, layout_px(&layout, TOOLBAR_PX));
+    layout.notices =
+        cut_top(&rest, MIN(request->notices, MOST_NOTICES) * layout_px(&layout, NOTICE_PX));
+    if (request->interactive) {
+        layout.status = cut_bottom(&rest, layout_px(&layout, STATUS_PX));
+        place_toolbar(&layout);
+    }
+    if (request->panel)
+        layout.panel = cut_right(&rest, MIN(layout_px(&layout, PANEL_PX), rest.width / 2));
+    place_legend(&layout, request, &rest);
+    place_plots(&layout, request, rest);
+    if (command_menu(request->menu))
+        place_menu(&layout, request->menu);
+    return layout;
+}
+
+enum command layout_control_at(const struct layout *layout, int x, int y)
+{
+    for (enum command command = COMMAND_NONE; command < COMMAND_COUNT; command++)
+        if (rect_contains(layout->controls[command], x, y))
+            return command;
+    return COMMAND_NONE;
+}
+
+struct rect layout_legend_cell(const struct layout *layout, int index)
+{
+    const int margin = layout_px(layout, MARGIN_PX);
+    const int width = (layout->legend.width - 2 * margin) / layout->legend_columns;
+    const int height = layout_px(layout, LEGEND_ROW_PX);
+
+    return (struct rect){layout->legend.x + margin + index % layout->legend_columns * width,
+                         layout->legend.y + margin / 2 + index / layout->legend_columns * height,
+                         width, height};
+}
+
+struct rect layout_thumb(const struct layout *layout, int content_px, int scroll_px)
+{
+    const struct rect bar = layout->scrollbar;
+
+    if (content_px <= bar.height || bar.height == 0)
+        return (struct rect){0};
+    int height = (int)((double)bar.height * bar.height / content_px);
+    height = MIN(MAX(height, layout_px(layout, LEAST_THUMB_PX)), bar.height);
+    double progress = (double)scroll_px / (content_px - bar.height);
+
+    return (struct rect){bar.x, bar.y + (int)(progress * (bar.height - height)), bar.width, height};
+}
+
+int layout_scroll_for_thumb(const struct layout *layout, int content_px, int y)
+{
+    const struct rect bar = layout->scrollbar;
+    int travel = MAX(bar.height - layout_thumb(layout, content_px, 0).height, 1);
+
+    return (int)(CLAMP((double)(y - bar.y) / travel, 0, 1) * MAX(content_px - bar.height, 0));
+}

@@ -1,0 +1,121 @@
+#include "view/legend.h"
+
+#include <inttypes.h>
+
+enum { MOST_CORES_LISTED = 3 };
+
+struct builder {
+    const struct document *document;
+    const struct lens *lens;
+    const struct census *census;
+    GArray *entries;
+};
+
+static void entry_clear(void *entry)
+{
+    g_free(((struct legend_entry *)entry)->text);
+}
+
+static void add(const struct builder *builder, enum swatch swatch, unsigned ink, char *text)
+{
+    struct legend_entry entry = {swatch, ink_color(builder->lens->palette, ink), text};
+
+    g_array_append_val(builder->entries, entry);
+}
+
+static void add_ink(const struct builder *builder, unsigned ink)
+{
+    add(builder, ink < FILL_INKS ? SWATCH_FILL : SWATCH_LINE, ink, g_strdup(ink_name(ink)));
+}
+
+/* The classic kinds are always listed; the others only if they occur. */
+static void add_states(const struct builder *builder)
+{
+    static const enum state order[] = {
+        STATE_PARALLEL,  STATE_BARRIER, STATE_CRITICAL,     STATE_CRITICAL_WAIT, STATE_LOCK,
+        STATE_LOCK_WAIT, STATE_ORDERED, STATE_ORDERED_WAIT, STATE_TASK,          STATE_SHORT_TASK,
+        STATE_TASKWAIT,  STATE_SINGLE,  STATE_MASKED,       STATE_FLUSH,
+    };
+    uint32_t listed = 1U << STATE_PARALLEL | 1U << STATE_BARRIER | 1U << STATE_CRITICAL;
+
+    listed |= builder->census ? builder->census->states : 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
+        if (listed >> order[i] & 1)
+            add_ink(builder, order[i]);
+}
+
+static void add_sites(const struct builder *builder)
+{
+    const GPtrArray *ranked = builder->census->ranked;
+
+    for (guint i = 0; i < MIN(ranked->len, HUES); i++) {
+        const struct site_census *site = g_ptr_array_index(ranked, i);
+
+        add(builder, SWATCH_FILL, INK_HUE + site->hue,
+            g_strdup(document_site_label(builder->document, site->site)));
+    }
+    if (ranked->len > HUES)
+        add(builder, SWATCH_NONE, INK_BLANK, g_strdup_printf("and %u more", ranked->len - HUES));
+}
+
+static void add_cores(const struct builder *builder)
+{
+    const GArray *cpus = builder->census->cpus;
+
+    for (unsigned hue = 0; hue < HUES; hue++) {
+        GString *text = g_string_new("CPU");
+        int count = 0;
+
+        for (guint i = 0; i < cpus->len; i++) {
+            int cpu = g_array_index(cpus, int, i);
+
+            if (hue_of_number(cpu) == hue && ++count <= MOST_CORES_LISTED)
+                g_string_append_printf(text, "%s %d", count > 1 ? "," : "", cpu);
+        }
+        if (count > MOST_CORES_LISTED)
+            g_string_append(text, "\u2026");
+        if (count > 0)
+            add(builder, SWATCH_FILL, INK_HUE + hue, g_strdup(text->str));
+        g_string_free(text, TRUE);
+    }
+    if (cpus->len == 0)
+        add(builder, SWATCH_FILL, INK_PLAIN, g_strdup("CPU unknown"));
+}
+
+static void add_data(const struct builder *builder)
+{
+    for (unsigned hue = 0; hue < HUES; hue++) {
+        const struct data_ids *ids = &builder->census->data[hue];
+
+        if (ids->several)
+            add(builder, SWATCH_FILL, INK_HUE + hue, g_strdup_printf("id %u mod %d", hue, HUES));
+        else if (ids->any)
+            add(builder, SWATCH_FILL, INK_HUE + hue, g_strdup_printf("id %" PRId64, ids->first));
+    }
+    add(builder, SWATCH_FILL, INK_PLAIN, g_strdup("no data id"));
+}
+
+GArray *legend_new(const struct document *document, const struct lens *lens)
+{
+    static void (*const add_hues[])(const struct builder *builder) = {
+        [COLOR_BY_SITE] = add_sites, [COLOR_BY_CORE] = add_cores, [COLOR_BY_DATA] = add_data};
+    const struct census *census = lens->census;
+    struct builder builder = {document, lens, census,
+                              g_array_new(FALSE, FALSE, sizeof(struct legend_entry))};
+
+    g_array_set_clear_func(builder.entries, entry_clear);
+    if (lens->coloring == COLOR_BY_STATE) {
+        add_states(&builder);
+    } else if (census) {
+        add_hues[lens->coloring](&builder);
+        add_ink(&builder, INK_WAITING);
+    }
+    for (unsigned ink = INK_LOOP; ink <= INK_SINGLE; ink++)
+        add_ink(&builder, ink);
+    if (census && (census->kinds >> KIND_MARK & 1))
+        add_ink(&builder, INK_MARK);
+    if (census && census->preempted)
+        add(&builder, SWATCH_HATCH, STATE_PARALLEL, g_strdup("preempted"));
+    add(&builder, SWATCH_OUTLIER, STATE_PARALLEL, g_strdup("unusually long"));
+    return builder.entries;
+}

@@ -1,0 +1,135 @@
+#include "view/preferences.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "trace/text.h"
+
+#define GROUP "tlogview"
+
+const char *const ARRANGEMENT_WORDS[] = {"threads", "sites", NULL};
+const char *const COLORING_WORDS[] = {"state", "site", "core", "data", NULL};
+const char *const PALETTE_WORDS[] = {"classic", "color-blind", NULL};
+const char *const SORT_WORDS[] = {"number", "name", "name-down", "work", NULL};
+
+struct preferences preferences_default(void)
+{
+    return (struct preferences){.width_px = 1280, .height_px = 720};
+}
+
+static bool refuse(const char *key, const char *text, const char *expected, GError **error)
+{
+    g_autofree char *shown = text_printable(text);
+
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "'%s' is not a %s: expected %s",
+                shown, key, expected);
+    return false;
+}
+
+static bool set_size(struct preferences *preferences, const char *text, GError **error)
+{
+    g_auto(GStrv) sides = g_strsplit_set(text, "xX", -1);
+    gint64 width = 0;
+    gint64 height = 0;
+
+    if (g_strv_length(sides) != 2 ||
+        !g_ascii_string_to_signed(g_strstrip(sides[0]), 10, LEAST_WIDTH_PX, MOST_SIZE_PX, &width,
+                                  NULL) ||
+        !g_ascii_string_to_signed(g_strstrip(sides[1]), 10, LEAST_HEIGHT_PX, MOST_SIZE_PX, &height,
+                                  NULL)) {
+        g_autofree char *expected = g_strdup_printf("WxH, from %dx%d to %dx%d", LEAST_WIDTH_PX,
+                                                    LEAST_HEIGHT_PX, MOST_SIZE_PX, MOST_SIZE_PX);
+
+        return refuse("size", text, expected, error);
+    }
+    preferences->width_px = (int)width;
+    preferences->height_px = (int)height;
+    return true;
+}
+
+static bool set_word(unsigned *value, const char *const *words, const char *key, const char *text,
+                     GError **error)
+{
+    g_autofree char *trimmed = g_strstrip(g_strdup(text));
+
+    for (unsigned i = 0; words[i]; i++) {
+        if (g_ascii_strcasecmp(trimmed, words[i]) == 0) {
+            *value = i;
+            return true;
+        }
+    }
+    g_autofree char *expected = g_strjoinv(", ", (char **)words);
+    return refuse(key, text, expected, error);
+}
+
+bool preferences_set(struct preferences *preferences, const char *key, const char *text,
+                     GError **error)
+{
+    if (strcmp(key, "size") == 0)
+        return set_size(preferences, text, error);
+    if (strcmp(key, "view") == 0)
+        return set_word(&preferences->arrangement, ARRANGEMENT_WORDS, key, text, error);
+    if (strcmp(key, "color") == 0)
+        return set_word(&preferences->coloring, COLORING_WORDS, key, text, error);
+    if (strcmp(key, "palette") == 0)
+        return set_word(&preferences->palette, PALETTE_WORDS, key, text, error);
+    if (strcmp(key, "sort") == 0)
+        return set_word(&preferences->sort, SORT_WORDS, "sort order", text, error);
+    return true; /* a later version's */
+}
+
+char *preferences_path(void)
+{
+    return g_build_filename(g_get_user_config_dir(), "omptlog", "tlogview.ini", NULL);
+}
+
+static bool read_keys(struct preferences *preferences, GKeyFile *file, GError **error)
+{
+    g_auto(GStrv) keys = g_key_file_get_keys(file, GROUP, NULL, error);
+
+    for (char **key = keys; key && *key; key++) {
+        g_autofree char *text = g_key_file_get_value(file, GROUP, *key, error);
+
+        if (!text || !preferences_set(preferences, *key, text, error))
+            return false;
+    }
+    return keys != NULL;
+}
+
+bool preferences_load(struct preferences *preferences, const char *path, GError **error)
+{
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    struct preferences read = preferences_default();
+
+    *preferences = read;
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    if (!g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, error) ||
+        !read_keys(&read, file, error)) {
+        g_prefix_error(error, "%s is damaged, so the default settings are used: ", path);
+        return false;
+    }
+    *preferences = read;
+    return true;
+}
+
+bool preferences_save(const struct preferences *preferences, const char *path, GError **error)
+{
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    g_autofree char *directory = g_path_get_dirname(path);
+    g_autofree char *size = g_strdup_printf("%dx%d", preferences->width_px, preferences->height_px);
+
+    g_key_file_set_value(file, GROUP, "size", size);
+    g_key_file_set_value(file, GROUP, "view", ARRANGEMENT_WORDS[preferences->arrangement]);
+    g_key_file_set_value(file, GROUP, "color", COLORING_WORDS[preferences->coloring]);
+    g_key_file_set_value(file, GROUP, "palette", PALETTE_WORDS[preferences->palette]);
+    g_key_file_set_value(file, GROUP, "sort", SORT_WORDS[preferences->sort]);
+    if (g_mkdir_with_parents(directory, 0700) != 0) {
+        int cause = errno;
+
+        g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause), "cannot create %s: %s",
+                    directory, g_strerror(cause));
+        return false;
+    }
+    return g_key_file_save_to_file(file, path, error);
+}

@@ -1,0 +1,11 @@
+/* Sheets made from the report: its findings, and the partition of a measured range. */
+#pragma once
+
+#include "analysis/report/report.h"
+#include "picture/ink.h"
+#include "view/sheet.h"
+
+/* `chosen` counts from 1; 0 for none. */
+GArray *sheet_of_findings(const struct report *report, enum palette palette, unsigned chosen);
+/* `report` is NULL while it is being worked out. */
+GArray *sheet_of_range(struct interval range, const struct report *report, enum palette palette);

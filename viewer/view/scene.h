@@ -1,0 +1,73 @@
+/* Everything that one frame shows. The application decides it; the painter only reads it. */
+#pragma once
+
+#include "index/pick.h"
+#include "picture/studio.h"
+#include "view/axis.h"
+#include "view/document.h"
+#include "view/layout.h"
+#include "view/rows.h"
+
+enum panel { PANEL_NONE, PANEL_DETAILS, PANEL_FINDINGS };
+
+struct scene {
+    struct document *document; /* NULL until one has been opened */
+    const struct census *census;
+    struct preferences preferences;
+    struct layout layout;
+    bool interactive;
+
+    struct axis axis;
+    GArray *rows;
+    int scroll_px;
+    bool *shown; /* per run */
+    struct delivery delivery;
+    size_t first_delivered; /* the row from which the delivery's lanes count */
+
+    enum focus focus;
+    GBytes *focused;
+    struct pick selection;
+    GArray *links; /* struct link; NULL until found */
+    struct {
+        const struct lane_index *lane; /* NULL for none */
+        struct interval range;
+    } worst;                  /* the chosen finding's instance */
+    struct interval measured; /* empty for none, like the next */
+    struct interval dragged;
+
+    enum panel panel;
+    GArray *sheet; /* the panel's */
+    int panel_scroll_px;
+    GArray *legend; /* NULL when hidden */
+    GArray *tooltip;
+    enum command menu;
+    enum command hovered;
+    bool help;
+    int pointer_x; /* both -1 outside the window */
+    int pointer_y;
+
+    GString *search; /* NULL unless it is being typed */
+    char *message;
+    const char *busy_with; /* NULL when there is nothing to wait for */
+    double progress;       /* negative when unknown */
+};
+
+struct lens scene_lens(const struct scene *scene);
+struct grid scene_grid(const struct scene *scene);
+struct grid scene_whole_grid(const struct scene *scene);
+
+/* Between window coordinates and the timeline. Results far outside the window are clamped. */
+int scene_x(const struct scene *scene, struct grid grid, int64_t time_ns);
+int64_t scene_time(const struct scene *scene, struct grid grid, int x);
+struct rect scene_row_rect(const struct scene *scene, const struct row *row);
+/* NULL if there is none. */
+const struct row *scene_row_at(const struct scene *scene, int y);
+const struct row *scene_row_of(const struct scene *scene, const struct pick *pick);
+/* Of a row that is in sight; else empty. */
+struct row_images scene_images(const struct scene *scene, const struct row *row);
+/* The part of its row that a span takes. */
+struct rect scene_span_rect(const struct scene *scene, const struct row *row,
+                            const struct span *span);
+
+/* Whether a toggle is on, or a choice is the current one. */
+bool scene_command_is_on(const struct scene *scene, enum command command);

@@ -1,0 +1,80 @@
+#include "view/details.h"
+
+enum { MOST_RUNS = 32, MOST_ENDINGS = 256, MOST_NOTICES_LISTED = 256 };
+
+static void add_run(GArray *sheet, const struct document *document, unsigned number)
+{
+    const struct run *run = trace_run(document->trace, number);
+    const struct process *first = run_process(run, 0);
+
+    sheet_add(sheet, ENTRY_TITLE, NULL, "%s", run->name);
+    if (first->command && *first->command)
+        sheet_add(sheet, ENTRY_FIELD, "Command", "%s", first->command);
+    sheet_add_duration(sheet, "Duration", run->duration_ns);
+    if (run->processes->len > 1)
+        sheet_add(sheet, ENTRY_FIELD, "Processes", "%u", run->processes->len);
+    sheet_add(sheet, ENTRY_FIELD, "Threads", "%u", document->threads[number]);
+    if (first->cpus > 0 && run->processes->len == 1)
+        sheet_add(sheet, ENTRY_FIELD, "CPUs", "%u", first->cpus);
+    for (guint i = 0; i < first->parameters->len; i++) {
+        const struct parameter *parameter = &g_array_index(first->parameters, struct parameter, i);
+
+        sheet_add(sheet, ENTRY_FIELD, parameter->name, "%g", parameter->value);
+    }
+}
+
+/* Which thread holds what is half of any deadlock. */
+static void add_ending(GArray *sheet, const struct document *document,
+                       const struct lane_index *lane, const char *text)
+{
+    const GArray *spans = g_ptr_array_index(document->endings, lane->id);
+    g_autofree char *label = lane_label(lane->lane);
+    struct entry *entry = sheet_add(sheet, ENTRY_FIELD, label, "%s", text);
+
+    for (guint i = spans->len; i-- > 0;) {
+        const struct span *span = &g_array_index(spans, struct span, i);
+        bool holds = kind_has(span->kind, TRAIT_MUTEX) && span->mutex.acquired != NOT_ACQUIRED;
+
+        if (i + 1 < spans->len && !holds)
+            continue;
+        if (i + 1 < spans->len)
+            entry = sheet_add(sheet, ENTRY_FIELD, "", "holding %s at %s", kind_name(span->kind),
+                              document_site_label(document, span->site));
+        if (span->start < lane->range.end_ns)
+            entry->action.span = (struct whereabouts){lane, MAX(span->start, lane->range.start_ns),
+                                                      span->kind, span->site};
+    }
+}
+
+static void add_endings(GArray *sheet, const struct document *document)
+{
+    unsigned listed = 0;
+
+    for (size_t i = 0; i < document->index->lane_count; i++) {
+        g_autofree char *text = document_ending_text(document, &document->index->lanes[i]);
+
+        if (text && listed++ == 0)
+            sheet_add(sheet, ENTRY_SECTION, NULL, "Where each thread was at the end");
+        if (text && listed <= MOST_ENDINGS)
+            add_ending(sheet, document, &document->index->lanes[i], text);
+    }
+    if (listed > MOST_ENDINGS)
+        sheet_add(sheet, ENTRY_REMARK, NULL, "omptlog info lists the other %u.",
+                  listed - MOST_ENDINGS);
+}
+
+GArray *details_of_trace(const struct document *document)
+{
+    const guint runs = document->trace->runs->len;
+    GArray *sheet = sheet_new();
+
+    for (guint run = runs - MIN(runs, MOST_RUNS); run < runs; run++)
+        add_run(sheet, document, run);
+    add_endings(sheet, document);
+    if (document->notices->len > 0)
+        sheet_add(sheet, ENTRY_SECTION, NULL, "Notices");
+    for (guint i = 0; i < MIN(document->notices->len, MOST_NOTICES_LISTED); i++)
+        sheet_add(sheet, ENTRY_TEXT, NULL, "%s",
+                  g_array_index(document->notices, struct notice, i).text);
+    return sheet;
+}
