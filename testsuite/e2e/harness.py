@@ -172,7 +172,8 @@ def build(source, toolchain=CLANG_14, *flags, api=False, openmp=True, shared=Fal
     recipe = str(command).encode() + b"".join(path.read_bytes() for path in sorted(inputs))
     directory = BUILD / "programs" / hashlib.sha256(recipe).hexdigest()[:16]
     path = directory / (f"lib{source.stem}.so" if shared else source.stem)
-    if not path.exists():
+    # The lines of some directives are read from the source, unless that is newer than the binary.
+    if not path.exists() or path.stat().st_mtime_ns < source.stat().st_mtime_ns:
         directory.mkdir(parents=True, exist_ok=True)
         execute(*command, "-o", "partial", cwd=directory)
         shutil.move(directory / "partial", path)

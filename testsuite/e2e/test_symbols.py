@@ -66,9 +66,9 @@ def trace_copy(program):
     execute("./app", env={"OMP_TOOL_LIBRARIES": LIBRARY, "OMPTLOG_OUTPUT": "t.tlog"})
 
 
-@pytest.mark.parametrize("level", ["-O0", "-O2"])
-def test_c(toolchain, level):
-    check_sites(build("symbols.c", toolchain, level), C_SITES)
+@pytest.mark.parametrize("flag", ["-O0", "-O2", "-DINLINE_WORK"])
+def test_c(toolchain, flag):
+    check_sites(build("symbols.c", toolchain, flag), C_SITES)
 
 
 @pytest.mark.parametrize("flags", ["-no-pie -fno-pie -fno-plt", "-O3 -flto", "-gsplit-dwarf",

@@ -7,7 +7,13 @@
 static volatile long sink;
 static volatile int count = 64;
 
-static APART void work(long amount)
+#ifdef INLINE_WORK
+#define WORK_PLACE inline __attribute__((always_inline))
+#else
+#define WORK_PLACE APART
+#endif
+
+static WORK_PLACE void work(long amount)
 {
     sink += amount;
 }

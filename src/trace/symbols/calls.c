@@ -5,7 +5,7 @@
 #include "trace/symbols/instructions.h"
 #include "trace/symbols/names.h"
 
-enum { SHORTEST_CALL = 4, LONGEST_CALL = 6, MAX_TAIL_DEPTH = 4 };
+enum { MAX_TAIL_DEPTH = 4 };
 
 static const struct elf_function *function_starting_at(const struct binary *binary,
                                                        uint64_t address)

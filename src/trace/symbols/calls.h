@@ -3,6 +3,8 @@
 
 #include "trace/symbols/binary.h"
 
+enum { SHORTEST_CALL = 4, LONGEST_CALL = 6 };
+
 /* The name of the function that was called; "" when unknown. */
 const char *call_callee(const struct binary *binary, uint64_t call);
 

@@ -90,27 +90,44 @@ void debug_info_free(struct debug_info *info)
     g_free(info);
 }
 
-static struct source_line describe_row(struct unit *unit, Dwarf_Line *row)
+static struct source_line describe(struct unit *unit, const char *file, unsigned line)
 {
     Dwarf_Attribute attribute;
-    int line = 0;
-    const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
 
-    if (!file || dwarf_lineno(row, &line) != 0 || line <= 0)
+    if (!file || line == 0)
         return (struct source_line){0};
     const char *directory = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute));
     bool anchored = directory && g_path_is_absolute(directory);
     char *path = anchored || g_path_is_absolute(file)
                      ? g_canonicalize_filename(file, anchored ? directory : "/")
                      : g_strdup(file);
-    return (struct source_line){path, (unsigned)line};
+    return (struct source_line){path, line};
 }
 
-struct source_line debug_info_line(struct debug_info *info, uint64_t address)
+static struct source_line describe_row(struct unit *unit, Dwarf_Line *row)
 {
-    struct unit *unit = owner_of(info->unit_ranges, address);
+    int number = 0;
 
-    return describe_row(unit, unit ? dwarf_getsrc_die(&unit->die, address) : NULL);
+    if (!row || dwarf_lineno(row, &number) != 0)
+        return (struct source_line){0};
+    struct source_line line = describe(unit, dwarf_linesrc(row, NULL, NULL), (unsigned)number);
+
+    dwarf_lineaddr(row, &line.since);
+    return line;
+}
+
+static struct source_line describe_inlining(struct unit *unit, Dwarf_Die *inlined)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Files *files = NULL;
+    Dwarf_Word file = 0;
+    Dwarf_Word line = 0;
+
+    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) != 0 ||
+        dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line) != 0 ||
+        dwarf_getsrcfiles(&unit->die, &files, NULL) != 0)
+        return (struct source_line){0};
+    return describe(unit, dwarf_filesrc(files, file, NULL, NULL), (unsigned)line);
 }
 
 struct source_line debug_info_entry_line(struct debug_info *info, uint64_t start)
@@ -217,35 +234,62 @@ static char *qualified_name(struct debug_info *info, Dwarf_Die function)
     return name->len ? g_strdup(name->str) : NULL;
 }
 
-/* The name of the innermost function inlined at the address, among the children of `die`. */
-static char *inlined_name(struct debug_info *info, Dwarf_Die *die, uint64_t address, int depth)
+/* Appends the functions inlined at the address among the children of `die`, outermost first. */
+static bool add_inlined(GArray *chain, Dwarf_Die *die, uint64_t address, int depth)
 {
     Dwarf_Die child;
-    char *name = NULL;
 
-    for (int end = depth < MAX_DEPTH ? dwarf_child(die, &child) : 1; !end && !name;
+    for (int end = depth < MAX_DEPTH ? dwarf_child(die, &child) : 1; !end;
          end = dwarf_siblingof(&child, &child)) {
         int tag = dwarf_tag(&child);
 
-        if (tag == DW_TAG_lexical_block) {
-            name = inlined_name(info, &child, address, depth + 1);
-        } else if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&child, address) == 1) {
-            name = inlined_name(info, &child, address, depth + 1);
-            name = name ? name : qualified_name(info, child);
+        if (tag == DW_TAG_lexical_block && add_inlined(chain, &child, address, depth + 1))
+            return true;
+        if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&child, address) == 1) {
+            g_array_append_val(chain, child);
+            add_inlined(chain, &child, address, depth + 1);
+            return true;
         }
     }
-    return name;
+    return false;
 }
 
-char *debug_info_function(struct debug_info *info, uint64_t address, bool look_inlined)
+/* The function with this address, then those inlined there. Empty if there is none. */
+static GArray *functions_at(struct debug_info *info, uint64_t address)
 {
+    GArray *chain = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
     struct unit *unit = owner_of(info->unit_ranges, address);
 
     if (unit)
         index_unit(info, &unit->contents);
     struct scope *function = owner_of(info->function_ranges, address);
-    if (!function)
-        return NULL;
-    char *name = look_inlined ? inlined_name(info, &function->die, address, 0) : NULL;
-    return name ? name : qualified_name(info, function->die);
+    if (function) {
+        g_array_append_val(chain, function->die);
+        add_inlined(chain, &function->die, address, 0);
+    }
+    return chain;
+}
+
+struct source_line debug_info_line(struct debug_info *info, uint64_t address, unsigned outward)
+{
+    struct unit *unit = owner_of(info->unit_ranges, address);
+
+    if (!unit || outward == 0)
+        return describe_row(unit, unit ? dwarf_getsrc_die(&unit->die, address) : NULL);
+    g_autoptr(GArray) chain = functions_at(info, address);
+
+    if (outward >= chain->len)
+        return (struct source_line){0};
+    return describe_inlining(unit, &g_array_index(chain, Dwarf_Die, chain->len - outward));
+}
+
+char *debug_info_function(struct debug_info *info, uint64_t address, unsigned outward)
+{
+    g_autoptr(GArray) chain = functions_at(info, address);
+    char *name = NULL;
+
+    for (guint i = outward < chain->len ? chain->len - outward : MIN(chain->len, 1); i > 0 && !name;
+         i--)
+        name = qualified_name(info, g_array_index(chain, Dwarf_Die, i - 1));
+    return name;
 }

@@ -134,11 +134,16 @@ static unsigned above_loops(char *const *source, unsigned start)
     return above;
 }
 
+/* The start or end of a region, or the end of a function. */
 static bool bounds_region(const char *line)
 {
     const char *directive = after_sentinel(line);
 
-    return directive && strcasestr(directive, "parallel");
+    if (directive)
+        return strcasestr(directive, "parallel");
+    g_autofree char *lower = g_strchug(g_ascii_strdown(line, -1));
+    return line[0] == '}' || g_str_has_prefix(lower, "end subroutine") ||
+           g_str_has_prefix(lower, "end function");
 }
 
 /* The first line of a statement, a closing brace or an END. */
@@ -199,10 +204,10 @@ unsigned directive_find(char *const *source, const struct blurred_call *call)
     unsigned count = g_strv_length((char **)source);
 
     if (call->line == 0 || call->line > count || call->body_line > count)
-        return call->line;
+        return 0;
     unsigned start = statement_start(source, call->line - 1);
     if (!call->words)
-        return after_sentinel(source[start]) ? start + 1 : call->line;
+        return after_sentinel(source[start]) ? start + 1 : 0;
 
     unsigned above = above_loops(source, start);
     unsigned body = call->body_line ? statement_start(source, call->body_line - 1) : above;
@@ -216,7 +221,7 @@ unsigned directive_find(char *const *source, const struct blurred_call *call)
         found = next_directive(source, call->line, call->words);
     for (unsigned i = 0; found && i < call->earlier; i++)
         found = next_directive(source, found, call->words);
-    return found ? found : call->line;
+    return found;
 }
 
 char **directive_read_source(const char *path, int64_t built_ns)

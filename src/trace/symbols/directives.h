@@ -17,7 +17,7 @@ struct blurred_call {
     unsigned body_line; /* that of the outlined function around it, perhaps a combined directive */
 };
 
-/* The first line of the directive that the call stands for; its own if none is found. */
+/* The first line of the directive that the call stands for; 0 if none is found. */
 unsigned directive_find(char *const *source, const struct blurred_call *call);
 
 /* The lines of a source file; NULL if it is unreadable or was edited after `built_ns`. */

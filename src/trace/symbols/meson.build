@@ -4,6 +4,7 @@ symbols_sources = files(
   'debug_info.c',
   'directives.c',
   'instructions.c',
+  'module.c',
   'names.c',
   'symbolizer.c',
 )

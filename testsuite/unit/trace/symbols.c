@@ -63,9 +63,9 @@ static void test_directives_in_c(void)
     g_assert_cmpuint(FIND(source, "GOMP_single_start", .line = 6), ==, 8);
     g_assert_cmpuint(FIND(source, "GOMP_single_start", .line = 6, .earlier = 1), ==, 9);
     /* The third is in another region. */
-    g_assert_cmpuint(FIND(source, "GOMP_single_start", .line = 6, .earlier = 2), ==, 6);
-    g_assert_cmpuint(FIND(source, "GOMP_taskwait", .line = 6), ==, 6);
-    g_assert_cmpuint(FIND(source, "GOMP_single_start", .line = 99), ==, 99);
+    g_assert_cmpuint(FIND(source, "GOMP_single_start", .line = 6, .earlier = 2), ==, 0);
+    g_assert_cmpuint(FIND(source, "GOMP_taskwait", .line = 6), ==, 0);
+    g_assert_cmpuint(FIND(source, "GOMP_single_start", .line = 99), ==, 0);
 }
 
 static void test_barriers(void)
@@ -73,7 +73,7 @@ static void test_barriers(void)
     static const char source[] = "#pragma omp for\n"
                                  "for (i = 0; i < n; i++) {\n"
                                  "    work();\n"
-                                 "}\n"
+                                 " }\n"
                                  "work();\n"
                                  "#pragma omp for nowait\n"
                                  "for (i = 0; i < n; i++)\n"

@@ -1,0 +1,188 @@
+#include "trace/symbols/module.h"
+
+#include <string.h>
+
+#include "trace/symbols/calls.h"
+#include "trace/symbols/debug_info.h"
+#include "trace/symbols/directives.h"
+#include "trace/symbols/names.h"
+
+enum { MAX_OUTLINED_DEPTH = 32 };
+
+struct module {
+    const struct binary *binary;
+    struct debug_info *debug_info;
+    GHashTable *outlined_calls; /* made on first need */
+    GHashTable *sources;        /* path to lines, or to NULL */
+};
+
+struct module *module_new(const struct binary *binary)
+{
+    struct module *module = g_new0(struct module, 1);
+
+    module->binary = binary;
+    module->debug_info = debug_info_new(binary->dwarf);
+    module->sources =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
+    return module;
+}
+
+void module_free(struct module *module)
+{
+    g_hash_table_unref(module->sources);
+    g_clear_pointer(&module->outlined_calls, g_hash_table_unref);
+    debug_info_free(module->debug_info);
+    g_free(module);
+}
+
+/* An outlined function that does not name its origin takes the name of the one that uses it. */
+static char *function_name(struct module *module, uint64_t address, unsigned outward, int depth)
+{
+    char *name = debug_info_function(module->debug_info, address, outward);
+    const struct elf_function *function = binary_function_at(module->binary, address);
+
+    if (name || !function)
+        return name;
+    if (name_is_outlined(function->name) && !strstr(function->name, "._omp_fn.") &&
+        depth < MAX_OUTLINED_DEPTH) {
+        if (!module->outlined_calls)
+            module->outlined_calls = calls_of_outlined(module->binary);
+        void *call = g_hash_table_lookup(module->outlined_calls, GSIZE_TO_POINTER(function->start));
+        name = call ? function_name(module, GPOINTER_TO_SIZE(call) - 1, 0, depth + 1) : NULL;
+    }
+    return name ? name : name_from_symbol(function->name);
+}
+
+static char **source_of(struct module *module, const char *file)
+{
+    if (!g_hash_table_contains(module->sources, file))
+        g_hash_table_insert(module->sources, g_strdup(file),
+                            directive_read_source(file, module->binary->modified_ns));
+    return g_hash_table_lookup(module->sources, file);
+}
+
+/*
+ * A call without a line of its own has that of the code before it. If that code was inlined, the
+ * line that matters is where it was.
+ */
+static struct source_line inherited_line(struct module *module, uint64_t call, unsigned outward)
+{
+    struct source_line line = debug_info_line(module->debug_info, call - 1, 0);
+    uint64_t since = line.since;
+
+    if (outward > 0 && line.file) {
+        g_free(line.file);
+        line = debug_info_line(module->debug_info, since, outward);
+        /* The line may have been noted once more just after the inlined code. */
+        if (!line.file && since + LONGEST_CALL >= call)
+            line = debug_info_line(module->debug_info, --since, outward);
+        line.since = since;
+    }
+    return line;
+}
+
+static unsigned like_calls_before(struct module *module, uint64_t call, uint64_t function_start,
+                                  const struct blurred_call *blurred, unsigned outward)
+{
+    unsigned count = 0;
+
+    for (uint64_t other = call - 1; other > function_start; other--) {
+        if (directive_words(call_callee(module->binary, other)) != blurred->words)
+            continue;
+        struct source_line line = inherited_line(module, other, outward);
+
+        g_free(line.file);
+        if (line.line != blurred->line)
+            break;
+        count++;
+    }
+    return count;
+}
+
+/* 0 if the line stands for no directive. */
+static unsigned directive_line(struct module *module, uint64_t call, const char *callee,
+                               struct source_line recorded, unsigned outward)
+{
+    const struct elf_function *function = binary_function_at(module->binary, call - 1);
+    struct blurred_call blurred = {recorded.line, directive_words(callee)};
+    char **source = source_of(module, recorded.file);
+
+    if (!source || !function)
+        return 0;
+    /* The start of a loop keeps a line near its own, so one that repeats it was only copied. */
+    if (blurred.words && g_str_has_prefix(callee, "GOMP_") &&
+        (!g_str_has_prefix(callee, "GOMP_loop") || strstr(callee, "_end")))
+        blurred.earlier = like_calls_before(module, call, function->start, &blurred, outward);
+    if (blurred.words && name_is_outlined(function->name)) {
+        struct source_line body = debug_info_entry_line(module->debug_info, function->start);
+
+        blurred.body_line = g_strcmp0(body.file, recorded.file) == 0 ? body.line : 0;
+        g_free(body.file);
+    }
+    return directive_find(source, &blurred);
+}
+
+/* False if no directive was found. */
+static bool find_blurred(struct module *module, uint64_t call, const char *callee,
+                         struct origin *origin)
+{
+    for (unsigned outward = 0;; outward++) {
+        struct source_line line = inherited_line(module, call, outward);
+
+        if (!line.file)
+            return false;
+        origin->line = directive_line(module, call, callee, line, outward);
+        if (origin->line) {
+            origin->file = line.file;
+            origin->function = function_name(module, outward ? line.since : call - 1, outward, 0);
+            return true;
+        }
+        g_free(line.file);
+    }
+}
+
+static bool starts_region(const char *callee)
+{
+    return g_str_has_prefix(callee, "GOMP_parallel") ||
+           g_str_has_prefix(callee, "GOMP_teams_reg") || g_str_has_prefix(callee, "__kmpc_fork_");
+}
+
+static bool starts_task(const char *callee)
+{
+    return g_str_has_prefix(callee, "GOMP_taskloop") || strcmp(callee, "GOMP_task") == 0 ||
+           strcmp(callee, "__kmpc_omp_task") == 0 ||
+           strcmp(callee, "__kmpc_omp_task_with_deps") == 0;
+}
+
+struct origin module_find_origin(struct module *module, uint64_t call, enum site_type type)
+{
+    const struct binary *binary = module->binary;
+    uint64_t jump = 0;
+
+    if (type == SITE_REGION || type == SITE_TASK)
+        jump = call_find_tail_jump(binary, call, type == SITE_REGION ? starts_region : starts_task);
+    call = jump ? jump : call;
+
+    const struct elf_function *function = binary_function_at(binary, call - 1);
+    const char *callee = call_callee(binary, call);
+    struct origin origin = {.function_offset = function ? call - function->start : 0};
+
+    if (directive_words(callee) && find_blurred(module, call, callee, &origin))
+        return origin;
+
+    /* gcc gives the call no line of its own, but opens the outlined body with the directive's. */
+    bool by_gcc = g_str_has_prefix(callee, "GOMP_");
+    const struct elf_function *body = by_gcc && (starts_region(callee) || starts_task(callee))
+                                          ? call_outlined_argument(binary, call)
+                                          : NULL;
+    struct source_line line = body ? debug_info_entry_line(module->debug_info, body->start)
+                                   : debug_info_line(module->debug_info, call - 1, 0);
+    /* gfortran names the last line of a continued directive. */
+    unsigned first_line = by_gcc && line.file ? directive_line(module, call, "", line, 0) : 0;
+
+    origin.file = line.file;
+    origin.line = first_line ? first_line : line.line;
+    origin.function = body && line.file ? function_name(module, body->start, OUTERMOST, 0)
+                                        : function_name(module, call - 1, 0, 0);
+    return origin;
+}

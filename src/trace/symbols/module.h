@@ -1,0 +1,22 @@
+/* Says where in the source a call in one binary was written. */
+#pragma once
+
+#include "format/chunks.h"
+#include "trace/symbols/binary.h"
+
+struct module;
+
+/* Texts are for g_free, and NULL when unknown. */
+struct origin {
+    char *file;
+    unsigned line;
+    char *function;
+    uint64_t function_offset;
+};
+
+/* The binary must outlive the module. */
+struct module *module_new(const struct binary *binary);
+void module_free(struct module *module);
+
+/* `call` is a return address. */
+struct origin module_find_origin(struct module *module, uint64_t call, enum site_type type);
