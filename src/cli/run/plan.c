@@ -169,18 +169,18 @@ void plan_explain_silence(const struct plan *plan, bool failed)
                          "compiled, not only linked, with -fopenmp.");
         return;
     }
-    cli_say("no trace was written: no OpenMP call was seen. %s",
+    cli_say("no trace was written: no OpenMP call was made. %s %s", plan->program,
             linkage->is_binary
-                ? "The program is linked to no OpenMP runtime; build it with -fopenmp."
-                : "Check that the script starts a program built with -fopenmp.");
+                ? "links no OpenMP runtime: if it is your program, build it with -fopenmp."
+                : "is a script: check that it starts a program built with -fopenmp.");
     if (plan->swap_failure)
         cli_say("also, %s.", plan->swap_failure);
     else if (!plan->swap_in_force)
         cli_say("if it loads or starts code built by gcc, leave out --no-swap.");
     else
-        cli_say("code that it loads or starts later goes unseen if it has a static or bundled "
-                "libgomp, an RPATH to one, or a reset environment. To find out, give that program "
-                "to 'omptlog run' directly.");
+        cli_say(
+            "what it loads or starts is missed if that has a static or bundled libgomp, an RPATH "
+            "to one, or a cleared environment. Give such a program to 'omptlog run' directly.");
     if (failed && plan->swap_in_force)
         cli_say("if an OMP_ or GOMP_ symbol was not found, libomp lacks it: try --no-swap.");
 }

@@ -1,0 +1,229 @@
+"""`omptlog run`: what passes through it, where its traces go, and what it refuses."""
+
+import contextlib
+import os
+import pathlib
+import signal
+import subprocess
+import time
+
+import pytest
+
+from harness import (CLANG_14, GCC, OMPTLOG, build, environment, execute, info, omptlog, processes,
+                     started)
+
+
+@pytest.fixture
+def errand():
+    return build("errand.c", CLANG_14)
+
+
+def names():
+    return sorted(os.listdir())
+
+
+def as_rank(rank, ranks, job):
+    return {"OMPI_COMM_WORLD_RANK": rank, "OMPI_COMM_WORLD_SIZE": ranks, "PMIX_NAMESPACE": job}
+
+
+def test_leaves_one_trace_and_reports_on_stderr(toolchain):
+    program = build("errand.c", toolchain)
+    result = omptlog("run", program)
+    (name,) = names()
+    process = info(name, toolchain)
+    assert name == f"errand.{process['pid']}.tlog"
+    assert (process["regions"], process["swapped"]) == (1, toolchain.swapped)
+    assert result.stdout == "2 threads\n"
+    assert f"tlogview {name}" in result.stderr
+    assert result.stderr.count("on libomp in place of GCC's libgomp") == toolchain.swapped
+
+
+def test_quiet_says_nothing():
+    program = build("errand.c", GCC)
+    assert omptlog("run", "--quiet", program).stderr == ""
+    assert omptlog("run", program, env={"OMPTLOG_QUIET": "YES"}).stderr == ""
+    assert len(names()) == 2
+
+
+def test_passes_input_and_exit_status(errand):
+    assert omptlog("run", errand, "copy", input="a\n\udcff").stdout == "2 threads\na\n\udcff"
+    omptlog("run", errand, "exit", 42, status=42)
+
+
+@pytest.mark.parametrize("before", [(), ("--",)])
+def test_leaves_the_programs_arguments_alone(before):
+    arguments = ["--help", "--", "-o", "", "a b", "\udcff"]
+    result = omptlog("run", *before, "printf", "[%s]", *arguments, env={"LC_ALL": "C"})
+    assert result.stdout == "".join(f"[{argument}]" for argument in arguments)
+
+
+def test_program_inherits_descriptors_and_signal_settings():
+    def ignore_and_block():
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR2])
+
+    for probe in (["grep", "^Sig[BI]", "/proc/self/status"], ["ls", "/proc/self/fd"]):
+        assert (omptlog("run", *probe, preexec_fn=ignore_and_block).stdout ==
+                execute(*probe, preexec_fn=ignore_and_block).stdout)
+
+
+@pytest.mark.parametrize("number", [signal.SIGSEGV, signal.SIGKILL, signal.SIGPIPE])
+def test_dies_of_the_programs_signal_after_mending_its_trace(errand, number):
+    result = omptlog("run", "-o", "t.tlog", errand, "raise", int(number), status=-number)
+    assert f"killed by signal {int(number)}" in result.stderr
+    assert names() == ["t.tlog"]
+    assert info("t.tlog")["abrupt"] and info("t.tlog")["regions"] == 1
+
+
+def test_killed_program_lasts_until_its_death(errand):
+    with started(OMPTLOG, "run", "-o", "t.tlog", errand, "sleep", 100) as run:
+        run.stdout.readline()
+        time.sleep(0.3)
+        run.terminate()
+        assert run.wait() == -signal.SIGTERM
+    assert info("t.tlog")["duration_s"] >= 0.3
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_signal_arrives_once(errand, send):
+    with started(OMPTLOG, "run", "--quiet", errand, "count") as run:
+        assert [run.stdout.readline(), run.stdout.readline()] == ["2 threads\n", "ready\n"]
+        send(run.pid, signal.SIGRTMIN)
+        os.kill(run.pid, signal.SIGRTMIN + 1)
+        assert run.wait() == 1
+
+
+def test_sigkill_takes_the_program_along(errand):
+    with started(OMPTLOG, "run", errand, "sleep", 100) as run:
+        run.stdout.readline()
+        run.kill()
+        assert run.communicate(timeout=50)[0] == ""
+
+
+def test_status_survives_a_closed_stderr(errand):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with contextlib.closing(os.fdopen(writer)) as closed:
+        omptlog("run", "sh", "-c", '"$0" exit 7 2>/dev/null', errand, stderr=closed, status=7)
+
+
+def test_trace_stays_in_the_starting_directory(errand):
+    os.mkdir("elsewhere")
+    omptlog("run", "-o", "new/deep", "sh", "-c", 'cd elsewhere && "$0" && "$0"', errand)
+    first, second = processes("new/deep")
+    assert first["run"] == second["run"]
+    assert os.listdir("elsewhere") == []
+
+
+def test_flags_replace_variables(errand):
+    omptlog("run", "--name", "größe", "--max-records", "4", "--keep", "FIRST", "-o", "t.tlog",
+            errand, env={"OMPTLOG_KEEP": "bad", "OMPTLOG_OUTPUT": "other", "LC_ALL": "C",
+                         "OMP_TOOL": "disabled"})
+    assert names() == ["t.tlog"]
+    assert (info("t.tlog")["name"], info("t.tlog")["truncated"]) == ("größe", True)
+
+
+def test_ignores_other_traces_in_the_directory(errand):
+    pathlib.Path("broken.tlog").write_text("not a trace")
+    omptlog("run", "-o", "other.tlog", errand)
+    assert "broken" not in omptlog("run", errand).stderr
+    assert "no trace was written" in omptlog("run", errand, "nothing").stderr
+
+
+@pytest.mark.parametrize("arguments, env, named", [
+    (["--max-records", "lots"], {}, "--max-records: expected a count"),
+    (["--max-size", "12"], {}, "--max-size: expected a size"),
+    (["--keep", "middle"], {}, "'middle'"),
+    (["--repeat", "0"], {}, "--repeat"),
+    (["--repeat", "2"], {}, "must name a directory"),
+    (["-o", ""], {}, "-o: expected"),
+    (["--max-record", "5"], {}, "Did you mean --max-records?"),
+    ([], {"OMPTLOG_MAX_SIZE": "1 parsec"}, "OMPTLOG_MAX_SIZE"),
+    ([], {"OMPTLOG_STACKS": "maybe"}, "OMPTLOG_STACKS"),
+    ([], {"OMPTLOG_LIBOMP": "/no/such/libomp.so"}, "OMPTLOG_LIBOMP"),
+    ([], {"OMPTLOG_LIBOMP": "libm.so.6"}, "OMPTLOG_LIBOMP"),
+])
+def test_bad_setting_is_refused_before_anything_changes(arguments, env, named):
+    pathlib.Path("t.tlog").write_text("earlier")
+    result = omptlog("run", "-o", "t.tlog", *arguments, "touch", "ran", env=env, status=2)
+    assert named in result.stderr
+    assert names() == ["t.tlog"]
+
+
+def test_unwritable_output_is_refused():
+    pathlib.Path("file").touch()
+    assert "cannot write a trace in file/traces" in omptlog(
+        "run", "-o", "file/traces", "touch", "ran", status=1).stderr
+    assert names() == ["file"]
+
+
+@pytest.mark.parametrize("program, status, advice", [
+    ("no-such-program", 127, "not found"),
+    ("./no-such-program", 127, "not found"),
+    ("./dos -n 4", 127, "without quotes"),
+    ("dos", 127, "Did you mean ./dos?"),
+    ("./dos", 127, "interpreter is missing"),
+    ("./plain.c", 126, "not executable"),
+    ("./folder", 126, "is a directory"),
+])
+def test_program_that_cannot_start(program, status, advice):
+    pathlib.Path("dos").write_bytes(b"#!/bin/sh\r\n")
+    os.chmod("dos", 0o755)
+    pathlib.Path("plain.c").touch()
+    os.mkdir("folder")
+    assert advice in omptlog("run", program, status=status).stderr
+
+
+def test_earlier_runs_move_to_numbered_backups(errand):
+    for name in ("one", "two", "three"):
+        omptlog("run", "-o", "t.tlog", "--name", name, "sh", "-c", '"$0"; "$0"', errand)
+    assert len(names()) == 6
+    for path, name in (("t.~1~.tlog", "one"), ("t.~2~.tlog", "two"), ("t.tlog", "three")):
+        assert [process["name"] for process in processes(path)] == [name, name]
+
+
+def test_backup_leaves_a_name_that_the_user_chose(errand):
+    for path in ("t.4.tlog", "t.tlog", "t.tlog"):
+        omptlog("run", "-o", path, errand)
+    assert names() == ["t.4.tlog", "t.tlog", "t.~1~.tlog"]
+
+
+def test_backup_waits_for_a_running_trace_and_keeps_its_live_state(errand):
+    with started(OMPTLOG, "run", "-o", "t.tlog", errand, "sleep", 100) as run:
+        run.stdout.readline()
+        assert "still writing t.tlog" in omptlog("run", "-o", "t.tlog", errand, status=1).stderr
+        run.kill()
+        run.communicate()
+    omptlog("run", "-o", "t.tlog", errand)
+    assert names() == ["t.tlog", "t.~1~.tlog", "t.~1~.tlog.live"]
+    assert info("t.~1~.tlog")["regions"] == 1
+
+
+def test_ranks_agree_on_backups_and_print_no_report(errand):
+    for job, ranks in (("a", 6), ("b", 3), ("c", 5)):
+        runs = [subprocess.Popen([OMPTLOG, "run", "-o", "t.tlog", "--name", job, errand], text=True,
+                                 env=environment(**as_rank(rank, ranks, job)),
+                                 stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+                for rank in range(ranks)]
+        said = "".join(run.communicate()[1] for run in runs)
+        assert said.count("omptlog report t.tlog") == 1 and "Efficiency" not in said
+    assert len(names()) == 14
+    for path, job, ranks in (("t.~1~.tlog", "a", 6), ("t.~2~.tlog", "b", 3), ("t.tlog", "c", 5)):
+        assert [(process["name"], process["rank"]) for process in processes(path)] == [
+            (job, rank) for rank in range(ranks)]
+
+
+def test_repeat_gives_each_run_its_own_id_and_the_same_input(errand):
+    pathlib.Path("input").write_text("data\n")
+    with open("input") as data:
+        result = omptlog("run", "--repeat", 3, "-o", "samples", errand, "copy", stdin=data)
+    assert result.stdout == "2 threads\ndata\n" * 3
+    assert len({process["run"] for process in processes("samples")}) == 3
+    assert result.stderr.count("Next: tlogview") == 1
+
+
+def test_repeat_stops_at_a_failure(errand):
+    result = omptlog("run", "--repeat", 3, errand, "exit", 5, status=5)
+    assert "stopped after run 1 of 3" in result.stderr
+    assert len(names()) == 1
