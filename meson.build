@@ -2,7 +2,8 @@ project('omptlog', 'c',
   version: '1.0.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'])
+  default_options: [
+    'c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'pkgconfig.relocatable=true'])
 
 cc = meson.get_compiler('c')
 add_project_arguments(
@@ -29,6 +30,7 @@ subdir('src/export')
 subdir('src/cli')
 subdir('viewer')
 subdir('examples')
+subdir('data')
 if get_option('tests')
   subdir('testsuite')
 endif

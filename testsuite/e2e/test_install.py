@@ -1,0 +1,166 @@
+"""Installing from a tarball or a clone, with the sources then deleted and the prefix moved."""
+
+import os
+import pathlib
+import re
+import shlex
+import shutil
+
+import pytest
+
+from harness import CLANG_14, GCC, ROOT, build, count, execute, info, subcommands
+
+GIT = ("git", "-c", "user.name=omptlog", "-c", "user.email=omptlog@localhost",
+       "-c", "commit.gpgsign=false")
+API = {"omptlog_" + name for name in ("begin end mark name_thread define enter leave experiment "
+                                      "parameter pause resume").split()}
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree as a commit, whether or not it came as one."""
+    path = tmp_path_factory.mktemp("repository")
+    for entry in ROOT.iterdir():
+        if entry.name != ".git" and not entry.name.startswith("build"):
+            (shutil.copytree if entry.is_dir() else shutil.copy)(entry, path / entry.name)
+    for step in (["init"], ["add", "."], ["commit", "-m", "Snapshot"]):
+        execute(*GIT, *step, cwd=path)
+    return path
+
+
+def install(source, *options, env=None):
+    """Installs, deletes the source and the build, and moves the prefix."""
+    prefix, moved = source.parent / "first prefix", source.parent / "moved" / "to here"
+    execute("meson", "setup", "build", "--prefix", prefix, "-Doptimization=0", "-Ddebug=false",
+            "-Dtests=false", *options, cwd=source, env=env)
+    execute("meson", "install", "-C", "build", cwd=source, env=env, timeout=900)
+    shutil.rmtree(source)
+    moved.parent.mkdir()
+    return prefix.rename(moved)
+
+
+@pytest.fixture(scope="module")
+def from_tarball(repository, tmp_path_factory):
+    work = tmp_path_factory.mktemp("tarball")
+    execute("meson", "setup", work / "dist", repository)
+    execute("meson", "dist", "-C", work / "dist", "--no-tests", "--formats", "gztar")
+    (tarball,) = (work / "dist" / "meson-dist").glob("*.tar.gz")
+    source = work / "un packed"
+    source.mkdir()
+    execute("tar", "-xf", tarball, "--strip-components=1", "-C", source)
+    shutil.rmtree(work / "dist")
+    return install(source, "-Dviewer=enabled")
+
+
+@pytest.fixture(scope="module")
+def from_clone(repository, tmp_path_factory):
+    """As on a cluster node: no SDL to be found, another compiler, another layout."""
+    work = tmp_path_factory.mktemp("clone")
+    execute(*GIT, "clone", repository, work / "clone")
+    search = execute("pkg-config", "--variable", "pc_path", "pkg-config").stdout.strip().split(":")
+    packages = work / "packages"
+    packages.mkdir()
+    found = {path.name: path for folder in search for path in pathlib.Path(folder).glob("*.pc")}
+    for name, path in found.items():
+        if "sdl" not in name.lower():
+            (packages / name).symlink_to(path)
+    return install(work / "clone", "-Dviewer=disabled", "--libdir=lib64",
+                   env={"CC": "clang-14", "PKG_CONFIG_LIBDIR": packages})
+
+
+@pytest.fixture(params=["from_tarball", "from_clone"])
+def prefix(request):
+    return request.getfixturevalue(request.param)
+
+
+def only(prefix, pattern):
+    (path,) = prefix.rglob(pattern)
+    return path
+
+
+@pytest.mark.parametrize("toolchain", [CLANG_14, GCC], ids=str)
+def test_run(prefix, toolchain):
+    os.symlink(prefix / "bin" / "omptlog", "link")
+    result = execute("./link", "run", "-o", "t.tlog", build("errand.c", toolchain))
+    assert "Next: tlogview" in result.stderr and info("t.tlog")["regions"] == 1
+    library = execute("./link", "run", "printenv", "OMP_TOOL_LIBRARIES").stdout.strip()
+    assert library == str(only(prefix, "libomptlog.so"))
+
+
+def test_viewer(from_tarball):
+    execute(from_tarball / "bin" / "omptlog", "run", build("errand.c"))
+    execute(from_tarball / "bin" / "tlogview", "--png", "t.png")
+    assert pathlib.Path("t.png").read_bytes().startswith(b"\x89PNG")
+    assert execute("desktop-file-validate", only(from_tarball, "tlogview.desktop")).stdout == ""
+
+
+def test_without_the_viewer(from_clone):
+    assert not list(from_clone.rglob("tlogview*"))
+    assert "SDL" not in execute("ldd", from_clone / "bin" / "omptlog").stdout
+
+
+def test_library_exports_only_its_interface(prefix):
+    listing = execute("nm", "-D", "--defined-only", only(prefix, "libomptlog.so")).stdout
+    symbols = {line.split()[-1].split("@")[0] for line in listing.splitlines() if " A " not in line}
+    assert symbols == API | {"ompt_start_tool"}
+    assert not list(prefix.rglob("tlog")) and not list(prefix.rglob("libtlog*"))
+
+
+def pkg_config(prefix, *query):
+    env = {"PKG_CONFIG_PATH": only(prefix, "omptlog.pc").parent}
+    return shlex.split(execute("pkg-config", *query, "omptlog", env=env).stdout)
+
+
+@pytest.mark.parametrize("compiler, name, text", [
+    ("gcc", "app.c", '#include <omptlog.h>\nint main(void) { omptlog_mark("here"); }\n'),
+    ("gfortran", "app.f90", 'use omptlog\ncall omptlog_mark("here")\nend\n'),
+], ids=["c", "fortran"])
+def test_linking_through_pkg_config(prefix, compiler, name, text):
+    pathlib.Path(name).write_text(text)
+    module = [only(prefix, "omptlog.f90")] if compiler == "gfortran" else []
+    execute(compiler, *module, name, *pkg_config(prefix, "--cflags", "--libs"), "-o", "app")
+    execute(prefix / "bin" / "omptlog", "run", "-o", "t.tlog", "./app")
+    assert count(info("t.tlog"), "mark") == 1
+
+
+def test_man_pages_cover_every_option(from_tarball):
+    for command in [["omptlog"], ["tlogview"], *(["omptlog", name] for name in subcommands())]:
+        page = execute("man", "--warnings", "--no-hyphenation", "-".join(command),
+                       env={"MANPATH": from_tarball / "share" / "man", "MANWIDTH": 200})
+        assert page.stderr == "" and "EXAMPLES" in page.stdout and "@" not in page.stdout
+        text = execute(from_tarball / "bin" / command[0], *command[1:], "--help").stdout
+        options = set(re.findall(r"^ +(?:-., )?(--[a-z0-9-]+)", text, re.MULTILINE))
+        assert "--help" in options
+        assert options - set(re.findall(r"--[a-z0-9-]+", page.stdout)) <= {"--help"}
+
+
+COMPLETE = """
+source /usr/share/bash-completion/bash_completion
+COMP_LINE=$1 COMP_POINT=${#1}
+read -ra COMP_WORDS <<<"$1"
+[[ $1 == *' ' ]] && COMP_WORDS+=('')
+COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+source "$2/${COMP_WORDS[0]}"
+"_${COMP_WORDS[0]}" "${COMP_WORDS[0]}"
+echo "${COMPREPLY[@]}"
+"""
+
+
+@pytest.mark.parametrize("typed, offered", [
+    ("omptlog r", "run report resolve"),
+    ("omptlog run --max", "--max-records --max-size"),
+    ("omptlog run --keep ", "first last"),
+    ("omptlog run --name ", ""),
+    ("omptlog run -o out --stacks ./a", "./app"),
+    ("omptlog run -- tlogvie", "tlogview"),
+    ("omptlog info --json a", "app.tlog"),
+    ("omptlog export --format s", "sqlite"),
+    ("tlogview --vi", "--view"),
+    ("tlogview --view t", "threads"),
+])
+def test_completion(from_tarball, typed, offered):
+    pathlib.Path("app.tlog").touch()
+    pathlib.Path("app").touch(mode=0o755)
+    result = execute("bash", "-c", COMPLETE, "-", typed, only(from_tarball, "completions"),
+                     env={"PATH": f"{from_tarball}/bin:{os.environ['PATH']}"})
+    assert result.stdout.strip() == offered
