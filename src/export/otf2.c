@@ -1,4 +1,6 @@
 /* OTF2: a location for each thread, and an Enter and a Leave for each slice. */
+#include <setjmp.h>
+
 #include "export/details.h"
 #include "export/lanes.h"
 #include "export/otf2_definitions.h"
@@ -9,7 +11,8 @@ struct otf2 {
     OTF2_Archive *archive;
     struct definitions *definitions;
     OTF2_AttributeList *attributes;
-    OTF2_ErrorCode failure; /* the first: the library reports each to `note_failure` */
+    jmp_buf escape;
+    volatile OTF2_ErrorCode failure;
     /* The location being written. */
     OTF2_LocationRef location;
     OTF2_EvtWriter *events;
@@ -17,16 +20,22 @@ struct otf2 {
     unsigned pause_edges; /* starts and ends already passed */
 };
 
-static OTF2_ErrorCode note_failure(void *context, G_GNUC_UNUSED const char *file,
-                                   G_GNUC_UNUSED uint64_t line, G_GNUC_UNUSED const char *function,
-                                   OTF2_ErrorCode code, G_GNUC_UNUSED const char *format,
-                                   G_GNUC_UNUSED va_list arguments)
+/*
+ * The library reports every error here. After a failed write, version 3.0 goes on to use a buffer
+ * that it has freed, so we never return to it: the archive and its memory are abandoned.
+ */
+static OTF2_ErrorCode escape_failure(void *context, G_GNUC_UNUSED const char *file,
+                                     G_GNUC_UNUSED uint64_t line,
+                                     G_GNUC_UNUSED const char *function, OTF2_ErrorCode code,
+                                     G_GNUC_UNUSED const char *format,
+                                     G_GNUC_UNUSED va_list arguments)
 {
     struct otf2 *otf2 = context;
 
-    if (code > OTF2_SUCCESS && !otf2->failure)
-        otf2->failure = code;
-    return code;
+    if (code <= OTF2_SUCCESS)
+        return code;
+    otf2->failure = code;
+    longjmp(otf2->escape, 1);
 }
 
 static OTF2_FlushType always_flush(G_GNUC_UNUSED void *context, G_GNUC_UNUSED OTF2_FileType type,
@@ -83,9 +92,9 @@ static bool write_slice(enum edge edge, int64_t time_ns, const struct slice *sli
                 OTF2_AttributeList_AddInt64(otf2->attributes, i, details.value[i]);
         OTF2_EvtWriter_Enter(otf2->events, otf2->attributes, (uint64_t)time_ns, region);
     }
-    if (edge != EDGE_BEGIN && !otf2->failure)
+    if (edge != EDGE_BEGIN)
         OTF2_EvtWriter_Leave(otf2->events, NULL, (uint64_t)time_ns, region);
-    return !otf2->failure;
+    return true;
 }
 
 static bool write_lane(const struct lane *lane, void *context)
@@ -96,7 +105,7 @@ static bool write_lane(const struct lane *lane, void *context)
     otf2->events = OTF2_Archive_GetEvtWriter(otf2->archive, otf2->location);
     otf2->pauses = lane->process->pauses;
     otf2->pause_edges = 0;
-    if (!otf2->events || !slices_read(otf2->job, lane, write_slice, otf2))
+    if (!slices_read(otf2->job, lane, write_slice, otf2))
         return false;
     write_pauses_until(otf2, INT64_MAX);
     OTF2_EvtWriter_GetNumberOfEvents(otf2->events, &count);
@@ -105,7 +114,7 @@ static bool write_lane(const struct lane *lane, void *context)
     OTF2_Archive_CloseDefWriter(otf2->archive,
                                 OTF2_Archive_GetDefWriter(otf2->archive, otf2->location));
     definitions_add_location(otf2->definitions, otf2->location++, lane->name, count);
-    return !otf2->failure;
+    return true;
 }
 
 static bool write_run(struct otf2 *otf2)
@@ -124,7 +133,7 @@ static bool write_run(struct otf2 *otf2)
     OTF2_Archive_OpenDefFiles(otf2->archive);
 
     OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter(otf2->archive);
-    bool ok = !otf2->failure;
+    bool ok = true;
 
     otf2->definitions = definitions_new(writer, run);
     otf2->attributes = OTF2_AttributeList_New();
@@ -139,21 +148,29 @@ static bool write_run(struct otf2 *otf2)
     return ok;
 }
 
+static bool try_archive(struct otf2 *otf2, const char *directory, const char *name)
+{
+    if (setjmp(otf2->escape) != 0)
+        return false;
+    otf2->archive =
+        OTF2_Archive_Open(directory, name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+                          OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    bool ok = write_run(otf2);
+
+    OTF2_Archive_Close(otf2->archive);
+    return ok;
+}
+
 static bool write_archive(const struct export_job *job, const char *directory, const char *name,
                           GError **error)
 {
     struct otf2 otf2 = {job};
 
-    OTF2_Error_RegisterCallback(note_failure, &otf2);
-    otf2.archive =
-        OTF2_Archive_Open(directory, name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
-                          OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-    bool ok = otf2.archive && write_run(&otf2);
+    OTF2_Error_RegisterCallback(escape_failure, &otf2);
+    bool ok = try_archive(&otf2, directory, name);
 
-    OTF2_Archive_Close(otf2.archive);
     OTF2_Error_RegisterCallback(NULL, NULL);
-    return (ok && !otf2.failure) ||
-           export_fail(job, OTF2_Error_GetDescription(otf2.failure), error);
+    return ok || export_fail(job, OTF2_Error_GetDescription(otf2.failure), error);
 }
 
 bool export_otf2(const struct export_job *job, GError **error)

@@ -1,5 +1,6 @@
 #include "export/otf2_definitions.h"
 
+#include "analysis/places.h"
 #include "export/details.h"
 
 enum { ROOT_NODE = 0, TICKS_PER_SECOND = 1000000000 };
@@ -7,9 +8,9 @@ enum { ROOT_NODE = 0, TICKS_PER_SECOND = 1000000000 };
 /* The tables give each key's reference. */
 struct definitions {
     OTF2_GlobalDefWriter *writer;
-    const struct trace *trace;
+    struct places *places;
     GHashTable *strings;
-    GHashTable *regions; /* by slice key */
+    GHashTable *regions; /* by slice key; readers build the call paths themselves */
     GHashTable *hosts;   /* by string */
     unsigned processes;
 };
@@ -42,7 +43,7 @@ struct definitions *definitions_new(OTF2_GlobalDefWriter *writer, const struct r
 
     *definitions = (struct definitions){
         .writer = writer,
-        .trace = run->trace,
+        .places = places_new(run->trace),
         .strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .regions = g_hash_table_new(NULL, NULL),
         .hosts = g_hash_table_new(NULL, NULL),
@@ -70,6 +71,7 @@ void definitions_free(struct definitions *definitions)
     g_hash_table_unref(definitions->strings);
     g_hash_table_unref(definitions->regions);
     g_hash_table_unref(definitions->hosts);
+    places_free(definitions->places);
     g_free(definitions);
 }
 
@@ -117,11 +119,12 @@ static OTF2_Paradigm paradigm_of(enum kind kind)
 
 OTF2_RegionRef definitions_region(struct definitions *definitions, const struct slice *slice)
 {
+    const struct site *site = places_of(definitions->places, slice->span.site);
+    void *key = slice_key(slice, site->index);
     OTF2_RegionRef region = 0;
 
-    if (look_up(definitions->regions, slice_key(slice), &region))
+    if (look_up(definitions->regions, key, &region))
         return region;
-    const struct site *site = trace_site(definitions->trace, slice->span.site);
     g_autofree char *text = slice_name(slice, site);
     OTF2_StringRef name = string(definitions, text);
     OTF2_StringRef description = string(definitions, site->name ? site->device : site->function);
@@ -130,7 +133,7 @@ OTF2_RegionRef definitions_region(struct definitions *definitions, const struct 
     OTF2_GlobalDefWriter_WriteRegion(definitions->writer, region, name, name, description,
                                      role_of(slice), paradigm_of(slice->span.kind),
                                      OTF2_REGION_FLAG_NONE, file, site->line, site->line);
-    g_hash_table_insert(definitions->regions, slice_key(slice), GUINT_TO_POINTER(region));
+    g_hash_table_insert(definitions->regions, key, GUINT_TO_POINTER(region));
     return region;
 }
 

@@ -62,13 +62,14 @@ static void put_key(FILE *out, const char *key, bool *first)
 static void put_description(struct perfetto *perfetto, const struct slice *slice)
 {
     FILE *out = perfetto->out;
-    char *opening = g_hash_table_lookup(perfetto->openings, slice_key(slice));
+    void *key = slice_key(slice, slice->span.site);
+    char *opening = g_hash_table_lookup(perfetto->openings, key);
     struct details details = span_details(&slice->span);
     const char *type = span_type(&slice->span);
 
     if (!opening) {
         opening = slice_opening(slice, trace_site(perfetto->job->run->trace, slice->span.site));
-        g_hash_table_insert(perfetto->openings, slice_key(slice), opening);
+        g_hash_table_insert(perfetto->openings, key, opening);
     }
     fputs_unlocked(opening, out);
     bool first = g_str_has_suffix(opening, "{");

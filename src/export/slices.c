@@ -117,11 +117,11 @@ bool slices_read(const struct export_job *job, const struct lane *lane, slice_wr
     return nesting.ok && !*job->stop;
 }
 
-void *slice_key(const struct slice *slice)
+void *slice_key(const struct slice *slice, uint32_t site)
 {
     size_t part = slice->waiting || span_is_implicit_barrier(&slice->span);
 
-    return GSIZE_TO_POINTER(((size_t)slice->span.site * KIND_COUNT + slice->span.kind) * 2 + part);
+    return GSIZE_TO_POINTER(((size_t)site * KIND_COUNT + slice->span.kind) * 2 + part);
 }
 
 char *slice_name(const struct slice *slice, const struct site *site)

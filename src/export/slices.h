@@ -25,8 +25,8 @@ typedef bool slice_writer(enum edge edge, int64_t time_ns, const struct slice *s
 bool slices_read(const struct export_job *job, const struct lane *lane, slice_writer *write,
                  void *context);
 
-/* Equal for slices of one site, kind and part; never NULL. For tables of what to write. */
-void *slice_key(const struct slice *slice);
+/* Equal for slices of one kind and part at the given site. For tables of what to write. */
+void *slice_key(const struct slice *slice, uint32_t site);
 
 /* A region's own name, or "critical wait hist.c:40". Valid UTF-8, for g_free. */
 char *slice_name(const struct slice *slice, const struct site *site);

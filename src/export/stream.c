@@ -53,7 +53,7 @@ bool stream_write(const struct export_job *job, stream_writer *write, GError **e
     struct stat existing;
     int failure = 0;
 
-    if (strcmp(job->path, "-") == 0)
+    if (strcmp(job->path, "-") == 0 || strcmp(job->path, "/dev/stdout") == 0)
         failure = fill(job, write, dup(STDOUT_FILENO), false);
     else if (stat(job->path, &existing) != 0)
         failure = replace(job, write, NULL);

@@ -16,6 +16,7 @@ from export_readers import (FORMATS, assert_sound, export, otf2_print, query, re
 from harness import CLANG_14, OMPTLOG, build, counts, info, omptlog, total_s, trace
 
 STEPS = 3
+LARGE_STEPS = 7000
 NAMES = ['say "hi"', "a,b", "two\nlines", "=1+1", " @SUM(A1)", "back\\slash", "tab\there",
          "'); DROP TABLE spans; --", "%s%n", "größe 温度", b"caf\xe9"]
 AS_TEXT = [name if isinstance(name, str) else name.decode(errors="replace") for name in NAMES]
@@ -34,7 +35,7 @@ def small(program, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def large(program, tmp_path_factory):
-    return trace(program, 1500, cwd=tmp_path_factory.mktemp("large"),
+    return trace(program, LARGE_STEPS, cwd=tmp_path_factory.mktemp("large"),
                  env={"OMP_WAIT_POLICY": "passive"}).trace
 
 
@@ -146,8 +147,8 @@ def test_sqlite(program, small):
 
 def test_otf2_of_many_buffers(large):
     export("otf2", "app.otf2", large)
-    assert os.path.getsize("app/0.evt") > 3 * 256 * 1024
-    assert otf2_print("app.otf2").count('Region: "kernel"') == 2 * 1500
+    assert os.path.getsize("app/0.evt") > 4 << 20, "libotf2 buffers this much of a file"
+    assert otf2_print("-L", 0, "app.otf2").count('Region: "kernel"') == 2 * LARGE_STEPS
 
 
 def test_range(small):

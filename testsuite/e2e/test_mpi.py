@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from export_readers import export, query, read_csv, read_otf2, read_perfetto
+from export_readers import export, otf2_print, query, read_csv, read_otf2, read_perfetto
 from harness import (CLANG_14, GCC, LIBRARY, OMPTLOG, ROOT, build, execute, omptlog, omptlog_json,
                      processes)
 
@@ -117,6 +117,7 @@ def test_exports_keep_ranks(launch):
         assert [piece.process[:12] for piece in sorted(slices, key=lambda piece: piece.process)
                 if piece.name == "1-5_iam"] == ["rank 1: gptl", "rank 2: gptl"]
     assert query("out.db", "SELECT experiment, rank FROM processes") == [(1, 0), (1, 1), (1, 2)]
+    assert len(re.findall(r"REGION.*nranks-iam", otf2_print("-G", "out.otf2"))) == 1
 
 
 def copy_of_rank(launch, rank):

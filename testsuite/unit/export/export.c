@@ -129,13 +129,13 @@ static bool audit_slice(enum edge edge, int64_t time_ns, const struct slice *sli
     g_assert_cmpint(time_ns, >=, audit->now_ns);
     audit->now_ns = time_ns;
     if (edge == EDGE_BEGIN) {
-        g_ptr_array_add(audit->open, slice_key(slice));
+        g_ptr_array_add(audit->open, slice_key(slice, slice->span.site));
         audit->slice_ns[slice->span.kind] -= time_ns;
         audit->slices++;
     } else if (edge == EDGE_END) {
         g_assert_cmpuint(audit->open->len, >, 0);
         g_assert_true(g_ptr_array_remove_index(audit->open, audit->open->len - 1) ==
-                      slice_key(slice));
+                      slice_key(slice, slice->span.site));
         audit->slice_ns[slice->span.kind] += time_ns;
     }
     return true;
