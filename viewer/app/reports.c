@@ -83,7 +83,9 @@ void app_show_finding(struct app *app, unsigned number)
     scene->worst.range = range;
     pick.lane = lane;
     app_reveal_lane(app, &pick);
-    axis_fit(&scene->axis, range);
+    /* What makes an instance bad mostly shows on the other lanes, just around it. */
+    axis_fit(&scene->axis, (struct interval){range.start_ns - interval_ns(range) / 4,
+                                             range.end_ns + interval_ns(range) / 4});
 }
 
 void app_measure(struct app *app, unsigned run, struct interval range)

@@ -59,7 +59,7 @@ static bool find_creator(const struct inquiry *inquiry, struct link *link)
     return false;
 }
 
-/* An untied task runs in several stretches: it starts with its first and ends with its last. */
+/* An untied task runs in several stretches: arrows go to its first, and from its last. */
 static void note_stretch(const struct inquiry *inquiry, const struct lane_index *lane,
                          const struct event *end, const struct neighbour *neighbour,
                          struct link *link)
@@ -68,7 +68,7 @@ static void note_stretch(const struct inquiry *inquiry, const struct lane_index 
     struct link stretch = {
         .role = neighbour->follows ? LINK_SUCCESSOR : LINK_PREDECESSOR,
         .other = {lane, end->span->start, KIND_TASK, end->span->site},
-        .other_ns = neighbour->follows ? end->span->start : end->time_ns,
+        .other_ns = (end->span->start + end->time_ns) / 2,
         .own_ns = neighbour->follows ? own->end : own->start,
     };
 

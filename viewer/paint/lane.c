@@ -118,8 +118,10 @@ static char *label_text(const struct painter *painter, const struct label *label
 }
 
 static void paint_labels(const struct painter *painter, const struct canvas *canvas,
-                         struct rect rect, struct grid grid, const struct image *image)
+                         struct rect rect, const struct image *image, struct rect taken)
 {
+    const struct grid grid = scene_grid(painter->scene);
+
     if (!image || image->grid.step_ns != grid.step_ns || image->height != rect.height ||
         fabs(image->grid.first - grid.first) > grid.width)
         return;
@@ -131,6 +133,8 @@ static void paint_labels(const struct painter *painter, const struct canvas *can
         struct rect box = {left + label->x + padding, rect.y + label->y,
                            label->width - padding * 3 / 2, label->height};
 
+        if (rect_intersection(box, taken).width > 0)
+            box.width = taken.x - padding - box.x;
         if (label->height < font_height(painter->fonts->small))
             continue;
         g_autofree char *text = label_text(painter, label, box.width);
@@ -173,22 +177,25 @@ static void paint_gaps(const struct painter *painter, const struct canvas *canva
     }
 }
 
-static void paint_ending(const struct painter *painter, const struct canvas *canvas,
-                         struct rect rect, const struct row *row)
+/* Where the words on a thread's last doing go; no width if there are none, or no room. */
+static struct rect ending_rect(const struct painter *painter, const struct row *row,
+                               const char *text)
 {
     const struct lane_index *lane = row->content.lane;
-    g_autofree char *text = document_ending_text(painter->scene->document, lane);
     const int end = scene_x(painter->scene, scene_grid(painter->scene), lane->range.end_ns);
+    const int least_height = px(painter, 13);
+    struct rect rect = scene_row_rect(painter->scene, row);
 
     if (!text || row->content.site != NO_SITE || end > rect_right(rect) + 1 ||
-        lane->range.end_ns <= lane->lane->end_ns || rect.height < px(painter, 13))
-        return;
-    if (row->shape.bar_px >= px(painter, 13))
-        rect = (struct rect){rect.x, rect.y + row->content.bands * row->shape.band_px, 0,
-                             row->shape.bar_px};
-    rect.width = end - px(painter, 10) - rect.x;
-    if (rect.width > 0)
-        paint_tag(painter, canvas, rect, ALIGN_RIGHT, COLOR_GRAVE, text);
+        lane->range.end_ns <= lane->lane->end_ns || rect.height < least_height)
+        return (struct rect){0};
+    if (row->shape.bar_px >= least_height) {
+        rect.y += row->content.bands * row->shape.band_px;
+        rect.height = row->shape.bar_px;
+    }
+    const int width = font_width(painter->fonts->small, text) + px(painter, 12);
+    return rect_intersection(
+        rect, (struct rect){end - px(painter, 10) - width, rect.y, width, rect.height});
 }
 
 void paint_lane(const struct painter *painter, const struct canvas *canvas, const struct row *row)
@@ -196,9 +203,12 @@ void paint_lane(const struct painter *painter, const struct canvas *canvas, cons
     const struct rect rect = scene_row_rect(painter->scene, row);
     const struct grid grid = scene_grid(painter->scene);
     const struct row_images images = scene_images(painter->scene, row);
+    g_autofree char *ending = document_ending_text(painter->scene->document, row->content.lane);
+    const struct rect tag = ending_rect(painter, row, ending);
 
     paint_images(canvas, rect, grid, images);
-    paint_labels(painter, canvas, rect, grid, images.best);
+    paint_labels(painter, canvas, rect, images.best, tag);
     paint_gaps(painter, canvas, rect, row->content.lane);
-    paint_ending(painter, canvas, rect, row);
+    if (tag.width > 0)
+        paint_tag(painter, canvas, tag, ALIGN_RIGHT, COLOR_GRAVE, ending);
 }

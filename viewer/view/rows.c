@@ -11,7 +11,7 @@ enum {
     SQUEEZED_PITCH_PX = 2,
     THINNEST_PITCH_PX = 4,
     LEAST_PITCH_PX = 16,
-    MOST_PITCH_PX = 64,
+    MOST_PITCH_PX = 80,
     TALLEST_PITCH_PX = 160,
     MOST_BAND_PX = 18,
     UNFOLDED_ROWS = 8192, /* sites after so many rows start folded */

@@ -14,7 +14,7 @@ static char **read_lines(const char *path)
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
         status.st_size > MOST_SOURCE_BYTES || !g_file_get_contents(path, &contents, NULL, NULL))
         return NULL;
-    return g_strsplit(contents, "\n", -1);
+    return g_strsplit(g_strchomp(contents), "\n", -1);
 }
 
 static char *without_tabs(const char *line)
