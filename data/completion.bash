@@ -9,11 +9,12 @@ _omptlog_offer() {
 _omptlog_arguments() {
     local help value=
     help=$("$@" --help 2>/dev/null)
-    [[ $prev == -* && $help =~ \ \ (-.,\ )?$prev(,\ --[a-z-]+)?\ ([^ ]+) ]] &&
+    [[ $prev == -* && $help =~ \ \ (-.,\ )?$prev(,\ --[a-z-]+)?[\ =]([^ ]+) ]] &&
         value=${BASH_REMATCH[3]}
 
     case $value in
     *\|*) _omptlog_offer "${value//|/ }" ;;
+    FORMAT) _omptlog_offer 'perfetto otf2 sqlite csv' ;;
     FILE | PATH | OUT) _filedir ;;
     ?*) ;;
     *)

@@ -102,7 +102,9 @@ def test_without_the_viewer(from_clone):
 def test_library_exports_only_its_interface(prefix):
     listing = execute("nm", "-D", "--defined-only", only(prefix, "libomptlog.so")).stdout
     symbols = {line.split()[-1].split("@")[0] for line in listing.splitlines() if " A " not in line}
-    assert symbols == API | {"ompt_start_tool"}
+    for_fortran = {symbol for symbol in symbols if re.fullmatch(r"omptlog_\w+_", symbol)}
+    assert symbols - for_fortran == API | {"ompt_start_tool"}
+    assert all(symbol.startswith(tuple(API)) for symbol in for_fortran)
     assert not list(prefix.rglob("tlog")) and not list(prefix.rglob("libtlog*"))
 
 
