@@ -58,6 +58,9 @@ static int refuse_command(const char *typed)
     if (program)
         return cli_usage_error(NULL, "'%s' is not a command. To trace it: omptlog run %s", typed,
                                typed);
+    if (g_file_test(typed, G_FILE_TEST_IS_EXECUTABLE) && !g_file_test(typed, G_FILE_TEST_IS_DIR))
+        return cli_usage_error(NULL, "'%s' is not a command. To trace it: omptlog run ./%s", typed,
+                               typed);
     if (g_file_test(typed, G_FILE_TEST_EXISTS))
         return cli_usage_error(NULL, "'%s' is not a command. To read it: omptlog report %s", typed,
                                typed);

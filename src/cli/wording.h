@@ -4,7 +4,10 @@
 #include "cli/cli.h"
 #include "format/span.h"
 
-/* "solve.c:212 in relax", a region's name in quotes, or "" for the unknown site. */
+/*
+ * "solve.c:212 in relax", a region's name in quotes, or "" for the unknown site. Its callers or
+ * enclosing regions follow, each after " < ".
+ */
 char *wording_place(const struct site *site);
 /* "thread 1", preceded by the rank or pid where the run has several processes. */
 char *wording_lane(const struct lane *lane);

@@ -108,6 +108,13 @@ def test_bundled_runtime(tmp_path):
     rename(libgomp("libgomp.so"), tmp_path / "libg-a1.so.1")
     rename(build("errand.c", GCC, "-Wl,-rpath,$ORIGIN").path, tmp_path / "errand")
     assert "libg-a1.so.1 is a bundled copy" in untraced("./errand").stderr
+    os.remove("libg-a1.so.1")
+    assert "needs libg-a1.so.1, which the loader" in untraced("./errand", status=127).stderr
+
+
+def test_libomp_adds_no_remarks():
+    program = build("errand.c", GCC)
+    assert omptlog("run", "--quiet", program, env={"OMP_NESTED": "true"}).stderr == ""
 
 
 def test_no_openmp_call():

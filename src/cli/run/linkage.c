@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <gelf.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* What remains of a static libgomp in a stripped program: the prefix of its messages. */
-static const char GOMP_MESSAGE[] = "\nlibgomp: ";
+/*
+ * What remains of a static libgomp in a stripped program: the prefix of its messages. Writable, so
+ * that we do not find it among our own constants.
+ */
+static __attribute__((section(".data"))) char gomp_message[] = "\nlibgomp: ";
 
 struct module {
     const char *path;
@@ -90,7 +92,7 @@ static bool holds_gomp_message(Elf *elf)
         Elf_Data *data = is_constant ? elf_rawdata(at, NULL) : NULL;
 
         if (data && data->d_buf &&
-            memmem(data->d_buf, data->d_size, GOMP_MESSAGE, sizeof GOMP_MESSAGE))
+            memmem(data->d_buf, data->d_size, gomp_message, sizeof gomp_message))
             return true;
     }
     return false;
@@ -168,6 +170,8 @@ static void inspect_listed(struct linkage *linkage, char *line)
     char *address = g_strrstr(line, " (0x");
     char *arrow = strstr(line, " => ");
 
+    if (arrow && !linkage->missing && g_str_has_suffix(line, " => not found"))
+        linkage->missing = g_strchug(g_strndup(line, (size_t)(arrow - line)));
     if (!address || (arrow && arrow > address))
         return;
     *address = '\0';
@@ -183,21 +187,22 @@ static void inspect_listed(struct linkage *linkage, char *line)
 static void inspect_libraries(struct linkage *linkage, const char *interpreter, const char *program,
                               char **environment)
 {
-    /* The real path, for $ORIGIN. With the variable, the loader lists on past what is missing. */
-    char *real = realpath(program, NULL);
-    const char *command[] = {interpreter, "--list", real, NULL};
+    /* glibc's loader lists on past what is missing if only the variable asks it; others ignore it.
+     */
+    bool is_glibc = strstr(interpreter, "/ld-linux");
+    const char *command[] = {interpreter, is_glibc ? program : "--list", is_glibc ? NULL : program,
+                             NULL};
     g_auto(GStrv) listing_environment =
         g_environ_setenv(g_strdupv(environment), "LD_TRACE_LOADED_OBJECTS", "1", TRUE);
     g_autofree char *listing = NULL;
 
-    if (real && g_spawn_sync(NULL, (char **)command, listing_environment,
-                             G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &listing, NULL, NULL, NULL)) {
+    if (g_spawn_sync(NULL, (char **)command, listing_environment, G_SPAWN_STDERR_TO_DEV_NULL, NULL,
+                     NULL, &listing, NULL, NULL, NULL)) {
         g_auto(GStrv) lines = g_strsplit(listing, "\n", -1);
 
         for (char **line = lines; *line; line++)
             inspect_listed(linkage, *line);
     }
-    free(real);
 }
 
 static void clear_import(void *pointer)
@@ -232,5 +237,6 @@ void linkage_free(struct linkage *linkage)
     g_free(linkage->libgomp);
     g_free(linkage->private_gomp);
     g_free(linkage->other_tool);
+    g_free(linkage->missing);
     g_free(linkage);
 }

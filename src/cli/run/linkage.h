@@ -19,10 +19,14 @@ struct linkage {
     char *libgomp;      /* GCC's own, loaded by its usual name */
     char *private_gomp; /* a module that has GCC's runtime inside, or is a renamed copy of it */
     char *other_tool;   /* a module that brings an OMPT tool of its own */
+    char *missing;      /* the name of a library that the loader cannot find */
     bool links_recorder;
     GArray *gomp_imports; /* struct import */
 };
 
-/* Asks the program's dynamic loader what it would load in this environment. Runs none of it. */
+/*
+ * Asks the program's dynamic loader what it would load in this environment, and runs none of it.
+ * `program` must be the real path, from which $ORIGIN is taken.
+ */
 struct linkage *linkage_inspect(const char *program, char **environment);
 void linkage_free(struct linkage *linkage);

@@ -1,6 +1,8 @@
 #include "cli/run/plan.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -48,6 +50,9 @@ int plan_refuse_program(const char *program, int cause)
                 program);
     else if (exists && !strchr(program, '/') && !found)
         cli_say("cannot run %s: it is not on the PATH. Did you mean ./%s?", program, program);
+    else if (cause == ENOENT && strchr(program, '='))
+        cli_say("cannot run %s: set variables in front of the command: %s omptlog run ...", program,
+                program);
     else if (cause == ENOENT)
         cli_say("cannot run %s: program not found. %s", program,
                 strchr(program, ' ')
@@ -74,6 +79,10 @@ static bool changes_identity(const char *path)
 /* `loaded` is the linkage in the environment that the program will have. */
 static char *find_obstacle(const struct plan *plan, const char *path, const struct linkage *loaded)
 {
+    if (loaded->missing)
+        return g_strdup_printf(
+            "%s needs %s, which the loader cannot find. Add its directory to LD_LIBRARY_PATH.",
+            plan->program, loaded->missing);
     if (loaded->private_gomp && strcmp(loaded->private_gomp, path) == 0)
         return g_strdup_printf("%s has GCC's libgomp linked statically, so libomp cannot take its "
                                "place. Link it again without -static or libgomp.a.",
@@ -121,10 +130,11 @@ static int arrange_swap(struct plan *plan)
 
 int plan_init(struct plan *plan, const char *program, char **environment, bool may_swap)
 {
-    g_autofree char *path = g_find_program_in_path(program);
+    g_autofree char *found = g_find_program_in_path(program);
+    char path[PATH_MAX];
 
     *plan = (struct plan){program, environment};
-    if (!path)
+    if (!found || !realpath(found, path))
         return plan_refuse_program(
             program, strchr(program, '/') && access(program, F_OK) == 0 ? EACCES : ENOENT);
     g_autofree char *recorder = find_recorder();
@@ -137,11 +147,14 @@ int plan_init(struct plan *plan, const char *program, char **environment, bool m
     int status = may_swap ? arrange_swap(plan) : EXIT_OK;
     if (status != EXIT_OK)
         return status;
-    bool tries_swap = plan->swap_in_force && plan->linkage->libgomp;
+    bool tries_swap = plan->swap_in_force && (plan->linkage->libgomp || plan->linkage->missing);
     struct linkage *swapped = tries_swap ? linkage_inspect(path, plan->environment) : NULL;
 
     plan->obstacle = find_obstacle(plan, path, swapped ? swapped : plan->linkage);
     plan->swap_applies = tries_swap && !plan->obstacle;
+    /* libgomp would not remark on stderr that omp_set_nested is deprecated. */
+    if (plan->swap_applies)
+        plan->environment = g_environ_setenv(plan->environment, "KMP_WARNINGS", "off", FALSE);
     linkage_free(swapped);
     return EXIT_OK;
 }

@@ -107,8 +107,9 @@ static int prepare(struct job *job, const struct launch *launch)
     g_auto(GStrv) environment = g_get_environ();
     int status = read_settings(job, &environment);
 
-    if (status == EXIT_OK && output && !*output)
-        status = cli_usage_error(&RUN_COMMAND, "-o: expected FILE.tlog or a directory, not ''");
+    if (status == EXIT_OK && output && (!*output || strcmp(output, "-") == 0))
+        status = cli_usage_error(&RUN_COMMAND, "-o: expected FILE.tlog or a directory, not '%s'",
+                                 output);
     if (status == EXIT_OK)
         status = read_repeats(job, output, launch);
     if (status == EXIT_OK)

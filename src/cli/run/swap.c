@@ -84,7 +84,7 @@ static bool check_imports(void *libomp, const char *path, const GArray *imports,
     if (missing > 0)
         g_set_error(error, TRACE_ERROR, 0,
                     "%s needs %s from GCC's libgomp, which %s lacks, so the program was not "
-                    "started. Build it with clang -fopenmp, or pass --no-swap to run it on libgomp "
+                    "started. Build it with clang or flang, or pass --no-swap to run it on libgomp "
                     "and record named regions only",
                     module, names->str, path);
     return missing == 0;
