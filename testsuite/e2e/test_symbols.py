@@ -77,6 +77,11 @@ def test_gcc_options(flags):
     check_sites(build("symbols.c", GCC, *flags.split()), C_SITES)
 
 
+def test_merged_copies_of_a_region(clang):
+    program = build("symbols_merged.c", clang)
+    assert region_site(trace(program).trace)["line"] == program.line("merged region")
+
+
 def test_cpp(toolchain):
     check_sites(build("symbols.cpp", toolchain), CPP_SITES)
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "format/settings.h"
@@ -38,6 +39,13 @@ void output_clear(struct output *output)
     g_free(output->directory);
     g_free(output->stem);
     g_clear_pointer(&output->earlier, g_hash_table_unref);
+}
+
+bool output_is_full(const struct output *output)
+{
+    struct statvfs disk;
+
+    return statvfs(output->directory, &disk) == 0 && disk.f_blocks > 0 && disk.f_bavail == 0;
 }
 
 char *output_setting(const struct output *output)

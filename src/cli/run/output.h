@@ -18,6 +18,8 @@ bool output_init(struct output *output, const char *path, const struct launch *l
                  GError **error);
 void output_clear(struct output *output);
 
+/* Whether the file system has no room left for a user's file. */
+bool output_is_full(const struct output *output);
 /* The value for the recorder: absolute, since the program may change directory. For g_free. */
 char *output_setting(const struct output *output);
 /* The path of a file in the directory. For g_free. */

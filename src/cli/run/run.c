@@ -170,7 +170,9 @@ static int run_all(struct job *job)
     child_release_signals(&job->signals);
     if (done < job->repeats)
         cli_say("stopped after run %u of %u", done, job->repeats);
-    if (paths->len == 0 && job->speaks)
+    if (paths->len == 0 && output_is_full(&job->output))
+        cli_say("no trace was written: the disk is full. Name another place with -o.");
+    else if (paths->len == 0 && job->speaks)
         plan_explain_silence(&job->plan, ending.status != 0);
     else if (paths->len > 0 && !job->settings.quiet)
         aftermath_report(paths, &job->plan, &job->output, &ending);

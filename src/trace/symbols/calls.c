@@ -6,6 +6,8 @@
 #include "trace/symbols/names.h"
 
 enum { MAX_TAIL_DEPTH = 4 };
+/* Which argument is the body. */
+enum { GOMP_BODY = 0, KMP_FORK_BODY = 2, KMP_TASK_BODY = 5 };
 
 static const struct elf_function *function_starting_at(const struct binary *binary,
                                                        uint64_t address)
@@ -98,12 +100,13 @@ static const struct elf_function *outlined_target(const struct binary *binary,
 
 /* Follows the argument back through the registers that it was copied from. */
 static const struct elf_function *trace_argument(const struct binary *binary, uint64_t call,
-                                                 const struct elf_function *caller)
+                                                 const struct elf_function *caller, unsigned index,
+                                                 uint64_t since)
 {
-    unsigned first = instruction_first_argument(binary);
-    unsigned holder = first;
+    unsigned argument = instruction_argument(binary, index);
+    unsigned holder = argument;
 
-    for (uint64_t at = call; at-- > caller->start;) {
+    for (uint64_t at = call; at-- > (holder == argument ? since : caller->start);) {
         struct instruction instruction = instruction_at(binary, at);
         const struct elf_function *outlined = outlined_target(binary, &instruction);
 
@@ -115,7 +118,7 @@ static const struct elf_function *trace_argument(const struct binary *binary, ui
         if (instruction.operation == OPERATION_MOVE && instruction.destination == holder)
             holder = instruction.source;
         /* The argument came from memory: what lies before belongs to this other call. */
-        if (instruction.operation == OPERATION_CALL && holder == first) {
+        if (instruction.operation == OPERATION_CALL && holder == argument) {
             const struct elf_function *other = destination(binary, &instruction);
 
             if (other && !other->start)
@@ -148,13 +151,28 @@ const struct elf_function *call_outlined_argument(const struct binary *binary, u
 
     if (!caller || binary_code_at(binary, caller->start).size < caller->end - caller->start)
         return NULL;
-    const struct elf_function *outlined = trace_argument(binary, call, caller);
+    const struct elf_function *outlined =
+        trace_argument(binary, call, caller, GOMP_BODY, caller->start);
     return outlined ? outlined : only_outlined(binary, caller);
+}
+
+const struct elf_function *call_forked_body(const struct binary *binary, uint64_t call,
+                                            uint64_t since)
+{
+    const struct elf_function *caller = binary_function_at(binary, call - 1);
+
+    return caller ? trace_argument(binary, call, caller, KMP_FORK_BODY, MAX(since, caller->start))
+                  : NULL;
 }
 
 /* The address may be loaded well before its use, outside the inlined function that it serves. */
 static uint64_t use_of(const struct binary *binary, uint64_t load, const struct elf_function *user)
 {
+    unsigned holder = instruction_at(binary, load).destination;
+
+    if (holder == instruction_argument(binary, KMP_FORK_BODY) ||
+        holder == instruction_argument(binary, KMP_TASK_BODY))
+        return load + 1;
     for (uint64_t at = load; at < user->end; at++) {
         struct instruction instruction = instruction_at(binary, at);
         const struct elf_function *callee = destination(binary, &instruction);

@@ -18,6 +18,10 @@ uint64_t call_find_tail_jump(const struct binary *binary, uint64_t call,
 /* The outlined function that gcc passes as the first argument; NULL when unknown. */
 const struct elf_function *call_outlined_argument(const struct binary *binary, uint64_t call);
 
+/* The one that clang passes to start a region, if the code from `since` on sets that argument. */
+const struct elf_function *call_forked_body(const struct binary *binary, uint64_t call,
+                                            uint64_t since);
+
 /*
  * For each outlined function, by its start: a call that leads to it, which is all that ties it to
  * its source function under clang. Reads all the code.

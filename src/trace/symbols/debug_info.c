@@ -283,6 +283,20 @@ struct source_line debug_info_line(struct debug_info *info, uint64_t address, un
     return describe_inlining(unit, &g_array_index(chain, Dwarf_Die, chain->len - outward));
 }
 
+struct source_line debug_info_declared_line(struct debug_info *info, uint64_t address)
+{
+    g_autoptr(GArray) chain = functions_at(info, address);
+    struct source_line first = debug_info_line(info, address, chain->len > 0 ? chain->len - 1 : 0);
+    int line = 0;
+
+    /* The file is that of its own code: libdw cannot name a declaration's file number 0. */
+    if (first.file && chain->len > 0 &&
+        dwarf_decl_line(&g_array_index(chain, Dwarf_Die, 0), &line) == 0 && line > 0)
+        return (struct source_line){first.file, (unsigned)line};
+    g_free(first.file);
+    return (struct source_line){0};
+}
+
 char *debug_info_function(struct debug_info *info, uint64_t address, unsigned outward)
 {
     g_autoptr(GArray) chain = functions_at(info, address);

@@ -24,6 +24,9 @@ struct source_line debug_info_line(struct debug_info *info, uint64_t address, un
 /* The line that a function opens with, where several share its first address. */
 struct source_line debug_info_entry_line(struct debug_info *info, uint64_t start);
 
+/* The line at which the function with this address is declared. */
+struct source_line debug_info_declared_line(struct debug_info *info, uint64_t address);
+
 #define OUTERMOST UINT_MAX
 
 /*

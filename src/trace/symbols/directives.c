@@ -31,7 +31,7 @@ static const struct {
 
 const char *directive_words(const char *callee)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(BLURRED_CALLS); i++)
+    for (size_t i = 0; *callee && i < G_N_ELEMENTS(BLURRED_CALLS); i++)
         if (g_pattern_match_simple(BLURRED_CALLS[i].pattern, callee))
             return BLURRED_CALLS[i].words;
     return NULL;

@@ -3,7 +3,7 @@
 #include <elf.h>
 #include <string.h>
 
-enum { X86_RDI = 7, X86_LONGEST = 7, ARM_WORD = 4, ARM_PAGE_REACH = 64 };
+enum { X86_LONGEST = 7, ARM_WORD = 4, ARM_PAGE_REACH = 64 };
 
 static uint32_t word_at(const uint8_t *bytes)
 {
@@ -137,7 +137,9 @@ uint64_t instruction_stub_slot(const struct binary *binary, uint64_t address)
     return 0;
 }
 
-unsigned instruction_first_argument(const struct binary *binary)
+unsigned instruction_argument(const struct binary *binary, unsigned index)
 {
-    return binary->machine == EM_X86_64 ? X86_RDI : 0;
+    static const unsigned x86_arguments[] = {7, 6, 2, 1, 8, 9};
+
+    return binary->machine == EM_X86_64 ? x86_arguments[index] : index;
 }

@@ -22,5 +22,5 @@ struct instruction {
 struct instruction instruction_at(const struct binary *binary, uint64_t address);
 /* The GOT slot that a PLT stub at this address jumps through; 0 if there is none. */
 uint64_t instruction_stub_slot(const struct binary *binary, uint64_t address);
-/* The register of a function's first argument. */
-unsigned instruction_first_argument(const struct binary *binary);
+/* The register of one of a function's first six arguments, from 0. */
+unsigned instruction_argument(const struct binary *binary, unsigned index);

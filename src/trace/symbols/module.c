@@ -177,6 +177,11 @@ struct origin module_find_origin(struct module *module, uint64_t call, enum site
                                           : NULL;
     struct source_line line = body ? debug_info_entry_line(module->debug_info, body->start)
                                    : debug_info_line(module->debug_info, call - 1, 0);
+    /* Having merged copies of one region's call, clang gives it no line. */
+    if (!line.file && line.since && !by_gcc && starts_region(callee)) {
+        body = call_forked_body(binary, call, line.since);
+        line = body ? debug_info_declared_line(module->debug_info, body->start) : line;
+    }
     /* gfortran names the last line of a continued directive. */
     unsigned first_line = by_gcc && line.file ? directive_line(module, call, "", line, 0) : 0;
 
