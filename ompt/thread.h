@@ -31,6 +31,7 @@ struct taskloop {
 struct construct_state {
     uint32_t context; /* with --stacks, the site of the innermost region */
     uint32_t last_workshare_site;
+    bool follows_sections; /* of gcc's, whose barrier has no line of its own */
     uint32_t named_path;
     uint32_t held_locks;
     const void *hooked_caller;

@@ -44,7 +44,7 @@ static void begin_barrier(struct thread *thread, int kind, const void *address)
     end_stale_workshare(thread);
     if (type == BARRIER_CLOSING)
         site = place_around(thread);
-    else if (address || !site)
+    else if (!site || (address && !thread->constructs.follows_sections))
         site = place_of(thread, address, SITE_CALL);
     thread->constructs.last_workshare_site = 0;
     record_begin(thread, KIND_BARRIER, site, ARGUMENTS(type));

@@ -18,8 +18,8 @@ struct dispatched_chunk {
 /* In a LOOP's flags: its chunks count from 0 and the runtime may overstate the last. */
 enum { NOTE_CLIPS = 1 << 0 };
 
-static const char *const SECTIONS_ENTRIES[] = {"GOMP_sections_start", "GOMP_sections2_start",
-                                               "GOMP_sections_next"};
+enum { SECTIONS_NEXT };
+static const char *const SECTIONS_ENTRIES[] = {[SECTIONS_NEXT] = "GOMP_sections_next", "GOMP_sections_start", "GOMP_sections2_start"};
 static struct code_range sections_code[sizeof SECTIONS_ENTRIES / sizeof *SECTIONS_ENTRIES];
 
 static void find_sections_code(void)
@@ -57,14 +57,15 @@ static void begin_held_loop(struct thread *thread)
 {
     struct held_loop *held = &thread->constructs.held_loop;
     const struct runtime_call call = place_unwind(thread);
-    const bool asks_for_next = range_has(sections_code[2], call.entry);
-    const bool has_own_call = !held->address && !asks_for_next && call.caller;
+    /* Combined with its region, a construct makes no call to start it, and has the region's line. */
+    const bool has_own_call = !held->address && call.caller && !range_has(sections_code[SECTIONS_NEXT], call.entry);
     const uint32_t site =
         has_own_call ? place_of(thread, call.caller, SITE_CALL) : place_around(thread);
 
     held->is_held = false;
     thread->constructs.last_workshare_site = site;
-    if (is_sections_code(call.entry))
+    thread->constructs.follows_sections = is_sections_code(call.entry);
+    if (thread->constructs.follows_sections)
         record_begin(thread, KIND_SECTIONS, site, ARGUMENTS(held->iterations));
     else
         record_begin(thread, KIND_LOOP, site, ARGUMENTS(held->iterations, held->schedule));
@@ -95,6 +96,7 @@ static void begin_loop(struct thread *thread, enum schedule schedule, uint64_t i
     if (thread->constructs.hooked_caller)
         schedule = SCHEDULE_STATIC;
     thread->constructs.last_workshare_site = site;
+    thread->constructs.follows_sections = false;
     record_begin_noted(thread, KIND_LOOP, NOW, site, ARGUMENTS(iterations, schedule),
                        clips ? NOTE_CLIPS : 0, 0);
 }

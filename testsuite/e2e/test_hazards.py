@@ -1,0 +1,303 @@
+"""The program notices nothing, and no way of ending loses an event."""
+
+import os
+import pathlib
+import re
+import shutil
+import signal
+
+import pytest
+
+import harness
+from events import events, left_open
+from harness import build, count, counts, execute, info, omptlog, processes, trace
+from watching import progress, running, wait_until
+
+PASSIVE = {"OMP_WAIT_POLICY": "passive"}
+
+
+def hazard(name, toolchain, *arguments, env=None, **options):
+    program = build(f"hazards/{name}" + ".c" * ("." not in name), toolchain)
+    return trace(program, *arguments, env={**PASSIVE, **(env or {})}, **options)
+
+
+def regions_of_four(process):
+    """How many ordinary regions (see regions.h) the process has, all of them complete."""
+    n = process["regions"]
+    assert counts(process) == {"parallel": 4 * n, "barrier": 8 * n, "critical": 4 * n}
+    return n
+
+
+def files():
+    return sorted(path.name for path in pathlib.Path().iterdir())
+
+
+ORDINARY = [
+    ("plain", "", "entries=40", 10),
+    ("own_signals", "", "entries=40 faults=1 requests=2 waited=1 handlers=kept", 10),
+    ("lifecycle", "chdir", "entries=20", 5),
+    ("lifecycle", "soft", "entries=20", 5),
+    ("lifecycle", "hard", "entries=20", 3),  # the runtime never starts a tool a second time
+]
+
+
+@pytest.mark.parametrize("name, argument, stdout, regions", ORDINARY)
+def test_ordinary_regions_survive(clang, name, argument, stdout, regions):
+    result = hazard(name, clang, argument)
+    process = info(result.trace, clang)
+    assert result.stdout == stdout + "\n"
+    assert regions_of_four(process) == regions and not process["abrupt"]
+    assert files() == ["trace.tlog"]
+    assert re.fullmatch(r"omptlog: wrote trace\.tlog \(4 threads, \d+ kB\)\n", result.stderr)
+
+
+COUNTED = [
+    ("failed_test_lock", "", "failures=60 entries=4", 1, {"parallel": 4, "barrier": 12, "lock": 6}),
+    ("odd_tasks", "untied", "entries=60", 1, {"task": 60, "critical": 60, "barrier": 4}),
+    ("odd_tasks", "detached", "entries=8", 1, {"task": 8, "critical": 8, "barrier": 4}),
+    ("pthread_teams", "", "entries=600 open=ok", 300, {"parallel": 600, "barrier": 1200,
+                                                       "critical": 600}),
+    ("cancellation", "", "entries=4 unreachable=0", 4, {"parallel": 16, "critical": 4, "task": 11}),
+    ("no_space", "roomy", "entries=200008 errno=kept", 2, {"critical": 200008}),
+    ("nesting", "active", "entries=800", 700, {"parallel": 1400, "barrier": 1400, "critical": 800}),
+    ("nesting", "deep", "entries=2", 1199, {"parallel": 1200, "barrier": 2, "critical": 2}),
+    ("nesting", "deep_tasks", "entries=1", 0, {"task": 5000, "taskwait": 5000, "critical": 1}),
+    ("nesting", "targets", "entries=5", 1, {"parallel": 2, "barrier": 2, "task": 3, "masked": 0}),
+    ("nesting", "dependent_waits", "entries=20", 5, {"task": 60, "taskwait": 40, "critical": 20}),
+    ("nesting", "crowd", "entries=900", 3, {"parallel": 900, "barrier": 900, "critical": 900}),
+    ("exceptions.cpp", "", "caught=8 destroyed=10", 2, {"parallel": 4, "task": 8}),
+]
+
+
+@pytest.mark.parametrize("name, argument, stdout, regions, kinds", COUNTED)
+def test_odd_constructs_are_counted_and_closed(clang, name, argument, stdout, regions, kinds):
+    result = hazard(name, clang, argument, env={"OMP_CANCELLATION": "true"})
+    process = info(result.trace, clang)
+    assert result.stdout == stdout + "\n"
+    assert process["regions"] == regions
+    assert {kind: count(process, kind) for kind in kinds} == kinds
+    assert not process["abrupt"] and not process["truncated"]
+    assert left_open(result.trace) == []
+
+
+@pytest.mark.parametrize("argument, tasks", (("untied", 60), ("detached", 8)))
+@pytest.mark.parametrize("threads", (1, 4))
+def test_every_task_finishes_once(clang, argument, tasks, threads):
+    path = hazard("odd_tasks", clang, argument, env={"OMP_THREAD_LIMIT": threads}).trace
+    finished = [event for event in events(path) if event.kind == "task_done"
+                or (event.kind == "task" and "status=complete" in event.text)]
+    assert len(finished) == tasks
+
+
+def test_teams(clang):
+    result = hazard("nesting", clang, "teams", env={"KMP_TEAMS_THREAD_LIMIT": 4})
+    process = info(result.trace)
+    assert result.stdout == "entries=10\n"
+    assert (process["regions"], count(process, "parallel")) == (1 + 2 + 1, 2 + 4 + 2)
+    times = [event.time for event in events(result.trace) if event.kind in ("parallel", "barrier")]
+    assert max(b - a for a, b in zip(times, times[1:])) >= 0.1
+    last_fork = events(result.trace, "fork", "begin")[-1].time
+    before = [event.edge for event in events(result.trace, "parallel") if event.time < last_fork]
+    assert before.count("begin") == before.count("end") == 6
+
+
+def test_holds_end_after_the_first_thread_has_gone(clang):
+    result = hazard("lifecycle", clang, "pthread_exit")
+    assert result.stdout == "entries=32\n"
+    assert count(info(result.trace), "critical") == 32
+    held = set()
+    for event in events(result.trace):
+        if event.kind in ("critical", "lock"):
+            (held.discard if event.edge == "end" else held.add)(event.thread)
+        assert event.kind != "barrier" or event.thread not in held
+    assert len(events(result.trace, "lock", "end")) == 1 and left_open(result.trace) == []
+
+
+def test_regions_outside_main(clang):
+    result = hazard("lifecycle", clang, "plain", env={"OUTSIDE_MAIN": 1})
+    assert regions_of_four(info(result.trace)) == 1 + 5 + 2 + 4
+
+
+def test_a_forked_child_has_its_own_trace(clang):
+    result = hazard("fork_child", clang)
+    assert result.stdout == "child entries=28\nparent entries=20 child status=0\n"
+    assert [regions_of_four(process) for process in processes(result.trace)] == [5, 7]
+    assert len(files()) == 2
+
+
+def test_system_and_a_child_that_only_execs(clang):
+    hazard("lifecycle", clang, "system", output="out")
+    assert [regions_of_four(process) for process in processes("out")] == [5, 5]
+
+
+def test_exec_keeps_both_images(clang):
+    hazard("lifecycle", clang, "exec", output="out")
+    assert [regions_of_four(process) for process in processes("out")] == [3, 5]
+
+
+def test_an_earlier_trace_is_never_overwritten(clang):
+    first = hazard("plain", clang).trace.read_bytes()
+    second = re.search(r"wrote (trace\.\d+\.tlog)", hazard("plain", clang).stderr)[1]
+    assert pathlib.Path("trace.tlog").read_bytes() == first
+    assert regions_of_four(info(second)) == 10
+
+
+@pytest.mark.parametrize("stacks", ("0", "1"))
+def test_descriptors_that_the_program_reuses(clang, stacks):
+    result = hazard("close_descriptors", clang, env={"OMPTLOG_STACKS": stacks})
+    assert result.stdout == "entries=4028 intact=32\n"
+    assert [path.read_text() for path in pathlib.Path().glob("own-*.txt")] == ["mine\n"] * 32
+    assert count(info(result.trace), "critical") == 4028
+
+
+def test_a_file_that_took_the_number_of_stderr(clang):
+    result = hazard("lifecycle", clang, "reused_stderr")
+    assert pathlib.Path("own.txt").read_text() == ""
+    assert regions_of_four(info(result.trace)) == 5
+
+
+def test_stderr_with_no_reader(clang):
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = hazard("plain", clang, stderr=writer)
+    os.close(writer)
+    assert regions_of_four(info(result.trace)) == 10
+
+
+def test_plugins_that_take_each_others_place(toolchain):
+    host = build("hazards/plugin_host.c", toolchain, openmp=False)
+    first = build("hazards/plugin.c", toolchain, shared=True)
+    second = build("hazards/plugin.c", toolchain, "-DWORK=other_work", shared=True)
+    shutil.copy(first, "first.so")
+    result = trace(host, "./first.so", second, "./first.so", env=PASSIVE)
+    assert result.stdout == "45\n" * 3
+    os.mkdir("elsewhere")
+    os.chdir("elsewhere")
+    process = info(result.trace)
+    assert (count(process, "chunk"), count(process, "section")) == (15, 6)
+    loops = [event for event in events(result.trace, "loop", "begin") if event.thread == "thread 0"]
+    assert [event.text.split()[2] for event in loops] == ["first_work", "other_work", "first_work"]
+
+
+@pytest.mark.parametrize("stacks", ("0", "1"))
+def test_footprint(clang, stacks):
+    def read(result):
+        return [{key: int(value) for key, value in re.findall(r"(\w+)=(\d+)", line)}
+                for line in result.stdout.splitlines()]
+
+    plain = read(execute(build("hazards/footprint.c", clang), env=PASSIVE))
+    short, long = read(hazard("footprint", clang, env={"OMPTLOG_STACKS": stacks}))
+    for key in ("descriptors", "threads", "signals"):
+        assert short[key] == long[key] == plain[1][key]
+    assert long["heap"] - short["heap"] <= plain[1]["heap"] - plain[0]["heap"]
+    assert long["heap"] - plain[1]["heap"] < 32768  # the loader's own, for the libraries
+    assert long["faults"] - plain[1]["faults"] < 2 * 600
+    assert long["faults"] - short["faults"] < 2 * 200
+    assert long["peak_kb"] - short["peak_kb"] < 1024
+
+
+def test_threads_that_end_give_their_buffers_back(clang):
+    trace(build("flood.c", clang), 300, "threads", env=PASSIVE, output="ended.tlog")
+    process = info("ended.tlog")
+    assert len(process["threads"]) > 300 and count(process, "critical") == 6010
+    with running(build("flood.c", clang), -1, "threads") as program:
+        wait_until(lambda: progress() > 300)
+        assert pathlib.Path("trace.tlog.live").stat().st_size < 8 << 20
+        program.kill()
+
+
+@pytest.mark.parametrize("how", ("primary", "worker", "busy"))
+def test_exit_inside_a_region(clang, how):
+    result = hazard("exit_in_region", clang, how, status=3)
+    process = info(result.trace)
+    assert result.stdout == "entries=24\n"
+    assert (process["regions"], count(process, "barrier"), process["abrupt"]) == (6, 44, True)
+    assert count(process, "critical") == 24 or (how == "busy" and count(process, "critical") > 24)
+    assert left_open(result.trace).count("parallel") == 4
+    assert files() == ["trace.tlog"]
+
+
+DEATHS = {"abort": -signal.SIGABRT, "segv": -signal.SIGSEGV, "overflow": -signal.SIGSEGV,
+          "term": -signal.SIGTERM, "kill": -signal.SIGKILL, "_exit": 4}
+
+
+@pytest.mark.parametrize("how", DEATHS)
+def test_any_death_keeps_every_event(clang, how):
+    result = hazard("sudden_death", clang, how, status=DEATHS[how])
+    assert result.stdout == "entries=84\n"
+    for merged in (False, True):
+        process = info(result.trace)
+        assert (process["regions"], process["abrupt"]) == (21, True)
+        assert counts(process) == {"parallel": 84, "barrier": 164, "critical": 84}
+        assert left_open(result.trace) == ["fork"] + ["parallel"] * 4
+        assert pathlib.Path("trace.tlog.live").exists() != merged
+        omptlog("resolve", result.trace)
+
+
+def test_a_killed_worker_is_not_left_in_a_barrier(clang):
+    path = trace(build("flood.c", clang), 1000, "kill", env=PASSIVE, status=-signal.SIGKILL).trace
+    assert left_open(path) == []
+    first_join = events(path, "fork", "end")[0].time
+    assert [event.time for event in events(path, "parallel", "end")
+            if event.thread == "thread 2"] == [first_join]
+
+
+def test_a_deadlock_shows_while_it_lasts_and_afterwards(clang):
+    program = build("hazards/deadlock.c", clang)
+
+    def locks():
+        dump = omptlog("dump", "trace.tlog", status=None).stdout
+        return sorted(re.findall(r"(thread \d) +begin +lock deadlock.c:(\d+)", dump))
+
+    expected = sorted((f"thread {n}", str(program.line(f"/* {which} */")))
+                      for n in (0, 1) for which in ("held", "wanted"))
+    with running(program) as process:
+        assert process.stdout.readline() == b"tested=0\n"
+        wait_until(lambda: len(locks()) >= 4)
+        assert locks() == expected
+        assert info("trace.tlog")["running"] and not info("trace.tlog")["abrupt"]
+        assert "still" in omptlog("resolve", "trace.tlog", status=1).stderr
+        process.kill()
+    assert locks() == expected
+    assert info("trace.tlog")["abrupt"] and not info("trace.tlog")["running"]
+
+
+def assert_lossy_but_readable(result, path):
+    assert result.stdout == "entries=200008 errno=kept\n"
+    warning, farewell = result.stderr.splitlines()
+    assert "cannot" in warning and "truncated" in farewell
+    process = info(path)
+    assert process["truncated"] and not process["abrupt"]
+    assert (process["regions"], count(process, "critical")) == (2, 200008) \
+        or not process["totals_complete"]
+
+
+@pytest.mark.parametrize("when", ("early", "late"))
+def test_a_file_size_limit(clang, when):
+    result = hazard("no_space", clang, when)
+    assert_lossy_but_readable(result, result.trace)
+
+
+def in_private_mount(options, script, program, *arguments):
+    """Runs `script` in a directory "disk" that is a tmpfs with these options."""
+    if execute("unshare", "-rm", "true", status=None).returncode != 0:
+        pytest.skip("no private mounts here")
+    os.mkdir("disk")
+    return execute("unshare", "-rm", "sh", "-ec",
+                   f"mount -t tmpfs -o {options} none disk; cd disk; {script}", "sh", program,
+                   *arguments, env={"OMP_TOOL_LIBRARIES": harness.LIBRARY, **PASSIVE,
+                                    "OMPTLOG_OUTPUT": "trace.tlog"})
+
+
+@pytest.mark.parametrize("size", ("64k", "100k", "4200k"))
+def test_a_full_disk(clang, size):
+    result = in_private_mount(f"size={size}", '"$@"; cp trace.tlog* ..',
+                              build("hazards/no_space.c", clang), "disk")
+    assert_lossy_but_readable(result, "trace.tlog")
+
+
+def test_a_read_only_directory(clang):
+    result = in_private_mount("ro", '"$@"', build("hazards/plain.c", clang))
+    assert result.stdout == "entries=40\n"
+    (warning,) = result.stderr.splitlines()
+    assert "Read-only file system" in warning and "OMPTLOG_OUTPUT" in warning
