@@ -19,7 +19,8 @@ struct dispatched_chunk {
 enum { NOTE_CLIPS = 1 << 0 };
 
 enum { SECTIONS_NEXT };
-static const char *const SECTIONS_ENTRIES[] = {[SECTIONS_NEXT] = "GOMP_sections_next", "GOMP_sections_start", "GOMP_sections2_start"};
+static const char *const SECTIONS_ENTRIES[] = {
+    [SECTIONS_NEXT] = "GOMP_sections_next", "GOMP_sections_start", "GOMP_sections2_start"};
 static struct code_range sections_code[sizeof SECTIONS_ENTRIES / sizeof *SECTIONS_ENTRIES];
 
 static void find_sections_code(void)
@@ -57,8 +58,10 @@ static void begin_held_loop(struct thread *thread)
 {
     struct held_loop *held = &thread->constructs.held_loop;
     const struct runtime_call call = place_unwind(thread);
-    /* Combined with its region, a construct makes no call to start it, and has the region's line. */
-    const bool has_own_call = !held->address && call.caller && !range_has(sections_code[SECTIONS_NEXT], call.entry);
+    /* Combined with its region, a construct makes no call to start it, and has the region's line.
+     */
+    const bool has_own_call =
+        !held->address && call.caller && !range_has(sections_code[SECTIONS_NEXT], call.entry);
     const uint32_t site =
         has_own_call ? place_of(thread, call.caller, SITE_CALL) : place_around(thread);
 

@@ -103,8 +103,10 @@ static bool parse_quantity(const char *text, bool is_bytes, uint64_t *quantity)
     if (*unit != '\0' || value > (long double)INT64_MAX)
         return false;
     *quantity = (uint64_t)(value + 0.5L);
-    /* A bare "2.500" may be meant as 2500, and 0.1 must not become "no limit". */
-    return prefix ? *quantity > 0 || value == 0 : (long double)*quantity == value;
+    /* A bare "2.000" may be meant as 2000, and 0.1 must not become "no limit". */
+    if (!prefix && strchr(word, '.') && !strchr(word, 'e'))
+        return false;
+    return *quantity > 0 || value == 0;
 }
 
 static bool parse_max_records(const char *text, struct settings *settings)

@@ -130,8 +130,8 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } cases[] = {
-        {"usual", usual},   {"mistakes", mistakes}, {"paused", paused}, {"inside", paused_inside},
-        {"forked", forked}, {"many", many},
+        {"usual", usual},           {"mistakes", mistakes}, {"paused", paused},
+        {"inside", paused_inside},  {"forked", forked},     {"many", many},
 #ifdef __clang__
         {"controlled", controlled},
 #endif

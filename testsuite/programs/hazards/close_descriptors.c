@@ -21,8 +21,7 @@ static int is_intact(int fd)
 {
     char buffer[64];
 
-    return lseek(fd, 0, SEEK_CUR) == 0 &&
-           pread(fd, buffer, sizeof buffer, 0) == length &&
+    return lseek(fd, 0, SEEK_CUR) == 0 && pread(fd, buffer, sizeof buffer, 0) == length &&
            memcmp(buffer, content, length) == 0;
 }
 

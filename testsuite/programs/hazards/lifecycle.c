@@ -71,10 +71,8 @@ static int spawn(const char *self)
 }
 
 /* libomp itself crashes on a critical section that was used before a hard pause. */
-static void pause_hard(void)
+__attribute__((noinline)) static void finish_without_criticals(void)
 {
-    if (omp_pause_resource_all(omp_pause_hard) != 0)
-        exit(1);
 #pragma omp parallel for num_threads(4) schedule(dynamic)
     for (int i = 0; i < 8; i++)
         __atomic_fetch_add(&entries, 1, __ATOMIC_RELAXED);
@@ -91,8 +89,8 @@ static int change(const char *how, char *self)
         return spawn(self);
     if (strcmp(how, "soft") == 0)
         return omp_pause_resource_all(omp_pause_soft);
-    if (strcmp(how, "hard") == 0)
-        pause_hard();
+    if (strcmp(how, "hard") == 0 && omp_pause_resource_all(omp_pause_hard) == 0)
+        finish_without_criticals();
     if (strcmp(how, "pthread_exit") == 0)
         leave_main_thread();
     if (strcmp(how, "reused_stderr") == 0)

@@ -39,8 +39,7 @@ static int is_installed(int number, void (*handler)(int))
 {
     struct sigaction action;
 
-    return sigaction(number, NULL, &action) == 0 &&
-           action.sa_handler == handler;
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler == handler;
 }
 
 static void fault_and_recover(void)
@@ -73,12 +72,9 @@ int main(void)
     sigwait(&awaited, &received);
     run_regions(5);
 
-    int kept = is_installed(SIGSEGV, on_fault) &&
-               is_installed(SIGTERM, on_request) &&
-               is_installed(SIGINT, on_request) &&
-               is_installed(SIGHUP, SIG_IGN);
-    printf("entries=%d faults=%d requests=%d waited=%d handlers=%s\n", entries,
-           (int)faults, (int)requests, received == SIGUSR1,
-           kept ? "kept" : "replaced");
+    int kept = is_installed(SIGSEGV, on_fault) && is_installed(SIGTERM, on_request) &&
+               is_installed(SIGINT, on_request) && is_installed(SIGHUP, SIG_IGN);
+    printf("entries=%d faults=%d requests=%d waited=%d handlers=%s\n", entries, (int)faults,
+           (int)requests, received == SIGUSR1, kept ? "kept" : "replaced");
     return 0;
 }

@@ -42,7 +42,6 @@ int main(void)
         for (int i = 0; i < LEADERS; i++)
             pthread_join(leaders[i], NULL);
     }
-    printf("entries=%d open=%s\n", entries,
-           open("/dev/null", O_RDONLY) >= 0 ? "ok" : "failed");
+    printf("entries=%d open=%s\n", entries, open("/dev/null", O_RDONLY) >= 0 ? "ok" : "failed");
     return 0;
 }

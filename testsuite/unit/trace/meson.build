@@ -1,2 +1,5 @@
 unit_tests += {'classic': [files('classic.c'), []]}
 unit_tests += {'symbols': [files('symbols.c'), cc.find_library('dl', required: false)]}
+unit_tests += {'encoding': [files('encoding.c'), []]}
+unit_tests += {'reading': [files('reading.c', 'random_lane.c'), []]}
+unit_tests += {'damage': [files('damage.c', 'random_lane.c'), []]}
