@@ -7,6 +7,8 @@
 
 /* A loop with fewer iterations per thread than this leaves a schedule little to even out. */
 enum { ENOUGH_ITERATIONS = 4 };
+/* A hold this short guards little more than one update. */
+enum { SHORT_HOLD_NS = 2000 };
 
 static void say(struct finding *finding, GString *evidence, const char *advice)
 {
@@ -162,7 +164,7 @@ void advise_lock(struct finding *finding, const struct site_ledger *site)
     g_string_append_c(text, '.');
     if (kind == KIND_ORDERED)
         say(finding, text, "Shorten the ordered part, and use chunks of one iteration.");
-    else if (taking_ns > waited_ns / 10)
+    else if (site->held_ns < SHORT_HOLD_NS * (double)site->profile.count)
         say(finding, text, "Try a reduction, an atomic, or a copy of the data per thread.");
     else if (kind == KIND_LOCK)
         say(finding, text, "Do less while holding it, or use more locks.");
@@ -230,15 +232,16 @@ void advise_preempted(struct finding *finding, const struct report *report)
     g_autofree char *name = worst ? lane_title(worst->lane) : NULL;
 
     finding->evidence =
-        g_strdup_printf("Not the code's fault: %s had a CPU for %s of the time it wanted one.",
+        g_strdup_printf("The system gave %s a CPU for only %s of the time it wanted one.",
                         worst ? name : "a thread", PERCENT(worst ? thread_cpu_share(worst) : 0));
     if (report->cpus > 0 && report->threads > report->cpus)
         finding->advice =
-            g_strdup_printf("%u threads share %u CPU%s: try OMP_NUM_THREADS=%u.", report->threads,
-                            report->cpus, plural(report->cpus), report->cpus);
+            g_strdup_printf("%u threads share %u CPU%s: ask for more, or set OMP_NUM_THREADS=%u.",
+                            report->threads, report->cpus, plural(report->cpus), report->cpus);
     else if (sharer)
         finding->advice = g_strdup_printf(
-            "Several threads stayed on CPU %d: check OMP_PLACES and the binding.", sharer->cpu);
+            "Stop other busy processes, and check the binding: several threads shared CPU %d.",
+            sharer->cpu);
     else
         finding->advice = g_strdup("Stop other busy processes, or use fewer threads.");
 }

@@ -2,19 +2,6 @@
 
 #include <string.h>
 
-void blame(struct site_ledger *site, enum time_class which, int64_t ns, double share)
-{
-    static const enum cause causes[CLASS_COUNT] = {
-        [CLASS_LIMITED] = CAUSE_LIMITED,  [CLASS_IMBALANCE] = CAUSE_IMBALANCE,
-        [CLASS_LOCK] = CAUSE_LOCK,        [CLASS_STARVED] = CAUSE_STARVED,
-        [CLASS_RUNTIME] = CAUSE_TOO_FINE, [CLASS_PREEMPTED] = CAUSE_PREEMPTED,
-    };
-
-    site->profile.time_ns[which] += ns;
-    if (which != CLASS_TRACER)
-        loss_add(&site->losses[causes[which]], ns, share);
-}
-
 /* Like `charge`, for time that counts towards a finding. */
 static void charge_loss(struct replay *replay, struct thread *thread, struct site_ledger *site,
                         enum time_class which, int64_t ns)
@@ -60,12 +47,12 @@ void charge_as_preempted(struct replay *replay, struct thread *thread, enum time
 }
 
 /* Charges reported preemption out of some work or runtime time, and returns the rest. */
-static int64_t charge_preemption(struct replay *replay, struct thread *thread,
-                                 struct site_ledger *site, int64_t ns)
+ALWAYS_INLINE int64_t charge_preemption(struct replay *replay, struct thread *thread,
+                                        struct site_ledger *site, int64_t ns)
 {
     int64_t off_ns = MIN(thread->unplaced_ns, ns);
 
-    if (off_ns > 0) {
+    if (UNLIKELY(off_ns > 0)) {
         thread->unplaced_ns -= off_ns;
         charge_loss(replay, thread, site, CLASS_PREEMPTED, off_ns);
         offer_preemption(replay, thread, site, off_ns);
@@ -73,8 +60,8 @@ static int64_t charge_preemption(struct replay *replay, struct thread *thread,
     return ns - off_ns;
 }
 
-static void charge_runtime(struct replay *replay, struct thread *thread, struct site_ledger *site,
-                           int64_t ns)
+ALWAYS_INLINE void charge_runtime(struct replay *replay, struct thread *thread,
+                                  struct site_ledger *site, int64_t ns)
 {
     ns = charge_records(replay, thread, site, charge_preemption(replay, thread, site, ns));
     charge_loss(replay, thread, site, CLASS_RUNTIME, ns);

@@ -3,8 +3,6 @@
 
 #include "analysis/report/tasks.h"
 
-/* Books time that is already in the process's totals. */
-void blame(struct site_ledger *site, enum time_class which, int64_t ns, double share);
 /* Finds that time booked as one class was preemption. */
 void charge_as_preempted(struct replay *replay, struct thread *thread, enum time_class from,
                          int64_t ns);
@@ -13,6 +11,20 @@ void charge_sample(struct replay *replay, struct thread *thread, const struct sp
 void charge_usage(struct replay *replay, struct thread *thread, const struct span *usage);
 void thread_settle_any(struct replay *replay, struct thread *thread, int64_t elapsed);
 void thread_change_activity(struct replay *replay, struct thread *thread, enum activity activity);
+
+/* Books time that is already in the process's totals. */
+ALWAYS_INLINE void blame(struct site_ledger *site, enum time_class which, int64_t ns, double share)
+{
+    static const enum cause causes[CLASS_COUNT] = {
+        [CLASS_LIMITED] = CAUSE_LIMITED,  [CLASS_IMBALANCE] = CAUSE_IMBALANCE,
+        [CLASS_LOCK] = CAUSE_LOCK,        [CLASS_STARVED] = CAUSE_STARVED,
+        [CLASS_RUNTIME] = CAUSE_TOO_FINE, [CLASS_PREEMPTED] = CAUSE_PREEMPTED,
+    };
+
+    site->profile.time_ns[which] += ns;
+    if (which != CLASS_TRACER)
+        loss_add(&site->losses[causes[which]], ns, share);
+}
 
 ALWAYS_INLINE void charge(struct replay *replay, struct thread *thread, struct site_ledger *site,
                           enum time_class which, int64_t ns)
@@ -51,14 +63,15 @@ ALWAYS_INLINE void thread_settle(struct replay *replay, struct thread *thread)
     int64_t elapsed = replay->now - thread->since;
 
     thread->since = replay->now;
-    if (UNLIKELY(thread->unplaced_ns > 0))
+    if (UNLIKELY(thread->unplaced_ns > 0) || (elapsed > 0 && thread->activity != ACTIVITY_WORK))
         thread_settle_any(replay, thread, elapsed);
-    else if (elapsed == 0)
-        return;
-    else if (thread->activity == ACTIVITY_WORK)
+    else if (elapsed > 0)
         charge_work(replay, thread, elapsed);
-    else
-        thread_settle_any(replay, thread, elapsed);
+}
+
+ALWAYS_INLINE bool is_active(enum activity activity)
+{
+    return activity == ACTIVITY_WORK || activity == ACTIVITY_RUNTIME;
 }
 
 /* Call after changing a thread's state. */
@@ -70,6 +83,9 @@ ALWAYS_INLINE void thread_refresh(struct replay *replay, struct thread *thread)
         activity = ACTIVITY_MUTEX;
     if (UNLIKELY(!thread->counted))
         activity = ACTIVITY_IDLE;
-    if (activity != thread->activity || thread->waits_in)
+    if (is_active(activity) && is_active(thread->activity))
+        thread->activity = activity;
+    else if (activity != thread->activity ||
+             (thread->waits_in && thread->waits_in != thread->top->member->team))
         thread_change_activity(replay, thread, activity);
 }

@@ -13,21 +13,24 @@ struct address {
     struct gate *previous; /* what the members of `current` wait for; may be NULL */
 };
 
-static void address_free(void *data)
+static void address_free(struct replay *replay, struct address *address)
 {
-    struct address *address = data;
 
-    gate_unref(address->current);
-    gate_unref(address->previous);
+    gate_unref(replay, address->current);
+    gate_unref(replay, address->previous);
     g_free(address);
 }
 
 void dependences_forget(struct replay *replay, struct task *parent)
 {
+    size_t position = 0;
+
     if (LIKELY(parent->addresses.capacity == 0))
         return;
+    for (struct address *address; (address = id_table_next(&parent->addresses, &position));)
+        address_free(replay, address);
     replay->addresses -= parent->addresses.count;
-    id_table_clear(&parent->addresses, address_free);
+    id_table_clear(&parent->addresses, NULL);
     parent->purge_at = 0;
 }
 
@@ -42,7 +45,7 @@ static void purge_finished(struct replay *replay, struct task *parent)
         if (address->current->unfinished > 0)
             id_table_insert(&parent->addresses, address->id, address);
         else
-            address_free(address);
+            address_free(replay, address);
     }
     replay->addresses -= old.count - parent->addresses.count;
     id_table_clear(&old, NULL);
@@ -57,10 +60,12 @@ static bool shares_gate(const struct address *address, uint64_t type)
 
 static void leave_gate(struct replay *replay, struct task *task, struct gate *gate)
 {
-    if (gate != task->exclusive && g_slist_find(task->dependences, gate)) {
-        task->dependences = g_slist_remove(task->dependences, gate);
-        gate_leave(replay, gate, NULL);
-    }
+    struct link **at = &task->dependences;
+
+    while (*at && (*at)->item != gate)
+        at = &(*at)->next;
+    if (*at)
+        gate_leave(replay, link_pop(replay, at), NULL);
 }
 
 static void make_exclusive(struct replay *replay, struct task *task, struct gate *gate)
@@ -95,15 +100,15 @@ static void order_task(struct replay *replay, struct task *parent, struct task *
         type = DEPENDENCE_INOUT;
     }
     if (!address->current || !shares_gate(address, type)) {
-        gate_unref(address->previous);
+        gate_unref(replay, address->previous);
         address->previous = address->current;
-        address->current = gate_new();
+        address->current = gate_new(replay);
         address->type = type;
     }
     if (address->previous)
         gate_wait(replay, address->previous, task);
     address->latest_task = task->id;
-    task->dependences = g_slist_prepend(task->dependences, gate_join(address->current));
+    link_push(replay, &task->dependences, gate_join(address->current));
     if (type == DEPENDENCE_MUTEXINOUTSET)
         make_exclusive(replay, task, address->current);
 }

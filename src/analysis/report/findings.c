@@ -7,9 +7,10 @@
 
 /*
  * No event marks the time that the runtime takes to hand out a chunk or to create a task, so it
- * lies in the program's work. These are about what libomp takes; docs/report.md has the method.
+ * lies in the program's work. Debian's libomp, which is built with its debugging code, takes about
+ * this long. For chunks the trace can show that a faster one takes less.
  */
-static const double CHUNK_COST_NS = 50;
+static const double SLOWEST_DISPATCH_NS = 600;
 static const double TASK_CREATION_NS = 100;
 
 /* Work is too fine below ten times its cost. Beyond a millisecond, a delay has another cause. */
@@ -104,8 +105,8 @@ static void find_preemption(struct report *report, const struct ledger *sum)
     struct finding *finding = add(report, CAUSE_PREEMPTED, hardest_hit, &loss);
     if (!finding)
         return;
-    if (!finding->where)
-        finding->where = g_strdup("serial code");
+    g_autofree char *title = finding->where;
+    finding->where = g_strdup_printf("mostly in %s", title ? title : "serial code");
     advise_preempted(finding, report);
 }
 
@@ -156,24 +157,41 @@ static void find_fine_chunks(struct report *report, const struct site_ledger *si
 {
     double count = (double)site_spans(site, KIND_CHUNK);
     double each_ns = (double)site->profile.time_ns[CLASS_WORK] / count;
-    double cost_ns = MIN(CHUNK_COST_NS, each_ns);
+    double cost_ns = MIN(SLOWEST_DISPATCH_NS, each_ns);
     struct loss loss = {0};
 
+    if (site->quickest_dispatch_ns > 0)
+        cost_ns = MIN(cost_ns, (double)site->quickest_dispatch_ns);
     loss_add(&loss, llround(count * cost_ns), site_share(report, site));
     find_fine(report, site, &(struct grain){KIND_CHUNK, count, each_ns - cost_ns, cost_ns}, &loss);
 }
 
-static void find_fine_phases(struct report *report, const struct site_ledger *site)
+/* Moves a loss into another that is larger, and has the same cure. */
+static void absorb(struct loss *sum, struct loss *part)
 {
-    const struct loss *loss = &site->losses[CAUSE_TOO_FINE];
-    double regions = (double)site->runs[KIND_PARALLEL];
-    double phases = site->grains * site->team_runs / site->team_threads;
+    if (part->lost_ns > sum->lost_ns)
+        return;
+    sum->lost_ns += part->lost_ns;
+    sum->gain_ns += part->gain_ns;
+    *part = (struct loss){0};
+}
 
-    find_fine(report, site,
-              &(struct grain){phases < 1.5 * regions ? KIND_PARALLEL : KIND_BARRIER, phases,
-                              site->grain_work_ns / site->grains,
-                              (double)loss->lost_ns / site->grains},
-              loss);
+static void find_fine_phases(struct report *report, struct ledger *sum, struct site_ledger *site)
+{
+    struct loss loss = site->losses[CAUSE_TOO_FINE];
+    uint32_t index = site->profile.site->index;
+    double phases = site->grains * site->team_runs / site->team_threads;
+    struct grain grain = {
+        phases < 1.5 * (double)site->runs[KIND_PARALLEL] ? KIND_PARALLEL : KIND_BARRIER, phases,
+        site->grain_work_ns / site->grains, (double)loss.lost_ns / site->grains};
+
+    if (!is_fine(&grain) || !is_significant(report, loss.gain_ns))
+        return;
+    /* At this scale, jitter and the way from one region to the next are overhead as well. */
+    absorb(&loss, &site->losses[CAUSE_IMBALANCE]);
+    absorb(&loss, &ledger_stretch(sum, index, index)->loss);
+    grain.cost_ns = (double)loss.lost_ns / site->grains;
+    find_fine(report, site, &grain, &loss);
 }
 
 static void find_lock(struct report *report, const struct site_ledger *site)
@@ -189,10 +207,17 @@ static void find_lock(struct report *report, const struct site_ledger *site)
         advise_lock(finding, site);
 }
 
-static void find_at_site(struct report *report, const struct site_ledger *site)
+static void find_at_site(struct report *report, struct ledger *sum, struct site_ledger *site)
 {
-    struct finding *finding = add(report, CAUSE_LIMITED, site, &site->losses[CAUSE_LIMITED]);
+    if (site->runs[KIND_TASK] > 0)
+        find_fine_tasks(report, site);
+    else if (site->grains > 0)
+        find_fine_phases(report, sum, site);
+    if (site_spans(site, KIND_CHUNK) > site_spans(site, KIND_LOOP))
+        find_fine_chunks(report, site);
+    find_lock(report, site);
 
+    struct finding *finding = add(report, CAUSE_LIMITED, site, &site->losses[CAUSE_LIMITED]);
     if (finding)
         advise_limited(finding, report, site);
     finding = add(report, CAUSE_IMBALANCE, site, &site->losses[CAUSE_IMBALANCE]);
@@ -201,14 +226,6 @@ static void find_at_site(struct report *report, const struct site_ledger *site)
     finding = add(report, CAUSE_STARVED, site, &site->losses[CAUSE_STARVED]);
     if (finding)
         advise_starved(finding, report, site);
-    find_lock(report, site);
-
-    if (site->runs[KIND_TASK] > 0)
-        find_fine_tasks(report, site);
-    else if (site->grains > 0)
-        find_fine_phases(report, site);
-    if (site_spans(site, KIND_CHUNK) > site_spans(site, KIND_LOOP))
-        find_fine_chunks(report, site);
 }
 
 static int64_t estimate_task_cost(const struct report *report)
@@ -243,17 +260,17 @@ static void name_callers(struct finding *finding)
     }
 }
 
-void findings_make(struct report *report, const struct ledger *sum)
+void findings_make(struct report *report, struct ledger *sum)
 {
     size_t position = 0;
 
     report->task_cost_ns = estimate_task_cost(report);
     if (report->threads == 0)
         return;
+    for (size_t i = 0; i < report->sites->len; i++)
+        find_at_site(report, sum, g_ptr_array_index(report->sites, i));
     for (const struct stretch *stretch; (stretch = id_table_next(&sum->stretches, &position));)
         find_serial(report, stretch);
-    for (size_t i = 0; i < report->sites->len; i++)
-        find_at_site(report, site_at(report, i));
     find_preemption(report, sum);
     for (size_t i = 0; i < report->findings->len; i++)
         name_callers(&g_array_index(report->findings, struct finding, i));

@@ -4,8 +4,8 @@
 #include "analysis/report/ledger.h"
 
 /* Needs the report's partition, sites and threads. */
-void findings_make(struct report *report, const struct ledger *sum);
-void finding_clear(void *finding);
+void findings_make(struct report *report, struct ledger *sum);
+void finding_clear(void *data);
 
 /* A loss matters from 2% of the time analysed, and 10 ms. */
 static inline bool is_significant(const struct report *report, double wall_ns)

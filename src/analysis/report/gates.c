@@ -1,17 +1,17 @@
 #include "analysis/report/tasks.h"
 
-struct gate *gate_new(void)
+struct gate *gate_new(struct replay *replay)
 {
-    struct gate *gate = g_new(struct gate, 1);
+    struct gate *gate = POOL_TAKE(&replay->pools[GATE_POOL], struct gate);
 
     *gate = (struct gate){.references = 1};
     return gate;
 }
 
-void gate_unref(struct gate *gate)
+void gate_unref(struct replay *replay, struct gate *gate)
 {
     if (gate && --gate->references == 0)
-        g_free(gate);
+        pool_give(&replay->pools[GATE_POOL], gate);
 }
 
 struct gate *gate_join(struct gate *gate)
@@ -27,15 +27,14 @@ void gate_leave(struct replay *replay, struct gate *gate, const struct path *pat
         path_keep_longer(&gate->path, path);
     gate->unfinished--;
     while (gate->unfinished == 0 && gate->waiters) {
-        struct task *waiter = gate->waiters->data;
+        struct task *waiter = link_pop(replay, &gate->waiters);
 
-        gate->waiters = g_slist_delete_link(gate->waiters, gate->waiters);
         path_keep_longer(&waiter->path, &gate->path);
         if (--waiter->blockers == 0 && waiter->state == TASK_BLOCKED)
             task_set_state(replay, waiter, TASK_READY);
-        task_unref(waiter);
+        task_unref(replay, waiter);
     }
-    gate_unref(gate);
+    gate_unref(replay, gate);
 }
 
 /*
@@ -48,9 +47,9 @@ void gate_wait(struct replay *replay, struct gate *gate, struct task *waiter)
         path_keep_longer(&waiter->path, &gate->path);
         return;
     }
-    if (gate->waiters && gate->waiters->data == waiter)
+    if (gate->waiters && gate->waiters->item == waiter)
         return;
-    gate->waiters = g_slist_prepend(gate->waiters, waiter);
+    link_push(replay, &gate->waiters, waiter);
     waiter->references++;
     waiter->blockers++;
     if (waiter->state == TASK_READY)

@@ -133,6 +133,7 @@ static void add_site(struct site_ledger *sum, const struct site_ledger *part, do
         member->heaviest += part->profile.members[i].heaviest;
     }
     add_constructs(&sum->profile, &part->profile);
+    site_note_dispatch(sum, part->quickest_dispatch_ns);
 #define X(name) sum->name += part->name;
     FOR_EACH_SITE_SUM(X)
 #undef X
@@ -175,7 +176,6 @@ void ledger_add(struct ledger *sum, struct ledger *process, double weight)
     sum->span_ns = MAX(sum->span_ns, process->span_ns);
     sum->span_lost |= process->span_lost;
     sum->accounted_ns += process->accounted_ns;
-    sum->events += process->events;
 }
 
 static void find_outliers(struct construct_profile *construct)

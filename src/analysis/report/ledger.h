@@ -23,6 +23,7 @@ struct loss {
     X(team_threads)     /* their sizes */                                                          \
     X(iterations)       /* of a loop, or its sections, once per team */                            \
     X(dynamic_runs)     /* runs of a loop with a dynamic or guided schedule */                     \
+    X(held_ns)          /* how long mutexes were held from here */                                 \
     X(tasks_created)    /* by its code */                                                          \
     X(graph_work_ns)    /* of the phases that had its tasks on their critical path */              \
     X(graph_span_ns)    /* the length of those paths */                                            \
@@ -33,6 +34,7 @@ struct site_ledger {
     struct site_profile profile; /* first, so that a report can hand these out */
     struct loss losses[CAUSE_COUNT];
     uint64_t runs[KIND_COUNT];
+    int64_t quickest_dispatch_ns; /* from the start of a loop to its first chunk; 0 if unknown */
     struct site_ledger *combined_with; /* of a loop: the region that its pragma also opens */
 #define X(name) double name;
     FOR_EACH_SITE_SUM(X)
@@ -57,7 +59,7 @@ struct ledger {
     int64_t accounted_ns; /* what that must add up to: threads x time, process by process */
     int64_t span_ns;
     bool span_lost;
-    uint64_t events;
+
     struct site_ledger **sites;  /* by index; NULL until something happens there */
     struct site_ledger *outside; /* takes what happens outside any construct */
     struct id_table stretches;
@@ -85,6 +87,12 @@ ALWAYS_INLINE struct member_profile *site_member(struct site_ledger *site, unsig
     if (UNLIKELY(index >= site->profile.member_count))
         site_ledger_grow_members(site, index + 1);
     return &site->profile.members[index];
+}
+
+ALWAYS_INLINE void site_note_dispatch(struct site_ledger *site, int64_t ns)
+{
+    if (ns > 0 && (site->quickest_dispatch_ns == 0 || ns < site->quickest_dispatch_ns))
+        site->quickest_dispatch_ns = ns;
 }
 
 /* How many spans of a kind ended here, over all threads. */

@@ -13,7 +13,6 @@ struct mutex {
     int64_t read;
     unsigned waiters;
     double share; /* of the latest waiter's team */
-    struct mutex *next_spare;
 };
 
 static void advance(struct mutex *mutex, int64_t now)
@@ -36,8 +35,7 @@ static struct mutex *find_or_create(struct replay *replay, const struct span *sp
         advance(mutex, replay->now);
         return mutex;
     }
-    mutex = replay->spare_mutexes ? replay->spare_mutexes : g_new0(struct mutex, 1);
-    replay->spare_mutexes = mutex->next_spare;
+    mutex = POOL_TAKE(&replay->pools[MUTEX_POOL], struct mutex);
     *mutex = (struct mutex){
         .id = span->mutex.id, .site = ledger_site(replay->ledger, span->site), .read = replay->now};
     id_table_insert(&replay->mutexes, mutex->id, mutex);
@@ -49,8 +47,7 @@ static void drop_if_unused(struct replay *replay, struct mutex *mutex)
     if (mutex->holder || mutex->waiters > 0)
         return;
     id_table_remove(&replay->mutexes, mutex->id);
-    mutex->next_spare = replay->spare_mutexes;
-    replay->spare_mutexes = mutex;
+    pool_give(&replay->pools[MUTEX_POOL], mutex);
 }
 
 void mutex_request(struct replay *replay, struct thread *thread, const struct span *span)
@@ -85,6 +82,7 @@ void mutex_stop_waiting(struct replay *replay, struct thread *thread)
     advance(mutex, replay->now);
     mutex->waiters--;
     thread->awaited = NULL;
+    thread_refresh(replay, thread);
     drop_if_unused(replay, mutex);
 }
 
@@ -106,18 +104,8 @@ void mutex_release(struct replay *replay, struct thread *thread, const struct sp
     advance(mutex, replay->now);
     loss_offer(&mutex->site->losses[CAUSE_LOCK], mutex->hold_cost_ns,
                instance_until_now(replay, thread, mutex->hold_start_ns));
+    mutex->site->held_ns += (double)(replay->now_ns - mutex->hold_start_ns);
     mutex->hold_cost_ns = 0;
     mutex->holder = NULL;
     drop_if_unused(replay, mutex);
-}
-
-void mutexes_clear(struct replay *replay)
-{
-    id_table_clear(&replay->mutexes, g_free);
-    while (replay->spare_mutexes) {
-        struct mutex *spare = replay->spare_mutexes;
-
-        replay->spare_mutexes = spare->next_spare;
-        g_free(spare);
-    }
 }

@@ -178,10 +178,23 @@ static void note_overheads(struct report *report)
     if (is_notable(report, (double)report->time_ns[CLASS_TRACER]))
         note(report, "Recording took %s of the time, so the program is faster untraced.",
              PERCENT(report_share(report, CLASS_TRACER)));
+    if (run_process(report->run, 0)->swapped && has_finding(report, CAUSE_TOO_FINE))
+        note(report, "These overheads are libomp's. Under libgomp they may be far smaller.");
     if (is_notable(report, (double)report->time_ns[CLASS_RUNTIME]) &&
         !has_finding(report, CAUSE_TOO_FINE) && !has_finding(report, CAUSE_LOCK))
         note(report, "Runtime time is threads waking up, or waiting beside tasks that they may not "
                      "run; --all shows where.");
+}
+
+static bool module_has_lines(const struct report *report, const char *module)
+{
+    for (size_t i = 0; i < report->sites->len; i++) {
+        const struct site *site = report_site(report, i)->site;
+
+        if (site->file && g_strcmp0(site->module, module) == 0)
+            return true;
+    }
+    return false;
 }
 
 static void note_missing_lines(struct report *report)
@@ -189,7 +202,7 @@ static void note_missing_lines(struct report *report)
     for (size_t i = 0; i < report->findings->len; i++) {
         const struct site *site = report_finding(report, i)->site;
 
-        if (!site->file && site->module) {
+        if (!site->file && site->module && !module_has_lines(report, site->module)) {
             note(report, "Compile with -g to see files and lines.");
             return;
         }

@@ -2,7 +2,6 @@
  */
 #include "analysis/report/charge.h"
 
-#include <math.h>
 #include <string.h>
 
 /* How far two threads' clocks may put a departure from a barrier before the last arrival. */
@@ -114,7 +113,7 @@ static void charge_excess(struct replay *replay, struct team *team, struct site_
         if (which != CLASS_RUNTIME && own_ns == 0)
             continue;
         if (own_ns < delay_ns)
-            ns = MIN(ns, llround((double)excess_ns * (double)own_ns / (double)delay_ns));
+            ns = MIN(ns, (int64_t)((double)excess_ns * (double)own_ns / (double)delay_ns + 0.5));
         replay->ledger->time_ns[which] += ns;
         if (which == CLASS_STARVED)
             team->unblamed_starved_ns += ns;
@@ -138,7 +137,8 @@ static void charge_waits(struct replay *replay, struct team *team, struct site_l
     loss_offer(&site->losses[CAUSE_IMBALANCE], imbalance_ns, instance);
     if (phase->unexplained_ns > imbalance_ns)
         charge_excess(replay, team, site, phase->unexplained_ns - imbalance_ns);
-    tasks_blame_starvation(team, team->task_site ? team->task_site : site, instance);
+    if (team->unblamed_starved_ns > 0)
+        tasks_blame_starvation(team, team->task_site ? team->task_site : site, instance);
     if (phase->limited_ns > 0) {
         instance.lane = team->solo_lane;
         blame(team->solo_site, CLASS_LIMITED, phase->limited_ns, team->share);
@@ -197,6 +197,8 @@ static void gather(struct replay *replay, struct team *team)
 
 void phase_end(struct replay *replay, struct team *team)
 {
+    if (!team->members)
+        return;
     gather(replay, team);
 
     struct phase_work work = measure_work(team);

@@ -1,8 +1,6 @@
 /* Feeds a process's events, and its threads' births and deaths, to the replay. */
 #include "analysis/report/charge.h"
-#include "trace/merge.h"
-
-enum { EVENTS_BETWEEN_REPORTS = 1 << 16 };
+#include "analysis/report/read_ahead.h"
 
 struct life_change {
     int64_t time_ns;
@@ -119,33 +117,41 @@ static void close_frames(struct replay *replay, struct thread *thread)
     }
 }
 
-static void feed_events(struct driver *driver, const struct replay_job *job)
+static void replay_batch(struct driver *driver, const struct batch *batch)
 {
     struct replay *replay = &driver->replay;
-    const struct process *process = job->process;
-    struct merge *merge = merge_process(
-        process, replay->start_ns, driver->end_ns < process->end_ns ? driver->end_ns : INT64_MAX);
-    int64_t reported_ns = replay->start_ns;
-    uint64_t count = 0;
-    bool wanted = job->advance(0, job->context);
+    bool classic = replay->process->classic;
 
-    for (struct event event; wanted && merge_next(merge, &event);) {
-        struct thread *thread = &replay->threads[event.lane->number];
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct queued_event *event = &batch->events[i];
+        struct thread *thread = &replay->threads[event->lane];
 
-        advance(driver, event.time_ns);
-        if (UNLIKELY(process->classic))
-            classic_step(replay, thread, event.edge, event.span);
+        advance(driver, event->span.end);
+        if (UNLIKELY(classic))
+            classic_step(replay, thread, event->edge, &event->span);
         else
-            replay_step(replay, thread, event.edge, event.span);
-        if (UNLIKELY(thread->profile->cpu < 0))
-            thread->profile->cpu = lane_cursor_cpu(merge_cursor(merge));
-        if (UNLIKELY(++count % EVENTS_BETWEEN_REPORTS == 0)) {
-            wanted = job->advance(replay->now_ns - reported_ns, job->context);
-            reported_ns = replay->now_ns;
-        }
+            replay_step(replay, thread, event->edge, &event->span);
     }
-    merge_free(merge);
-    replay->ledger->events = count;
+}
+
+static void replay_events(struct driver *driver, const struct replay_job *job)
+{
+    struct replay *replay = &driver->replay;
+    int64_t reported_ns = replay->start_ns;
+
+    if (!job->advance(0, job->context))
+        return;
+    struct read_ahead *reader =
+        read_ahead_new(job->process, replay->start_ns,
+                       driver->end_ns < job->process->end_ns ? driver->end_ns : INT64_MAX);
+    bool wanted = true;
+
+    for (const struct batch *batch; wanted && (batch = read_ahead_next(reader));) {
+        replay_batch(driver, batch);
+        wanted = job->advance(replay->now_ns - reported_ns, job->context);
+        reported_ns = replay->now_ns;
+    }
+    read_ahead_free(reader);
     job->advance(driver->end_ns - reported_ns, job->context);
 }
 
@@ -191,7 +197,9 @@ static void finish(struct driver *driver)
     replay->ledger->span_lost |= replay->strangers > 0;
 
     classic_finish(replay);
-    mutexes_clear(replay);
+    id_table_clear(&replay->mutexes, g_free);
+    for (int i = 0; i < POOL_COUNT; i++)
+        pool_clear(&replay->pools[i]);
     id_table_clear(&replay->teams, NULL);
     g_free(replay->threads);
     g_array_unref(driver->changes);
@@ -203,6 +211,6 @@ void replay_process(const struct replay_job *job, struct ledger *ledger)
 
     start(&driver, job, ledger);
     if (driver.end_ns > driver.replay.start_ns)
-        feed_events(&driver, job);
+        replay_events(&driver, job);
     finish(&driver);
 }

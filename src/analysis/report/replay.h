@@ -14,6 +14,7 @@
 
 #include "analysis/report/ledger.h"
 #include "analysis/report/path.h"
+#include "analysis/report/pool.h"
 #include "analysis/report/window.h"
 #include "format/pairing.h"
 
@@ -155,6 +156,8 @@ struct thread {
     struct thread_profile *profile;
 };
 
+enum { TEAM_POOL, MEMBER_POOL, MUTEX_POOL, TASK_POOL, GATE_POOL, LINK_POOL, POOL_COUNT };
+
 struct replay {
     const struct process *process;
     const struct window *window;
@@ -183,11 +186,12 @@ struct replay {
     } serial;
 
     struct id_table mutexes;
-    struct mutex *spare_mutexes;
+
     struct id_table tasks;
     size_t addresses;
     size_t strangers; /* tasks that ran although their creation was not seen */
     struct classic *classic;
+    struct pool pools[POOL_COUNT];
 };
 
 /* replay.c */
@@ -236,7 +240,7 @@ void team_enter(struct replay *replay, struct thread *thread, struct frame *fram
 void team_leave(struct replay *replay, struct frame *frame, const struct span *span);
 void team_enter_own(struct replay *replay, struct thread *thread, struct frame *frame);
 void team_leave_own(struct replay *replay, struct frame *frame);
-void team_unref(struct team *team);
+void team_unref(struct replay *replay, struct team *team);
 
 /* Call before any change to the team's state or to who waits in it. */
 ALWAYS_INLINE void team_advance(struct team *team, int64_t now)
@@ -265,7 +269,7 @@ void phase_end(struct replay *replay, struct team *team);
 static inline void phase_end_if_complete(struct replay *replay, struct team *team)
 {
     if (team->unfinished == 0 && team->phase.arrived >= MAX(team->size, team->present) &&
-        team->present > 0 && !team->phase.hides_tasks)
+        !team->phase.hides_tasks)
         phase_end(replay, team);
 }
 
@@ -277,7 +281,6 @@ void mutex_release(struct replay *replay, struct thread *thread, const struct sp
 void mutex_stop_waiting(struct replay *replay, struct thread *thread);
 /* How long others have held the awaited mutex since the last call, and the latest holder. */
 int64_t mutex_take_wait(struct replay *replay, struct thread *thread, struct site_ledger **holder);
-void mutexes_clear(struct replay *replay);
 
 /* classic.c */
 

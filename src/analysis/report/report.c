@@ -236,7 +236,7 @@ static void conclude(struct report *report, struct ledger *sum)
     note_what_was_measured(report);
     report->efficiency = pop_efficiency(report);
     report->span_ns = sum->span_lost ? NOT_MEASURED : MIN(sum->span_ns, report->window_ns);
-    report->events = sum->events;
+
     report->cpus = known_cpus(report->run);
     keep_openmp_threads(report->per_thread);
     take_sites(report, sum);

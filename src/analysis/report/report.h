@@ -140,7 +140,7 @@ struct report {
     int64_t span_ns;      /* or NOT_MEASURED */
     int64_t task_cost_ns; /* an estimate of what creating and scheduling one task costs */
     uint64_t tasks;
-    uint64_t events;
+
     GArray *findings;   /* struct finding, largest gain first; only the significant ones */
     GPtrArray *sites;   /* struct site_profile, most thread time first */
     GArray *per_thread; /* struct thread_profile, by process and in the order of starting */
@@ -151,7 +151,7 @@ struct report_options {
     int64_t from_ns;
     int64_t to_ns;      /* INT64_MAX for the end */
     const gint *cancel; /* may be NULL; set it atomically, from any thread */
-    /* May be NULL. Called every few milliseconds, from any thread but one at a time. */
+    /* May be NULL. Called thousands of times a second, from any thread but one at a time. */
     void (*progress)(double fraction, void *context);
     void *context;
 };

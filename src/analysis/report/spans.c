@@ -103,6 +103,8 @@ static void begin_chunk(const struct replay *replay, struct frame *frame, const 
         profile->chunk_iterations = g_new0(struct histogram, 1);
     if (replay->in_window)
         histogram_add(profile->chunk_iterations, span->chunk.iterations);
+    if (frame[-1].start_ns > replay->start_ns)
+        site_note_dispatch(frame->site, frame->start_ns - frame[-1].start_ns);
 }
 
 /* A wait for tasks that have all finished is just a call into the runtime. */
@@ -117,11 +119,11 @@ static void begin_task_wait(struct frame *frame, const struct gate *awaited)
         frame->site = team->task_site;
 }
 
-static void begin_taskgroup(struct frame *frame)
+static void begin_taskgroup(struct replay *replay, struct frame *frame)
 {
     frame->site = frame[-1].site;
     frame->outer_group = frame->task->group;
-    frame->task->group = gate_new();
+    frame->task->group = gate_new(replay);
 }
 
 static void end_taskgroup(struct replay *replay, const struct frame *frame)
@@ -130,16 +132,16 @@ static void end_taskgroup(struct replay *replay, const struct frame *frame)
 
     if (task->group)
         gate_wait(replay, task->group, task);
-    gate_unref(task->group);
+    gate_unref(replay, task->group);
     task->group = frame->outer_group;
 }
 
-ALWAYS_INLINE void begin_frame(struct replay *replay, struct thread *thread,
+ALWAYS_INLINE void begin_frame(struct replay *replay, struct thread *thread, enum kind kind,
                                const struct span *span)
 {
     struct frame *frame = push(replay, thread, span);
 
-    switch (span->kind) {
+    switch (kind) {
     case KIND_FORK:
         frame->activity = ACTIVITY_RUNTIME;
         team_fork(replay, thread, frame, span->region.id);
@@ -183,7 +185,7 @@ ALWAYS_INLINE void begin_frame(struct replay *replay, struct thread *thread,
         break;
     case KIND_TASKGROUP:
         count_run(replay, frame);
-        begin_taskgroup(frame);
+        begin_taskgroup(replay, frame);
         break;
     case KIND_TASKGROUP_WAIT:
         begin_task_wait(frame, frame->task->group);
@@ -197,21 +199,23 @@ ALWAYS_INLINE void begin_frame(struct replay *replay, struct thread *thread,
     }
 }
 
-ALWAYS_INLINE void end_frame(struct replay *replay, struct thread *thread, const struct span *span)
+ALWAYS_INLINE void end_frame(struct replay *replay, struct thread *thread, enum kind kind,
+                             const struct span *span)
 {
-    if (span->kind == KIND_BARRIER)
+    if (kind == KIND_BARRIER)
         phase_depart(replay, thread, span);
 
     struct frame *frame = thread->top--;
     struct team *team = frame->member->team;
 
-    /* What follows may end a phase, which looks at every member's thread. */
-    thread_refresh(replay, thread);
-    if (UNLIKELY(frame->counted_in_team)) {
+    /* These may end a phase, which looks at every member's thread. */
+    if (kind == KIND_PARALLEL || kind == KIND_TASK)
+        thread_refresh(replay, thread);
+    if (frame->counted_in_team) {
         team_advance(team, replay->now);
-        --*(frame->kind == KIND_SECTIONS ? &team->few_sections : &team->solos);
+        --*(kind == KIND_SECTIONS ? &team->few_sections : &team->solos);
     }
-    switch (frame->kind) {
+    switch (kind) {
     case KIND_FORK:
         team_join(replay, frame);
         break;
@@ -237,40 +241,43 @@ ALWAYS_INLINE void end_frame(struct replay *replay, struct thread *thread, const
     }
 }
 
-ALWAYS_INLINE void begin(struct replay *replay, struct thread *thread, const struct span *span)
+ALWAYS_INLINE void begin(struct replay *replay, struct thread *thread, enum kind kind,
+                         const struct span *span)
 {
-    if (span->kind == KIND_LOCK) {
+    if (kind == KIND_LOCK) {
         ledger_site(replay->ledger, span->site)->runs[KIND_LOCK] += replay->in_window;
         mutex_request(replay, thread, span);
-    } else if (!span_floats(span)) {
-        begin_frame(replay, thread, span);
+    } else if (!kind_has(kind, TRAIT_FLOATS)) {
+        begin_frame(replay, thread, kind, span);
     }
 }
 
-ALWAYS_INLINE void end(struct replay *replay, struct thread *thread, const struct span *span)
+ALWAYS_INLINE void end(struct replay *replay, struct thread *thread, enum kind kind,
+                       const struct span *span)
 {
-    if (span->kind == KIND_USER) {
+    if (kind == KIND_USER) {
         if (thread->profile->lane->role == ROLE_INITIAL)
             serial_note_name(replay, span);
         return;
     }
-    if (replay->in_window && (kind_has(span->kind, TRAIT_LISTED) || span->kind == KIND_SECTIONS))
-        site_add_span(ledger_site(replay->ledger, span->site), span->kind,
+    if (replay->in_window && (kind_has(kind, TRAIT_LISTED) || kind == KIND_SECTIONS))
+        site_add_span(ledger_site(replay->ledger, span->site), kind,
                       instance_until_now(replay, thread,
                                          CLAMP(span->start, replay->start_ns, replay->now_ns)));
-    if (kind_has(span->kind, TRAIT_MUTEX))
+    if (kind_has(kind, TRAIT_MUTEX))
         mutex_release(replay, thread, span);
-    if (!span_floats(span) && thread->top > thread->frames)
-        end_frame(replay, thread, span);
+    if (!kind_has(kind, TRAIT_FLOATS) && thread->top > thread->frames)
+        end_frame(replay, thread, kind, span);
 }
 
-ALWAYS_INLINE void instant(struct replay *replay, struct thread *thread, const struct span *span)
+ALWAYS_INLINE void instant(struct replay *replay, struct thread *thread, enum kind kind,
+                           const struct span *span)
 {
-    if (span->kind == KIND_TASK_CREATE)
+    if (kind == KIND_TASK_CREATE)
         task_create(replay, thread, span);
-    else if (span->kind == KIND_DEPENDENCE)
+    else if (kind == KIND_DEPENDENCE)
         dependence_add(replay, thread, span);
-    else if (span->kind == KIND_TASK_DONE)
+    else if (kind == KIND_TASK_DONE)
         task_done(replay, span->task.id);
 }
 
@@ -292,16 +299,36 @@ static void note_scheduler(struct replay *replay, struct thread *thread, const s
 }
 
 /* Whether the thread really wrote a record at this time. */
-ALWAYS_INLINE bool is_recorded(const struct thread *thread, enum edge edge, const struct span *span)
+ALWAYS_INLINE bool is_recorded(const struct thread *thread, enum edge edge, enum kind kind,
+                               const struct span *span)
 {
     if (edge != EDGE_END)
-        return edge == EDGE_INSTANT || !(span->flags & SPAN_BEGAN_EARLIER);
-    if (kind_has(span->kind, TRAIT_STEP) || (span->flags & (SPAN_GOES_ON | SPAN_UNFINISHED)))
+        return !(span->flags & SPAN_BEGAN_EARLIER);
+    if (kind_has(kind, TRAIT_STEP) || (span->flags & (SPAN_GOES_ON | SPAN_UNFINISHED)))
         return false;
     /* A worker sleeps through the end of a region. */
-    return thread->top->member->index == 0 ||
-           !(span->kind == KIND_PARALLEL ||
-             (span->kind == KIND_BARRIER && span->barrier.type == BARRIER_CLOSING));
+    bool ends_region =
+        kind == KIND_PARALLEL || (kind == KIND_BARRIER && span->barrier.type == BARRIER_CLOSING);
+    return !ends_region || thread->top->member->index == 0;
+}
+
+ALWAYS_INLINE void step(struct replay *replay, struct thread *thread, enum edge edge,
+                        enum kind kind, const struct span *span)
+{
+    if (is_recorded(thread, edge, kind, span) && replay->in_window) {
+        thread->last_record = replay->now;
+        thread->debt_ps += replay->process->record_cost_ps;
+    }
+    if (kind_has(kind, TRAIT_MUTEX) && edge == EDGE_ACQUIRED)
+        mutex_acquire(replay, thread, span);
+    if (UNLIKELY(thread->awaited) && kind != KIND_FLUSH)
+        mutex_stop_waiting(replay, thread);
+    if (edge == EDGE_BEGIN)
+        begin(replay, thread, kind, span);
+    else if (edge == EDGE_END)
+        end(replay, thread, kind, span);
+    else if (edge == EDGE_INSTANT)
+        instant(replay, thread, kind, span);
 }
 
 void replay_step(struct replay *replay, struct thread *thread, enum edge edge,
@@ -312,21 +339,16 @@ void replay_step(struct replay *replay, struct thread *thread, enum edge edge,
         return;
     }
     thread_settle(replay, thread);
-    if (is_recorded(thread, edge, span) && replay->in_window) {
-        thread->last_record = replay->now;
-        thread->debt_ps += replay->process->record_cost_ps;
+    /* A copy of `step` for each kind, with the others' code folded away. */
+    switch (span->kind) {
+#define X(constant, ...)                                                                           \
+    case KIND_##constant:                                                                          \
+        step(replay, thread, edge, KIND_##constant, span);                                         \
+        break;
+        FOR_EACH_KIND(X)
+#undef X
+    default:
+        break;
     }
-    if (edge == EDGE_ACQUIRED)
-        mutex_acquire(replay, thread, span);
-    if (UNLIKELY(thread->awaited) && span->kind != KIND_FLUSH) {
-        mutex_stop_waiting(replay, thread);
-        thread_refresh(replay, thread);
-    }
-    if (edge == EDGE_BEGIN)
-        begin(replay, thread, span);
-    else if (edge == EDGE_END)
-        end(replay, thread, span);
-    else if (edge == EDGE_INSTANT)
-        instant(replay, thread, span);
     thread_refresh(replay, thread);
 }

@@ -2,28 +2,23 @@
 
 #include "analysis/report/charge.h"
 
-static struct task *task_new(const struct path *path)
+struct task *task_new(struct replay *replay, const struct path *path)
 {
-    struct task *task = g_new(struct task, 1);
+    struct task *task = POOL_TAKE(&replay->pools[TASK_POOL], struct task);
 
     *task = (struct task){.references = 1, .state = TASK_STARTED, .path = *path};
     return task;
 }
 
-struct task *task_new_implicit(const struct path *path)
-{
-    return task_new(path);
-}
-
-void task_unref(struct task *task)
+void task_unref(struct replay *replay, struct task *task)
 {
     if (--task->references > 0)
         return;
-    gate_unref(task->children);
-    gate_unref(task->group);
+    gate_unref(replay, task->children);
+    gate_unref(replay, task->group);
     if (task->team)
-        team_unref(task->team);
-    g_free(task);
+        team_unref(replay, task->team);
+    pool_give(&replay->pools[TASK_POOL], task);
 }
 
 static bool counts_in_team(const struct task *task)
@@ -66,8 +61,7 @@ void task_set_state(struct replay *replay, struct task *task, enum task_state st
 
 void tasks_blame_starvation(struct team *team, struct site_ledger *site, struct instance instance)
 {
-    if (team->unblamed_starved_ns == 0)
-        return;
+
     blame(site, CLASS_STARVED, team->unblamed_starved_ns, team->share);
     loss_offer(&site->losses[CAUSE_STARVED], team->unblamed_starved_ns, instance);
     team->unblamed_starved_ns = 0;
@@ -82,14 +76,15 @@ static void blame_running(struct replay *replay, const struct thread *thread,
     if (!team)
         return;
     team_advance(team, replay->now);
-    tasks_blame_starvation(team, frame->task->site,
-                           instance_until_now(replay, thread, frame->start_ns));
+    if (team->unblamed_starved_ns > 0)
+        tasks_blame_starvation(team, frame->task->site,
+                               instance_until_now(replay, thread, frame->start_ns));
 }
 
 static struct task *add_task(struct replay *replay, struct team *team, const struct span *span,
                              const struct path *path)
 {
-    struct task *task = task_new(path);
+    struct task *task = task_new(replay, path);
 
     task->id = span->task.id;
     task->site = ledger_site(replay->ledger, span->site);
@@ -104,10 +99,10 @@ static struct task *add_task(struct replay *replay, struct team *team, const str
     return task;
 }
 
-static void link_to_parent(struct task *task, struct task *parent)
+static void link_to_parent(struct replay *replay, struct task *task, struct task *parent)
 {
     if (!parent->children)
-        parent->children = gate_new();
+        parent->children = gate_new(replay);
     task->siblings = gate_join(parent->children);
     if (parent->group) {
         task->own_group = gate_join(parent->group);
@@ -132,14 +127,14 @@ void task_create(struct replay *replay, struct thread *thread, const struct span
             task->stranger = false;
             replay->strangers--;
             path_keep_longer(&task->path, &frame->task->path);
-            link_to_parent(task, frame->task);
+            link_to_parent(replay, task, frame->task);
         }
     } else if (UNLIKELY(replay->tasks.count >= MAX_LIVE_TASKS)) {
         replay->ledger->span_lost = true;
         team->phase.hides_tasks = true;
     } else {
         task = add_task(replay, team, span, &frame->task->path);
-        link_to_parent(task, frame->task);
+        link_to_parent(replay, task, frame->task);
         /* A team of one runs every task at once, whatever the program would allow. */
         task->undeferred = (span->task_create.flags & TASK_UNDEFERRED) && team->size > 1;
         if (!task->undeferred)
@@ -182,16 +177,14 @@ static void finish(struct replay *replay, struct task *task)
         gate_leave(replay, task->siblings, &task->path);
     if (task->own_group)
         gate_leave(replay, task->own_group, &task->path);
-    while (task->dependences) {
-        gate_leave(replay, task->dependences->data, &task->path);
-        task->dependences = g_slist_delete_link(task->dependences, task->dependences);
-    }
+    while (task->dependences)
+        gate_leave(replay, link_pop(replay, &task->dependences), &task->path);
 }
 
 void task_finish_implicit(struct replay *replay, struct task *task)
 {
     finish(replay, task);
-    task_unref(task);
+    task_unref(replay, task);
 }
 
 static void complete(struct replay *replay, struct task *task)
@@ -199,7 +192,7 @@ static void complete(struct replay *replay, struct task *task)
     id_table_remove(&replay->tasks, task->id);
     finish(replay, task);
     phase_end_if_complete(replay, task->team);
-    task_unref(task);
+    task_unref(replay, task);
 }
 
 void task_end(struct replay *replay, struct thread *thread, const struct frame *frame,
@@ -218,7 +211,7 @@ void task_end(struct replay *replay, struct thread *thread, const struct frame *
         complete(replay, task);
     else if (span->task.status == TASK_SUSPENDED && task->running == 0)
         task_set_state(replay, task, TASK_READY);
-    task_unref(task);
+    task_unref(replay, task);
 }
 
 void task_done(struct replay *replay, uint64_t id)
@@ -233,7 +226,7 @@ void task_join_children(struct replay *replay, struct task *task)
 {
     if (task->children) {
         gate_wait(replay, task->children, task);
-        gate_unref(task->children);
+        gate_unref(replay, task->children);
         task->children = NULL;
     }
     dependences_forget(replay, task);
@@ -245,7 +238,7 @@ void tasks_clear(struct replay *replay)
 
     for (struct task *task; (task = id_table_next(&replay->tasks, &position));) {
         finish(replay, task);
-        task_unref(task);
+        task_unref(replay, task);
     }
     id_table_clear(&replay->tasks, NULL);
 }

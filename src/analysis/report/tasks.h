@@ -11,10 +11,15 @@
 
 enum task_state { TASK_BLOCKED, TASK_READY, TASK_STARTED };
 
+struct link {
+    void *item;
+    struct link *next;
+};
+
 struct gate {
     unsigned references;
     unsigned unfinished;
-    GSList *waiters; /* struct task, each with a reference */
+    struct link *waiters; /* struct task, each with a reference */
     struct path path;
     /* For mutexinoutset, whose members are not ready while one of them runs. */
     int ready;
@@ -35,7 +40,7 @@ struct task {
     uint64_t epoch;
     struct gate *siblings; /* this and the next three are the gates it is a member of */
     struct gate *own_group;
-    GSList *dependences;
+    struct link *dependences;
     struct gate *exclusive; /* one of `dependences` */
     struct gate *children;
     struct gate *group;        /* that its children join */
@@ -51,9 +56,27 @@ ALWAYS_INLINE void task_extend_path(struct task *task, int64_t ns)
         path_credit(&task->path, task->site->profile.site->index, ns);
 }
 
+ALWAYS_INLINE void link_push(struct replay *replay, struct link **list, void *item)
+{
+    struct link *link = POOL_TAKE(&replay->pools[LINK_POOL], struct link);
+
+    *link = (struct link){item, *list};
+    *list = link;
+}
+
+ALWAYS_INLINE void *link_pop(struct replay *replay, struct link **list)
+{
+    struct link first = **list;
+
+    pool_give(&replay->pools[LINK_POOL], *list);
+    *list = first.next;
+    return first.item;
+}
+
 /* tasks.c */
 
-struct task *task_new_implicit(const struct path *path);
+/* An implicit task. */
+struct task *task_new(struct replay *replay, const struct path *path);
 void task_finish_implicit(struct replay *replay, struct task *task);
 void task_create(struct replay *replay, struct thread *thread, const struct span *span);
 void task_begin(struct replay *replay, struct thread *thread, const struct span *span);
@@ -62,15 +85,15 @@ void task_end(struct replay *replay, struct thread *thread, const struct frame *
 void task_done(struct replay *replay, uint64_t id);
 void task_join_children(struct replay *replay, struct task *task);
 void task_set_state(struct replay *replay, struct task *task, enum task_state state);
-void task_unref(struct task *task);
+void task_unref(struct replay *replay, struct task *task);
 void tasks_clear(struct replay *replay);
 /* Charges the team's starvation since the last call to the task that ran meanwhile. */
 void tasks_blame_starvation(struct team *team, struct site_ledger *site, struct instance instance);
 
 /* gates.c */
 
-struct gate *gate_new(void);
-void gate_unref(struct gate *gate); /* may be NULL */
+struct gate *gate_new(struct replay *replay);
+void gate_unref(struct replay *replay, struct gate *gate); /* may be NULL */
 /* Adds a member, which holds the reference returned. */
 struct gate *gate_join(struct gate *gate);
 /* Takes a finished member out. `path` may be NULL. */

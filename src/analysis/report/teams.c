@@ -1,15 +1,12 @@
 /* Forks and joins: who belongs to which team, and which threads a team is still waiting for. */
 #include "analysis/report/charge.h"
 
-static struct team *team_new(const struct replay *replay, const struct thread *thread,
+static struct team *team_new(struct replay *replay, const struct thread *thread,
                              struct site_ledger *site)
 {
-    struct team *team = g_new0(struct team, 1);
+    struct team *team = POOL_TAKE(&replay->pools[TEAM_POOL], struct team);
 
-    team->references = 1;
-    team->share = 1;
-    team->outermost = true;
-    team->site = site;
+    *team = (struct team){.references = 1, .share = 1, .outermost = true, .site = site};
     team->instance = instance_until_now(replay, thread, replay->now_ns);
     team->link.data = team;
     team->start = team->clocks_read = team->phase.start = replay->now;
@@ -17,10 +14,10 @@ static struct team *team_new(const struct replay *replay, const struct thread *t
     return team;
 }
 
-void team_unref(struct team *team)
+void team_unref(struct replay *replay, struct team *team)
 {
     if (--team->references == 0)
-        g_free(team);
+        pool_give(&replay->pools[TEAM_POOL], team);
 }
 
 static struct team *find_or_start(struct replay *replay, const struct thread *thread,
@@ -66,7 +63,7 @@ static void end_if_deserted(struct replay *replay, struct team *team)
     site->team_threads += team->size;
     site->grains += (double)team->phases * team->size;
     site->grain_work_ns += (double)team->work_ns;
-    team_unref(team);
+    team_unref(replay, team);
 }
 
 void team_fork(struct replay *replay, struct thread *thread, struct frame *frame, uint64_t id)
@@ -92,14 +89,12 @@ void team_join(struct replay *replay, struct frame *frame)
 static void add_member(struct replay *replay, struct thread *thread, struct frame *frame,
                        struct team *team)
 {
-    struct member *member = g_new0(struct member, 1);
+    struct member *member = POOL_TAKE(&replay->pools[MEMBER_POOL], struct member);
 
-    member->team = team;
-    member->thread = thread;
-    member->start = replay->now;
-    member->excused_until = -1;
+    *member =
+        (struct member){.team = team, .thread = thread, .start = replay->now, .excused_until = -1};
     member->preempted_before_ns = thread->spent_ns[CLASS_PREEMPTED];
-    member->task = task_new_implicit(&team->path);
+    member->task = task_new(replay, &team->path);
     member->next = team->members;
     member->previous_next = &team->members;
     if (member->next)
@@ -121,7 +116,7 @@ static void remove_member(struct replay *replay, struct member *member)
     if (team->phase.last == member)
         team->phase.last = NULL;
     task_finish_implicit(replay, member->task);
-    g_free(member);
+    pool_give(&replay->pools[MEMBER_POOL], member);
 }
 
 static void note_worker_start(struct replay *replay, struct thread *thread, struct member *member)
@@ -228,5 +223,5 @@ void team_leave_own(struct replay *replay, struct frame *frame)
 
     phase_end(replay, team);
     remove_member(replay, frame->member);
-    team_unref(team);
+    team_unref(replay, team);
 }

@@ -242,7 +242,7 @@ static void print_span(const struct screen *screen, const struct report *report)
         return;
     }
     for (size_t i = 0; i < report->sites->len; i++)
-        if ((double)report_site(report, i)->critical_ns >= 0.01 * span_ns)
+        if ((double)report_site(report, i)->critical_ns >= 0.05 * span_ns)
             g_ptr_array_add(sites, report->sites->pdata[i]);
     g_ptr_array_sort(sites, by_critical_time);
     for (size_t i = 0; i < MIN(sites->len, PATH_SITES); i++) {

@@ -280,29 +280,33 @@ static void test_fine_regions(void)
 
     for (int i = 0; i < 1000; i++) {
         fork_team(&s, i * 0.05, site);
-        arrive(&s, 0, i * 0.05 + 0.01, site, BARRIER_CLOSING);
-        arrive(&s, 1, i * 0.05 + 0.01, site, BARRIER_CLOSING);
-        join_team(&s, i * 0.05 + 0.05);
+        arrive(&s, 0, i * 0.05 + 0.005, site, BARRIER_CLOSING);
+        arrive(&s, 1, i * 0.05 + 0.015, site, BARRIER_CLOSING);
+        join_team(&s, i * 0.05 + (i < 999 ? 0.04 : 0.05));
     }
-    const struct finding *finding =
-        assert_finding(scene_report(&s, 50), 0, CAUSE_TOO_FINE, 7, 80, 40);
+    const struct report *report = scene_report(&s, 50);
+    const struct finding *finding = assert_finding(report, 0, CAUSE_TOO_FINE, 7, 70.01, 35.005);
+
+    ASSERT_CLASSES(report, .work = 29.99, .serial = 9.99, .imbalance = 10, .runtime = 50.02);
+    g_assert_cmpuint(report->findings->len, ==, 1);
 
     g_assert_true(finding->estimate);
     g_assert_cmpstr(finding->evidence, ==,
-                    "1,000 regions, each with 10.0 us of work and about 40.0 us of overhead.");
+                    "1,000 regions, each with 10.0 us of work and about 35.0 us of overhead.");
     scene_clear(&s);
 }
 
-static const struct report *report_chunks(struct scene *s, int count, int64_t each_ns)
+static const struct report *report_chunks(struct scene *s, int count, int64_t each_ns,
+                                          int64_t first_ns)
 {
     uint32_t site = scene_line(s, 7);
-    double end = (double)(count * each_ns) / 1e6;
+    double end = 1 + (double)(count * each_ns) / 1e6;
 
     fork_team(s, 0, site);
     for (unsigned t = 0; t < 2; t++) {
-        BEGIN(s->c, t, 0, KIND_LOOP, site, 2 * count, SCHEDULE_DYNAMIC);
+        BEGIN(s->c, t, MS(1) - first_ns, KIND_LOOP, site, 2 * count, SCHEDULE_DYNAMIC);
         for (int i = 0; i < count; i++)
-            BEGIN(s->c, t, i * each_ns, KIND_CHUNK, 0, 2 * i + t, 1);
+            BEGIN(s->c, t, MS(1) + i * each_ns, KIND_CHUNK, 0, 2 * i + t, 1);
         END(s->c, t, AT(end), KIND_LOOP);
         arrive(s, t, end, site, BARRIER_CLOSING);
     }
@@ -313,14 +317,16 @@ static const struct report *report_chunks(struct scene *s, int count, int64_t ea
 static void test_fine_chunks(void)
 {
     struct scene fine = scene_new(2);
+    struct scene quick_runtime = scene_new(2);
     struct scene coarse = scene_new(2);
-    const struct report *report = report_chunks(&fine, 400000, 100);
+    const struct report *report = report_chunks(&fine, 40000, 1000, 5000);
 
-    g_assert_cmpuint(report->findings->len, ==, 1);
-    g_assert_cmpint(report_finding(report, 0)->cause, ==, CAUSE_TOO_FINE);
-    g_assert_true(g_str_has_prefix(report_finding(report, 0)->evidence, "800,000 chunks"));
-    g_assert_cmpuint(report_chunks(&coarse, 4000, 10000)->findings->len, ==, 0);
+    g_assert_true(g_str_has_prefix(assert_finding(report, 0, CAUSE_TOO_FINE, 7, 48, 24)->evidence,
+                                   "80,000 chunks"));
+    g_assert_cmpuint(report_chunks(&quick_runtime, 40000, 1000, 80)->findings->len, ==, 0);
+    g_assert_cmpuint(report_chunks(&coarse, 40000, 10000, 5000)->findings->len, ==, 0);
     scene_clear(&fine);
+    scene_clear(&quick_runtime);
     scene_clear(&coarse);
 }
 

@@ -42,7 +42,7 @@ static void test_more_threads_than_cpus(void)
     struct scene s = scene_of((struct process_chunk){.flags = PROCESS_SCHEDULER, .cpus = 1}, 2);
 
     g_assert_cmpstr(report_finding(share_a_cpu(&s), 0)->advice, ==,
-                    "2 threads share 1 CPU: try OMP_NUM_THREADS=1.");
+                    "2 threads share 1 CPU: ask for more, or set OMP_NUM_THREADS=1.");
     scene_clear(&s);
 }
 
