@@ -1,0 +1,113 @@
+"""The report on real programs whose losses are known."""
+
+import pytest
+
+from harness import CLANG_14, ROOT, build, execute, omptlog_json, trace
+
+
+class Report(dict):
+    """The JSON for one case of losses.c."""
+
+    def __init__(self, toolchain, case):
+        self.program = build("losses.c", toolchain)
+        super().__init__(omptlog_json("report", trace(self.program, case).trace))
+        self.time = self["time_s"]
+        # What the other processes of this machine took, and what starting and ending cost.
+        self.noise = sum(thread["preempted_s"] or 0 for thread in self["per_thread"])
+        self.margin = 0.03 + self.noise
+        assert self["threads"] == 2
+        total = sum(filter(None, self.time.values()))
+        assert total == pytest.approx(2 * self["window_s"], abs=1e-8)
+
+    def near(self, seconds):
+        return pytest.approx(seconds, abs=0.05 * seconds + self.margin)
+
+    def findings(self, cause):
+        return [finding for finding in self["findings"] if finding["cause"] == cause]
+
+    def assert_finding(self, cause, marker, lost, gain):
+        found = self.findings(cause)
+        if not found and self.noise > lost / 2:
+            pytest.skip("the machine is too busy for this loss to show")
+        assert (found[0]["file"], found[0]["line"]) == (str(self.program.source),
+                                                        self.program.line(marker))
+        assert (found[0]["lost_s"], found[0]["gain_s"]) == (self.near(lost), self.near(gain))
+
+
+def test_serial_then_balanced(toolchain):
+    report = Report(toolchain, "serial")
+    assert report.time["work"] == report.near(0.3)
+    assert report.time["serial"] == report.near(0.1)
+    report.assert_finding("serial", "/* after serial */", 0.1, 0.05)
+
+
+@pytest.mark.parametrize("case, marker", [("imbalance", "/* uneven */"),
+                                          ("alternating", "/* alternating */"),
+                                          ("dynamic", "/* two long iterations */")])
+def test_imbalance(toolchain, case, marker):
+    report = Report(toolchain, case)
+    assert report.time["work"] == report.near(0.4)
+    assert report.time["imbalance"] == report.near(0.2)
+    report.assert_finding("imbalance", marker, 0.2, 0.1)
+
+
+def test_single(toolchain):
+    report = Report(toolchain, "single")
+    assert report.time["limited"] == report.near(0.2)
+    report.assert_finding("limited", "/* alone */", 0.2, 0.1)
+
+
+def test_preemption_is_not_imbalance(toolchain):
+    report = Report(toolchain, "preempted")
+    if report.time["preempted"] is None:
+        pytest.skip("this kernel does not report run delay")
+    stolen_by_a_hypervisor = max(report.time["work"] - 0.4, 0)
+    assert report.time["imbalance"] < 0.03 * 2 * report["window_s"] + stolen_by_a_hypervisor
+    assert report.time["preempted"] > 0.1
+    assert report["findings"][0]["cause"] == "preempted"
+    assert report["findings"][0]["line"] == report.program.line("/* balanced */")
+
+
+def test_lock_is_blamed_on_the_holder(toolchain):
+    report = Report(toolchain, "lock")
+    assert report.time["lock"] == report.near(0.09)
+    report.assert_finding("lock", "/* A */", 0.09, 0.045)
+
+
+def test_chain_of_tasks(toolchain):
+    report = Report(toolchain, "chain")
+    assert report["span_s"] == report.near(1)
+    assert report.time["starved"] == report.near(1)
+    report.assert_finding("starved", "/* chained */", 1, 0.5)
+
+
+def test_independent_tasks(toolchain):
+    report = Report(toolchain, "independent")
+    assert report["span_s"] == report.near(0.1)
+    assert report.time["work"] == report.near(1)
+    assert all(finding["lost_s"] < 2 * report.margin for finding in report["findings"])
+
+
+def test_fibonacci(toolchain):
+    report = Report(toolchain, "no_cut_off")
+    assert [finding["line"] for finding in report.findings("too_fine")] == [
+        report.program.line("/* recursive */")]
+
+
+def test_fibonacci_with_a_cut_off(toolchain):
+    assert Report(toolchain, "cut_off").findings("too_fine") == []
+
+
+@pytest.mark.parametrize("name, cause", [
+    ("serial", "serial"), ("imbalance", "imbalance"), ("limited", "limited"), ("lock", "lock"),
+    ("starved", "starved"), ("fine_tasks", "too_fine"), ("fine_chunks", "too_fine"),
+    ("fine_regions", "too_fine"), ("preempted", None)])
+def test_example_shows_its_cause_and_its_fix_keeps_the_result(name, cause):
+    program = build(ROOT / "examples" / f"{name}.c", CLANG_14)
+    traced = trace(program)
+    assert traced.stdout == execute(program, "fix").stdout != ""
+    report = omptlog_json("report", traced.trace)
+    causes = [finding["cause"] for finding in report["findings"] if finding["line"]]
+    if cause and cause not in causes and report["time_s"]["preempted"] > report["window_s"] / 2:
+        pytest.skip("the machine is too busy for this loss to show")
+    assert cause is None or cause in causes
