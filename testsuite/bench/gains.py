@@ -1,0 +1,58 @@
+#!/usr/bin/python3
+"""Prints the gain that the report predicts for each example beside the gain of its fix.
+
+The prediction is the median over traced runs. The measurement is the difference between the median
+times of the program and of its fix, untraced and interleaved. It needs a quiet machine: the last
+column is the share of the traced runs that was lost to preemption.
+
+    testsuite/bench/gains.py [THREADS [ROUNDS]]      all CPUs and 7 rounds by default
+"""
+
+import os
+import pathlib
+import statistics
+import sys
+import tempfile
+import time
+
+sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "e2e"))
+
+from harness import CLANG_14, ROOT, build, execute, omptlog_json, trace  # noqa: E402
+
+CAUSES = {"serial": "serial", "imbalance": "imbalance", "limited": "limited", "lock": "lock",
+          "starved": "starved", "fine_regions": "too_fine", "fine_chunks": "too_fine",
+          "fine_tasks": "too_fine", "preempted": "preempted"}
+
+
+def seconds(*command, env):
+    start = time.perf_counter()
+    execute(*command, env=env)
+    return time.perf_counter() - start
+
+
+def predict(program, cause, env):
+    with tempfile.TemporaryDirectory() as directory:
+        report = omptlog_json("report", trace(program, env=env, cwd=directory).trace)
+    gains = [finding["gain_s"] for finding in report["findings"] if finding["cause"] == cause]
+    preempted = (report["time_s"]["preempted"] or 0) / (report["threads"] * report["window_s"])
+    return max(gains, default=0), preempted
+
+
+def main(threads=len(os.sched_getaffinity(0)), rounds=7):
+    env = {"OMP_NUM_THREADS": threads, "OMPTLOG_MAX_RECORDS": 0}
+    print(f"{threads} threads, medians of {rounds} runs, in ms")
+    print(f"{'example':14}{'time':>7}{'fixed':>7}{'predicted':>11}{'measured':>10}{'error':>7}"
+          f"{'preempted':>11}")
+    for name, cause in CAUSES.items():
+        program = build(ROOT / "examples" / f"{name}.c", CLANG_14)
+        samples = [(seconds(program, env=env), seconds(program, "fix", env=env),
+                    *predict(program, cause, env)) for _ in range(rounds)]
+        slow, fixed, predicted, preempted = map(statistics.median, zip(*samples))
+        measured = slow - fixed
+        error = f"{predicted / measured - 1:+.0%}" if measured > 0 else "-"
+        print(f"{name:14}{1e3 * slow:7.0f}{1e3 * fixed:7.0f}{1e3 * predicted:11.0f}"
+              f"{1e3 * measured:10.0f}{error:>7}{preempted:11.0%}", flush=True)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
