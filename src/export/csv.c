@@ -72,7 +72,6 @@ static bool write_row(const struct row *row, void *context)
     struct csv *csv = context;
     FILE *out = csv->out;
     char **site = &csv->site_fields[row->span->site];
-    struct details details = span_details(row->span);
 
     if (!*site)
         *site = site_fields(trace_site(csv->job->run->trace, row->span->site));
@@ -88,7 +87,7 @@ static bool write_row(const struct row *row, void *context)
     put_word(out, row->cut);
     put_word(out, span_type(row->span));
     for (int i = 0; i < DETAIL_COUNT; i++)
-        put_number(out, details.known[i], details.value[i], 0);
+        put_number(out, row->details.known[i], row->details.value[i], 0);
     fputs_unlocked("\r\n", out);
     return !ferror_unlocked(out);
 }

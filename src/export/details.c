@@ -18,10 +18,13 @@ static void set_unless_zero(struct details *details, enum detail detail, uint64_
         set(details, detail, value);
 }
 
-struct details span_details(const struct span *span)
+struct details span_details(const struct span *span, const struct process *process)
 {
     struct details details = {0};
 
+    /* A classic log has none of these figures. */
+    if (process->classic)
+        return details;
     switch (span->kind) {
     case KIND_PARALLEL:
         set_unless_zero(&details, DETAIL_REGION, span->region.id);
@@ -66,6 +69,11 @@ const char *span_type(const struct span *span)
     if (span->kind == KIND_LOOP && span->loop.schedule < G_N_ELEMENTS(schedules))
         return schedules[span->loop.schedule];
     return NULL;
+}
+
+bool span_has_wait(const struct span *span, const struct process *process)
+{
+    return kind_has(span->kind, TRAIT_MUTEX) && !process->classic;
 }
 
 bool span_is_implicit_barrier(const struct span *span)

@@ -34,10 +34,12 @@ struct details {
     int64_t value[DETAIL_COUNT];
 };
 
-struct details span_details(const struct span *span);
+struct details span_details(const struct span *span, const struct process *process);
 
 /* A barrier's type or a loop's schedule; NULL when unknown, and for other kinds. */
 const char *span_type(const struct span *span);
+/* Whether it is a mutex whose wait can be told from its hold. */
+bool span_has_wait(const struct span *span, const struct process *process);
 bool span_is_implicit_barrier(const struct span *span);
 
 /* "unfinished", "clipped" or NULL, by the flags of a span that has ended. */

@@ -85,11 +85,9 @@ static bool write_slice(enum edge edge, int64_t time_ns, const struct slice *sli
 
     write_pauses_until(otf2, time_ns);
     if (edge != EDGE_END) {
-        struct details details = span_details(&slice->span);
-
         for (unsigned i = 0; i < DETAIL_COUNT; i++)
-            if (details.known[i])
-                OTF2_AttributeList_AddInt64(otf2->attributes, i, details.value[i]);
+            if (slice->details.known[i])
+                OTF2_AttributeList_AddInt64(otf2->attributes, i, slice->details.value[i]);
         OTF2_EvtWriter_Enter(otf2->events, otf2->attributes, (uint64_t)time_ns, region);
     }
     if (edge != EDGE_BEGIN)

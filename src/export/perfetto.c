@@ -64,7 +64,6 @@ static void put_description(struct perfetto *perfetto, const struct slice *slice
     FILE *out = perfetto->out;
     void *key = slice_key(slice, slice->span.site);
     char *opening = g_hash_table_lookup(perfetto->openings, key);
-    struct details details = span_details(&slice->span);
     const char *type = span_type(&slice->span);
 
     if (!opening) {
@@ -74,9 +73,9 @@ static void put_description(struct perfetto *perfetto, const struct slice *slice
     fputs_unlocked(opening, out);
     bool first = g_str_has_suffix(opening, "{");
     for (int i = 0; i < DETAIL_COUNT; i++) {
-        if (details.known[i]) {
+        if (slice->details.known[i]) {
             put_key(out, DETAILS[i].name, &first);
-            stream_put_integer(out, details.value[i]);
+            stream_put_integer(out, slice->details.value[i]);
         }
     }
     if (type) {

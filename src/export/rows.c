@@ -1,6 +1,5 @@
 #include "export/rows.h"
 
-#include "export/details.h"
 #include "trace/cursor.h"
 
 static struct row row_begin(const struct event *event, int cpu)
@@ -13,9 +12,10 @@ static void row_end(struct row *row, const struct event *event)
     const struct span *span = event->span;
 
     row->span = span;
+    row->details = span_details(span, event->lane->process);
     row->duration_ns = event->time_ns - row->start_ns;
     row->wait_ns = -1;
-    if (kind_has(span->kind, TRAIT_MUTEX))
+    if (span_has_wait(span, event->lane->process))
         row->wait_ns = CLAMP(span->mutex.acquired, row->start_ns, event->time_ns) - row->start_ns;
     row->cut = span_cut(span);
 }

@@ -1,6 +1,5 @@
 #include "export/slices.h"
 
-#include "export/details.h"
 #include "trace/cursor.h"
 #include "trace/text.h"
 
@@ -29,14 +28,20 @@ static void enter_pending(struct nesting *nesting)
         emit(nesting, EDGE_BEGIN, slice_at(nesting, nesting->entered++));
 }
 
-static void begin_slice(struct nesting *nesting, const struct event *event)
+static struct slice slice_from(const struct event *event)
 {
-    struct slice slice = {
+    const struct process *process = event->lane->process;
+
+    return (struct slice){
         .span = *event->span,
-        .waiting = event->edge == EDGE_BEGIN && kind_has(event->span->kind, TRAIT_MUTEX),
+        .details = span_details(event->span, process),
+        .waiting = event->edge == EDGE_BEGIN && span_has_wait(event->span, process),
         .place = event->depth,
     };
+}
 
+static void begin_slice(struct nesting *nesting, struct slice slice)
+{
     g_array_append_val(nesting->slices, slice);
     enter_pending(nesting);
 }
@@ -91,12 +96,18 @@ static void follow(struct nesting *nesting, const struct event *event)
         enter_pending(nesting);
     nesting->now_ns = event->time_ns;
 
-    if (event->edge == EDGE_INSTANT)
-        emit(nesting, EDGE_INSTANT, &(struct slice){.span = *event->span});
-    if (event->edge == EDGE_END || event->edge == EDGE_ACQUIRED)
+    if (event->edge == EDGE_INSTANT) {
+        struct slice instant = slice_from(event);
+
+        emit(nesting, EDGE_INSTANT, &instant);
+    } else if (event->edge == EDGE_BEGIN) {
+        begin_slice(nesting, slice_from(event));
+    } else if (event->edge == EDGE_END) {
         end_slice(nesting, event);
-    if (event->edge == EDGE_BEGIN || event->edge == EDGE_ACQUIRED)
-        begin_slice(nesting, event);
+    } else if (span_has_wait(event->span, event->lane->process)) {
+        end_slice(nesting, event);
+        begin_slice(nesting, slice_from(event));
+    }
 }
 
 bool slices_read(const struct export_job *job, const struct lane *lane, slice_writer *write,

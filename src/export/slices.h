@@ -7,11 +7,12 @@
  */
 #pragma once
 
+#include "export/details.h"
 #include "export/export.h"
-#include "format/span.h"
 
 struct slice {
     struct span span; /* with its final flags when it is left for the last time */
+    struct details details;
     bool waiting;
     bool continued; /* a further piece of a slice that was split */
     int place;      /* among the cursor's open spans */

@@ -74,7 +74,6 @@ static bool add_span(const struct row *row, void *context)
     // clang-format on
     enum { FIRST_DETAIL = 11 };
     struct experiment *experiment = context;
-    struct details details = span_details(row->span);
     struct value values[FIRST_DETAIL + DETAIL_COUNT] = {
         SQL_INTEGER(experiment->thread),
         SQL_WORD(kind_name(row->span->kind)),
@@ -90,7 +89,7 @@ static bool add_span(const struct row *row, void *context)
     };
 
     for (int i = 0; i < DETAIL_COUNT; i++)
-        values[FIRST_DETAIL + i] = SQL_OPTIONAL(details.known[i], details.value[i]);
+        values[FIRST_DETAIL + i] = SQL_OPTIONAL(row->details.known[i], row->details.value[i]);
     database_run(experiment->database, sql, values, G_N_ELEMENTS(values));
     return database_ok(experiment->database);
 }

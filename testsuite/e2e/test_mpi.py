@@ -81,6 +81,12 @@ def test_gcc_program_into_a_named_file():
     assert_one_run("job.tlog", 2)
 
 
+def test_launcher_under_run():
+    result = omptlog("run", "-o", "traces", *MPIRUN, "-n", 2, build("two_loops.c"), 1, 1)
+    assert_one_run("traces", 2)
+    assert result.stderr.count("did work") == 1
+
+
 def test_two_launches_are_two_runs():
     for ranks in (3, 2):
         mpirun(ranks, OMPTLOG, "run", "-o", "traces", build("two_loops.c"), 1, 1)

@@ -112,6 +112,20 @@ static void test_waits_and_holds(void)
     trace_free(trace);
 }
 
+static void test_classic_log_has_no_wait(void)
+{
+    struct construction *c = construct_new(&(struct process_chunk){PROCESS_CLASSIC});
+
+    BEGIN(c, 0, 1, KIND_CRITICAL, 0, 42);
+    ACQUIRED(c, 0, 1, KIND_CRITICAL);
+    END(c, 0, 8, KIND_CRITICAL);
+
+    struct trace *trace = construct_open(c, 10);
+    assert_listing(job_for(trace), list_slices, "(1 critical 8)");
+    assert_listing(job_for(trace), list_rows, "critical 1+7 self 7 wait -1 depth 0 whole\n");
+    trace_free(trace);
+}
+
 /* Checks the nesting, and adds up the time of each kind. */
 struct audit {
     const struct export_job *job;
@@ -268,6 +282,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/export/straddling", test_straddling);
     g_test_add_func("/export/waits-and-holds", test_waits_and_holds);
+    g_test_add_func("/export/classic-log-has-no-wait", test_classic_log_has_no_wait);
     g_test_add_func("/export/locks-released-in-order-of-taking",
                     test_locks_released_in_order_of_taking);
     g_test_add_func("/export/random-traces", test_random_traces);
