@@ -9,7 +9,7 @@ import pytest
 
 from export_readers import export, otf2_print, query, read_csv, read_otf2, read_perfetto
 from harness import (CLANG_14, GCC, LIBRARY, OMPTLOG, ROOT, build, execute, omptlog, omptlog_json,
-                     processes)
+                     processes, tlogview)
 
 MPIRUN = ("mpirun --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 "
           "--mca btl self,vader --mca oob_tcp_if_include lo").split()
@@ -110,8 +110,16 @@ def test_every_command_reads_one_run(launch):
     assert omptlog_json("report", path)["threads"] == 6
     assert omptlog_json("summary", path)["nranks"] == 3
     assert omptlog_json("diff", path, path)["new"].items() >= {"runs": 1, "threads": 6}.items()
-    assert len(re.findall(r"begin.*total", omptlog("dump", path).stdout)) == 3
+    dump = omptlog("dump", path).stdout
+    assert sorted(re.findall(r'rank (\d) .* begin +user "total"', dump)) == ["0", "1", "2"]
     assert "newest" not in omptlog("resolve", path).stderr
+
+
+def test_viewer_draws_the_ranks_that_are_there(launch):
+    assert "missing" not in tlogview("--png", "all.png", launch.trace).stderr
+    copy_of_rank(launch, 1).unlink()
+    assert "rank 1 of 3 is missing" in tlogview("--png", "some.png", "traces").stderr
+    assert pathlib.Path("all.png").read_bytes() != pathlib.Path("some.png").read_bytes()
 
 
 def test_exports_keep_ranks(launch):
