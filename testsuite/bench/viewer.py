@@ -12,6 +12,7 @@ import re
 import sys
 import tempfile
 import time
+from statistics import median
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "e2e"))
 
@@ -19,14 +20,14 @@ from desktop import Viewer, display  # noqa: E402
 from harness import build, info, trace  # noqa: E402
 
 RECORDS = 100_000_000
-TRIAL_ROUNDS = 3
+TRIAL_ROUNDS = 1
 IDLE_S = 2
 ZOOM_STEPS = 30
 
 
 def record(path, threads):
     def run(rounds, output):
-        return trace(build("viewer/busy.c"), rounds, output=output, through_run=True, timeout=900,
+        return trace(build("viewer/busy.c"), rounds, output=output, through_run=True, timeout=300,
                      env={"OMP_NUM_THREADS": threads, "OMP_WAIT_POLICY": "passive",
                           "OMPTLOG_MAX_RECORDS": 0, "OMPTLOG_MAX_SIZE": 0, "OMPTLOG_QUIET": 1})
 
@@ -42,8 +43,8 @@ def status_number(viewer, name):
 
 
 def cpu_ns(viewer):
-    threads = pathlib.Path(f"/proc/{viewer.process.pid}/task").iterdir()
-    return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads)
+    clock = ~viewer.process.pid << 3 | 2  # what clock_getcpuclockid gives on Linux
+    return time.clock_gettime_ns(clock)
 
 
 def seconds_until_exact(viewer, key):
@@ -78,6 +79,7 @@ def at_full_speed(viewer):
 def measure(screen, path):
     with Viewer(screen, "--size", "1920x1080", path) as viewer:
         opening = list(viewer.frames)
+        opening_cpu_s = cpu_ns(viewer) / 1e9
         slowest_s = step_by_step(viewer)
         at_full_speed(viewer)
         frames_ms = sorted(frame["frame_ms"] for frame in viewer.frames[len(opening):])
@@ -93,8 +95,9 @@ def measure(screen, path):
                 ("first frame", f"{opening[0]['seen'] - viewer.started:.2f} s", "0.3 s"),
                 ("frames with a progress bar", f"{progress}", "some"),
                 ("whole picture", f"{exact['seen'] - viewer.started:.2f} s", "3 s"),
+                ("CPU time until then", f"{opening_cpu_s:.2f} s", ""),
                 ("peak memory", f"{status_number(viewer, 'VmHWM') * 1024 / 1e6:.0f} MB", "300 MB"),
-                (f"median of {len(frames_ms)} frames", f"{frames_ms[len(frames_ms) // 2]:.1f} ms", ""),
+                (f"median of {len(frames_ms)} frames", f"{median(frames_ms):.1f} ms", ""),
                 ("99th percentile", f"{frames_ms[len(frames_ms) * 99 // 100]:.1f} ms", "16 ms"),
                 ("longest until exact", f"{slowest_s:.2f} s", "1 s"),
                 ("CPU when idle", f"{idle_percent:.2f}%", "none")):

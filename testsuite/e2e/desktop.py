@@ -103,7 +103,8 @@ class Viewer:
 
     def press(self, control):
         """Clicks a button or menu entry, once it is there."""
-        self.click(*point_in(self.wait(lambda state: control in state["places"])["places"][control]))
+        self.wait(lambda state: control in state["places"])
+        self.click(*self.place(control))
 
     def drag(self, start, end, button=1):
         self.move(*start)

@@ -8,6 +8,7 @@ enum {
     PATIENCE_US =
         3000, /* a frame waits so long for exact images, which spares small traces a flicker */
     NEWS_INTERVAL_MS = 30,
+    PROGRESS_INTERVAL_MS = 100,
     PLAIN_DPI = 96,
 };
 
@@ -180,7 +181,10 @@ static bool show_frame(struct window *window, GError **error)
 /* Sleeps until there is a reason to paint: input at once, background news at a measured pace. */
 static void await_events(struct window *window)
 {
-    const uint64_t due_ms = SDL_GetTicks64() + NEWS_INTERVAL_MS;
+    const struct scene *scene = &window->app->scene;
+    const uint64_t due_ms =
+        SDL_GetTicks64() +
+        (scene->document && scene->busy_with ? PROGRESS_INTERVAL_MS : NEWS_INTERVAL_MS);
     bool news = false;
     bool input = false;
 

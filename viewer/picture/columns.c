@@ -223,7 +223,8 @@ static void clear_pauses(struct columns *columns, const GArray *pauses)
         int to = grid_column(columns->grid, pause.end_ns, 1);
 
         for (int track = 0; from < to && track < columns->track_count; track++)
-            memset(&columns->tracks[track][from], 0, (size_t)(to - from) * sizeof(struct column));
+            memset(&columns->tracks[track][from], 0,
+                   (size_t)(to - from) * sizeof(struct pixel_column));
     }
 }
 
@@ -268,7 +269,7 @@ static struct columns *run_query(const struct lens *lens, const struct row_conte
     columns->grid = grid;
     columns->track_count = 1 + row->bands;
     for (int track = 0; track < columns->track_count; track++)
-        columns->tracks[track] = g_new0(struct column, grid.width);
+        columns->tracks[track] = g_new0(struct pixel_column, grid.width);
     columns->lines = g_new0(uint64_t, grid.width);
     columns->preempted = g_new0(float, grid.width);
     columns->boxes = g_array_new(FALSE, FALSE, sizeof(struct wide_box));

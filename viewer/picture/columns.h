@@ -6,7 +6,7 @@
 
 enum { LEAST_BOX_PX = 4 };
 
-struct column {
+struct pixel_column {
     float share[FILL_INKS]; /* of the column's time; blank is what the others leave */
 };
 
@@ -20,7 +20,7 @@ struct wide_box {
 struct columns {
     struct grid grid;
     int track_count;
-    struct column *tracks[MAX_TRACKS];
+    struct pixel_column *tracks[MAX_TRACKS];
     uint64_t *lines;  /* per column, a bit for each ink */
     float *preempted; /* per column, how strongly to hatch it, from 0 to 1 */
     GArray *boxes;    /* struct wide_box, outer ones first */

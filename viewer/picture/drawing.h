@@ -5,7 +5,7 @@
 
 /* One track of the row. */
 struct track {
-    const struct column *columns;
+    const struct pixel_column *columns;
     int y;
     int height;
     int *inset;                    /* per column: the pixels at its top that show parents */

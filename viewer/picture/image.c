@@ -30,7 +30,7 @@ static uint32_t blend_take(struct blend *blend)
 }
 
 /* The ink that fills a column; -1 if it is shared. */
-static int sole_ink(const struct column *column)
+static int sole_ink(const struct pixel_column *column)
 {
     for (int ink = 0; ink < FILL_INKS; ink++)
         if (column->share[ink] >= WHOLE_SHARE)

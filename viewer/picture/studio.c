@@ -10,7 +10,7 @@
 enum {
     MOST_THREADS = 16,
     REFRESH_WHILE_INDEXING_US = 400000,
-    NICER_BY = 5, /* so that a frame need not wait for a core */
+    NICER_BY = 5,
 };
 
 struct easel {
@@ -183,15 +183,27 @@ static bool do_a_job(struct studio *studio, bool *news)
     return studio->order.stand_ins && studio->order.lens.census && draw_a_row(studio, true);
 }
 
+/* So that a frame need not wait for a core. Not while indexing, which a busy machine would starve.
+ */
+static void yield_to_the_window(void)
+{
+    id_t thread = (id_t)syscall(SYS_gettid);
+
+    setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + NICER_BY);
+}
+
 static void *work(void *data)
 {
     struct studio *studio = data;
-    id_t thread = (id_t)syscall(SYS_gettid);
     bool news = false;
+    bool yielded = false;
 
-    setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + NICER_BY);
     g_mutex_lock(&studio->lock);
     while (!studio->closing) {
+        if (studio->census && !yielded) {
+            yield_to_the_window();
+            yielded = true;
+        }
         if (!do_a_job(studio, &news)) {
             g_cond_wait(&studio->work_arrived, &studio->lock);
         } else if (news) {

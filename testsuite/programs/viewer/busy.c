@@ -1,6 +1,9 @@
-/* Very many records: tiny regions of chunks and tasks, and one single. Usage: busy ROUNDS */
+/* Very many records: regions of tiny chunks and tasks, and one single. Usage: busy ROUNDS */
 #include <omp.h>
 #include <stdlib.h>
+
+/* Threads that wait for deferred tasks spin, which takes minutes when they outnumber the CPUs. */
+static int defer;
 
 static long fibonacci(int n)
 {
@@ -9,9 +12,9 @@ static long fibonacci(int n)
 
     if (n < 2)
         return n;
-#pragma omp task shared(a)
+#pragma omp task shared(a) if (defer)
     a = fibonacci(n - 1);
-#pragma omp task shared(b)
+#pragma omp task shared(b) if (defer)
     b = fibonacci(n - 2);
 #pragma omp taskwait
     return a + b;
@@ -22,13 +25,14 @@ int main(int argc, char **argv)
     const int rounds = argc > 1 ? atoi(argv[1]) : 100;
     long sum = 0;
 
+    defer = omp_get_max_threads() <= omp_get_num_procs();
     for (int round = 0; round < rounds; round++) {
 #pragma omp parallel reduction(+ : sum)
         {
-#pragma omp for schedule(dynamic) nowait
-            for (int i = 0; i < 500 * omp_get_num_threads(); i++)
+#pragma omp for schedule(monotonic : dynamic) nowait
+            for (int i = 0; i < 2000 * omp_get_num_threads(); i++)
                 sum += i;
-            sum += fibonacci(11);
+            sum += fibonacci(15);
             if (round == rounds / 2) {
 #pragma omp single
                 sum++;

@@ -1,0 +1,332 @@
+"""Drives each of tlogview's controls with real mouse and key events."""
+
+import pathlib
+import re
+import signal
+
+import pytest
+
+import harness
+from desktop import Viewer, display, point_in
+from harness import build, execute, trace
+
+MS = 1_000_000
+
+
+@pytest.fixture(scope="module")
+def screen():
+    with display() as variables:
+        yield variables
+
+
+@pytest.fixture(scope="module")
+def traces(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("viewer")
+
+    def record(name, program, threads, status=0):
+        env = {"OMP_NUM_THREADS": threads, "OMP_WAIT_POLICY": "passive", "OMPTLOG_NAME": name}
+        return trace(build(f"viewer/{program}.c", api=program == "solver"), env=env, status=status,
+                     output=f"{name}.tlog", cwd=directory, through_run=True).trace
+
+    return {"four": record("four", "solver", 4), "many": record("many", "solver", 48),
+            "tasks": record("tasks", "wavefront", 3),
+            "stuck": record("stuck", "deadlock", 4, -signal.SIGALRM)}
+
+
+@pytest.fixture
+def viewer(screen, traces):
+    with Viewer(screen, traces["four"]) as opened:
+        yield opened
+
+
+def length(state):
+    return state["to_ns"] - state["from_ns"]
+
+
+def lanes(state):
+    return [row["lane"] for row in state["rows"] if row["lane"]]
+
+
+def panel_with(viewer, words):
+    return viewer.settle(lambda state: words in (state["panel"] or ""))["panel"]
+
+
+def after(viewer, action, *arguments):
+    """The range once the action has changed it."""
+    before = viewer.range
+    action(*arguments)
+    viewer.settle(lambda state: viewer.range != before)
+    return viewer.range
+
+
+def lane_colors(viewer):
+    viewer.settle()
+    viewer.screenshot("window.png")
+    area = "{width}x{height}+{x}+{y}".format(**viewer.state["places"]["lanes"])
+    listing = execute("convert", "window.png", "-crop", area, "-format", "%c", "histogram:info:")
+    return {color: int(count) for count, color in re.findall(r"(\d+):.*#(\w{6})", listing.stdout)}
+
+
+def go_to(viewer, site):
+    """Selects the first span of a site and zooms to it; returns a point inside it."""
+    viewer.search(site)
+    viewer.settle(lambda state: "highlight" in state["on"])
+    viewer.key("i")
+    thread = re.search(r"Thread: (.*)", panel_with(viewer, "Start"))[1]
+    start, end = after(viewer, viewer.key, "f")
+    viewer.key("Escape", "Escape")
+    viewer.settle(lambda state: state["panel"] is None)
+    return viewer.spot(thread, (start + end) // 2)
+
+
+def test_dragging_and_the_classic_buttons(viewer):
+    whole = viewer.range
+    pixel = whole[1] / viewer.state["places"]["lanes"]["width"]
+    dragged = after(viewer, viewer.drag, viewer.spot("thread 1", 200 * MS),
+                    viewer.spot("thread 2", 100 * MS))
+    assert dragged == pytest.approx((100 * MS, 200 * MS), abs=pixel + 1)
+    halved = after(viewer, viewer.press, "zoom-up")
+    assert halved == pytest.approx((125 * MS, 175 * MS), abs=2 * pixel)
+    assert after(viewer, viewer.press, "zoom-down") == dragged
+    assert after(viewer, viewer.press, "zoom-down") == whole
+
+    viewer.press("legend")
+    legend = viewer.wait(lambda state: state["legend"])["legend"]
+    assert {"parallel", "barrier", "critical", "loop", "chunk", "section", "single"} <= set(legend)
+    viewer.press("exit")
+    assert viewer.process.wait(harness.TIMEOUT_S) == 0
+
+
+def test_wheel_zooms_about_the_pointer_and_buttons_pan(viewer):
+    whole = viewer.range
+    x, y = viewer.spot("thread 1", 100 * MS)
+    start, end = after(viewer, viewer.click, x, y, 4)
+    assert end - start < whole[1] and abs(viewer.x_of(100 * MS) - x) <= 1
+    for button, shift in ((3, -40), (2, 40)):
+        x = viewer.x_of(100 * MS)
+        after(viewer, viewer.drag, (x, y), (x + shift, y), button)
+        assert abs(viewer.x_of(100 * MS) - x - shift) <= 1
+    assert after(viewer, viewer.press, "zoom-down") == whole
+    after(viewer, viewer.press, "zoom-up")
+    assert after(viewer, viewer.press, "whole") == whole
+
+
+def test_keys_move_the_view(viewer):
+    whole = viewer.range
+    viewer.move(*viewer.place("lanes"))
+    after(viewer, viewer.key, "plus")
+    for there, back in (("a", "d"), ("Left", "Right"), ("s", "w")):
+        before = viewer.range
+        assert after(viewer, viewer.key, there)[0] < before[0]
+        assert after(viewer, viewer.key, back) == pytest.approx(before, abs=2)
+    assert after(viewer, viewer.key, "Home") == whole
+    viewer.key("question")
+    viewer.wait(lambda state: "help" in state["on"])
+    viewer.key("Escape")
+    viewer.wait(lambda state: "help" not in state["on"])
+    viewer.key("q")
+    assert viewer.process.wait(harness.TIMEOUT_S) == 0
+
+
+def test_the_overview_bars(viewer):
+    end = viewer.range[1]
+
+    def drag(start, stop):
+        return after(viewer, viewer.drag, viewer.place("overview", start),
+                     viewer.place("overview", stop))
+
+    assert drag(0, 0.25) == pytest.approx((end / 4, end), abs=end / 500)
+    assert drag(1, 0.5) == pytest.approx((end / 4, end / 2), abs=end / 500)
+    assert drag(0.4, 0.65) == pytest.approx((end / 2, end * 3 / 4), abs=end / 250)
+
+
+def test_scrolling(screen, traces):
+    with Viewer(screen, traces["many"]) as viewer:
+        def scroll(action, *arguments):
+            before = viewer.state["scroll"]
+            action(*arguments)
+            return viewer.settle(lambda state: state["scroll"] != before)["scroll"]
+
+        assert "thread 47" not in lanes(viewer.state)
+        bottom = scroll(viewer.drag, viewer.place("thumb"), viewer.place("scrollbar", down=0.99))
+        assert lanes(viewer.state)[-1] == "thread 47"
+        assert scroll(viewer.click, *viewer.place("names"), 4) < bottom
+        assert scroll(viewer.click, *viewer.place("scrollbar", down=0.01)) == 0
+        assert scroll(viewer.key, "Down") > 0
+        assert scroll(viewer.key, "Up") == 0
+        assert scroll(viewer.key, "Next") == bottom
+        assert scroll(viewer.key, "Prior") == 0
+        with viewer.holding("shift"):
+            assert scroll(viewer.click, *viewer.place("lanes"), 5) > 0
+        viewer.key("bracketleft", "bracketleft", "bracketleft")
+        viewer.wait(lambda state: len(lanes(state)) == 48)
+        viewer.key("bracketright", "bracketright", "bracketright")
+        viewer.wait(lambda state: len(lanes(state)) < 48)
+
+
+def test_resizing_and_scale(screen, traces):
+    with Viewer(screen, traces["four"], "--size", "1900x1000", env={"GDK_SCALE": 2}) as viewer:
+        assert viewer.state["places"]["exit"]["height"] == 52
+        viewer.xdotool("windowsize", viewer.window, 1000, 800)
+        places = viewer.settle(lambda state: state["places"]["window"]["width"] == 1000)["places"]
+        assert places["exit"]["x"] + places["exit"]["width"] <= 1000
+
+
+def test_tooltip_details_and_focus(viewer):
+    line = build("viewer/solver.c", api=True).line("/* residual */")
+    spot = go_to(viewer, f"solver.c:{line}")
+    tooltip = viewer.move(*spot)["tooltip"]
+    assert tooltip.startswith(f"critical\nSite: solver.c:{line}\nFunction: relax\nDuration: ")
+    after(viewer, viewer.key, "Home")
+    assert "E53935" in lane_colors(viewer)
+    after(viewer, viewer.key, "minus")
+    viewer.click(*spot)
+    details = panel_with(viewer, "Held")
+    assert f"{line}: #pragma omp critical" in details and "CPU: " in details
+
+    after(viewer, viewer.key, "Home")
+    viewer.press("highlight")
+    viewer.wait(lambda state: "highlight" in state["on"])
+    colors = lane_colors(viewer)
+    assert "313743" in colors and "FDDD2F" in colors and "E53935" not in colors
+    viewer.press("only")
+    viewer.wait(lambda state: "only" in state["on"])
+    only = lane_colors(viewer)
+    assert only.get("313743", 0) < colors["313743"] / 100 and "FDDD2F" in only
+    viewer.press("details")
+    viewer.wait(lambda state: state["panel"] is None)
+
+
+def test_double_click_fits_a_span(viewer):
+    viewer.key("i")
+    panel_with(viewer, "Command")
+    whole = length(viewer.state)
+    viewer.click(*viewer.place("lanes", 0.3, 0.01), repeat=2)
+    assert "step" in viewer.settle(lambda state: length(state) < whole)["panel"]
+
+
+def test_search_steps_through_matches(viewer):
+    viewer.press("details")
+    viewer.press("search")
+    viewer.wait(lambda state: "search" in state["on"])
+    viewer.xdotool("type", "STEPx\b\r")
+    assert "Device: CPU" in panel_with(viewer, "Data id: 0")
+    viewer.key("n")
+    panel_with(viewer, "Data id: 1")
+    viewer.key("N")
+    panel_with(viewer, "Data id: 0")
+    viewer.search("nonesuch")
+    viewer.wait(lambda state: state["message"] == "No name or file:line matches 'nonesuch'.")
+
+
+def test_a_task_leads_to_its_relations(screen, traces):
+    with Viewer(screen, traces["tasks"]) as viewer:
+        viewer.search(f"wavefront.c:{build('viewer/wavefront.c').line('omp task')}")
+        viewer.key("i")
+        first = panel_with(viewer, "Created by")
+        assert (first.count("Comes after"), first.count("Comes before")) == (0, 2)
+        viewer.click(*point_in(viewer.state["hotspots"][1]))
+        second = panel_with(viewer, "Comes after")
+        assert (second.count("Comes after"), second.count("Comes before")) == (1, 2)
+
+
+def test_a_deadlock_shows_where_threads_were_and_who_holds(screen, traces):
+    program = build("viewer/deadlock.c")
+    with Viewer(screen, traces["stuck"]) as viewer:
+        panel = panel_with(viewer, "Where each thread was")
+        assert panel.count(f"waiting for lock at deadlock.c:{program.line('/* second */')}") == 2
+        viewer.click(*point_in(viewer.state["hotspots"][0]))
+        panel = panel_with(viewer, "Held by")
+        assert f"Held by: thread 1 at deadlock.c:{program.line('/* first */')}" in panel
+        assert "never acquired" in panel and "Unfinished" in panel
+        viewer.click(*viewer.place("notices"))
+        panel_with(viewer, "ended abruptly")
+
+
+def test_a_running_process_is_read_again(screen):
+    command, env = harness.trace_command(build("viewer/deadlock.c"), "hang")
+    with harness.started(*command, env=env) as program:
+        program.stdout.readline()
+        with Viewer(screen, "trace.tlog") as viewer:
+            panel_with(viewer, "is still running")
+            program.kill()
+            program.wait()
+            viewer.key("r")
+            assert "still running" not in panel_with(viewer, "ended abruptly")
+
+
+def test_findings_and_measuring(screen, traces):
+    findings = harness.omptlog_json("report", traces["four"])["findings"]
+    with Viewer(screen, traces["four"]) as viewer:
+        viewer.press("findings")
+        panel = panel_with(viewer, "Where the time went")
+        causes = re.findall(r"^(\w+): gain", panel, re.MULTILINE)
+        assert causes == [finding["cause"] for finding in findings]
+        worst = after(viewer, viewer.click, *point_in(viewer.state["hotspots"][3]))
+        with viewer.holding("shift"):
+            viewer.drag(viewer.place("lanes", 0.25), viewer.place("lanes", 0.75))
+            panel = panel_with(viewer, "Measured range")
+        assert viewer.range == worst
+        shares = re.findall(r"^[a-z ]+: ([\d.]+)%$", panel, re.MULTILINE)
+        assert sum(map(float, shares)) == pytest.approx(100, abs=0.5)
+    with Viewer(screen, traces["four"], "--finding", 2) as viewer:
+        assert viewer.range == worst
+
+
+def test_menus_and_start_up_settings(screen, traces):
+    def choose(menu, entry):
+        viewer.press(menu)
+        viewer.press(entry)
+        return viewer.settle(lambda state: entry in state["on"] and menu not in state["on"])
+
+    with Viewer(screen, traces["four"], "--size", "1300x640") as viewer:
+        viewer.key("c")
+        assert "barrier" in choose("color-menu", "color-state")["legend"]
+        assert "read mesh" in choose("color-menu", "color-site")["legend"]
+        assert choose("color-menu", "color-core")["legend"][0].startswith("CPU")
+        assert choose("color-menu", "color-data")["legend"][:2] == ["id 0", "id 1"]
+        assert "6EA8FE" in lane_colors(viewer)
+        choose("color-menu", "palette")
+        assert "6EA8FE" not in lane_colors(viewer)
+        by_number = lanes(viewer.state)
+        assert lanes(choose("sort-menu", "sort-name")) == by_number
+        assert lanes(choose("sort-menu", "sort-work")) != by_number
+        assert lanes(choose("sort-menu", "sort-number")) == by_number
+        assert lanes(choose("sort-menu", "sort-name-down")) == by_number[::-1]
+        viewer.press("sites")
+        state = viewer.settle(lambda state: "sites" in state["on"])
+        assert "step" in {row["site"] for row in state["rows"]}
+        viewer.press("more-menu")
+        viewer.press("save-settings")
+        viewer.wait(lambda state: (state["message"] or "").startswith("Saved"))
+    with Viewer(screen, traces["four"]) as viewer:
+        assert set(viewer.state["on"]) == {"sites", "color-data", "palette", "sort-name-down"}
+        assert viewer.state["places"]["window"]["width"] == 1300
+        viewer.press("threads")
+        viewer.wait(lambda state: len(state["rows"]) == 4)
+
+
+def test_runs_start_at_zero_and_can_be_hidden(screen, traces):
+    with Viewer(screen, traces["four"], traces["tasks"]) as viewer:
+        assert len(lanes(viewer.state)) == 7
+        viewer.click(*point_in(viewer.state["rows"][0]))
+        viewer.settle(lambda state: len(lanes(state)) == 3)
+        assert viewer.range == pytest.approx((0, harness.info(traces["tasks"])["duration_s"] * 1e9))
+
+
+def test_a_key_saves_pictures_without_overwriting(viewer):
+    for name in ("tlogview-1.png", "tlogview-2.png"):
+        viewer.key("p")
+        viewer.wait(lambda state: state["message"] == f"Saved {name}")
+        assert execute("identify", "-format", "%wx%h", name).stdout == "1280x720"
+
+
+def test_a_dropped_file_opens(screen, traces):
+    drop = build("viewer/drop.c", harness.CLANG_14, "-lX11", openmp=False)
+    pathlib.Path("not a trace").write_text("words\n" * 9)
+    with Viewer(screen) as viewer:
+        execute(drop, viewer.window, traces["tasks"].as_uri(), env=screen)
+        viewer.settle(lambda state: state["title"] == "tasks")
+        execute(drop, viewer.window, pathlib.Path("not a trace").resolve().as_uri(), env=screen)
+        viewer.wait(lambda state: "not a trace" in (state["message"] or ""))
+        assert viewer.state["title"] == "tasks"

@@ -1,0 +1,185 @@
+/* Finding spans, their relations, and the words about them. */
+#include "index/links.h"
+#include "index/search.h"
+#include "indexed.h"
+#include "view/details.h"
+
+static struct pick pick(const struct indexed *indexed, unsigned lane, int64_t time_ns,
+                        enum kind kind)
+{
+    struct pick found;
+
+    g_assert_true(pick_at(
+        (struct whereabouts){&indexed->index->lanes[lane], time_ns, kind, NO_SITE}, &found));
+    return found;
+}
+
+static void assert_details(const struct indexed *indexed, struct pick picked, const char *expected)
+{
+    g_autoptr(GArray) links = links_find(indexed->index, &picked, &(gint){0});
+    g_autoptr(GArray) sheet = details_of_span(indexed->document, &indexed->lens, &picked, links);
+    g_autofree char *text = sheet_text(sheet);
+
+    g_assert_cmpstr(text, ==, expected);
+}
+
+static void test_a_far_end_comes_from_the_index(void)
+{
+    struct construction *c = construct_in_blocks(NULL, 1000);
+    const int64_t chunks = 700000;
+
+    BEGIN(c, 0, 5, KIND_PARALLEL, 0);
+    BEGIN(c, 0, 10, KIND_LOOP, 0, chunks, SCHEDULE_DYNAMIC);
+    for (int64_t i = 0; i < chunks; i++)
+        BEGIN(c, 0, 100 + 100 * i, KIND_CHUNK, 0, 4 * i, 4);
+    END(c, 0, MS(80), KIND_PARALLEL);
+    struct indexed *indexed = indexed_new(construct_open(c, MS(90)));
+    struct pick none;
+
+    g_assert_cmpint(pick(indexed, 0, 7, KIND_NONE).span.end, ==, MS(80));
+    assert_details(
+        indexed, pick(indexed, 0, 5150, KIND_NONE),
+        "chunk\nThread: thread 0\nStart: 5.1 \u00b5s\nEnd: 5.2 \u00b5s\nDuration: 100 ns\n"
+        "Iterations: 4, from 200\nInside\nloop: unknown\nparallel: unknown\n");
+    g_assert_false(
+        pick_at((struct whereabouts){indexed->index->lanes, MS(85), KIND_NONE, NO_SITE}, &none));
+    indexed_free(indexed);
+}
+
+static void test_a_wait_points_to_the_holder(void)
+{
+    struct construction *c = construct_new(NULL);
+    const uint32_t caller = construct_site(c, NULL, 0, "main");
+
+    for (unsigned thread = 0; thread < 3; thread++) {
+        /* Thread 0 holds another lock for longer. */
+        BEGIN(c, thread, MS(1 + thread), KIND_LOCK, thread == 1 ? caller : 0, thread ? 7 : 8);
+        ACQUIRED(c, thread, thread == 2 ? MS(9) : MS(1 + thread), KIND_LOCK);
+        END(c, thread, thread == 1 ? MS(9) : MS(10), KIND_LOCK);
+    }
+    struct indexed *indexed = indexed_new(construct_open(c, MS(20)));
+
+    assert_details(indexed, pick(indexed, 2, MS(5), KIND_NONE),
+                   "lock\nThread: thread 2\nStart: 3 ms\nEnd: 10 ms\nDuration: 7.00 ms\n"
+                   "Waited: 6.00 ms\nHeld: 1.00 ms\nRelated\nHeld by: thread 1 at main+0x0\n");
+    indexed_free(indexed);
+}
+
+/* "r<n" for each link of role r, to what happened in millisecond n. */
+static void assert_links(const struct indexed *indexed, int task, const char *expected)
+{
+    struct pick picked = pick(indexed, 1, MS(task), KIND_TASK);
+    g_autoptr(GArray) links = links_find(indexed->index, &picked, &(gint){0});
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    for (guint i = 0; i < links->len; i++) {
+        const struct link *link = &g_array_index(links, struct link, i);
+
+        g_string_append_printf(text, "%c%d ", "c<>h"[link->role], (int)(link->other_ns / MS(1)));
+    }
+    g_assert_cmpstr(text->str, ==, expected);
+}
+
+static void test_tasks_follow_their_dependences(void)
+{
+    const enum dependence_type types[] = {DEPENDENCE_INOUT, DEPENDENCE_IN, DEPENDENCE_IN,
+                                          DEPENDENCE_INOUT, DEPENDENCE_INOUT};
+    struct construction *c = construct_new(NULL);
+
+    BEGIN(c, 0, 0, KIND_PARALLEL, 0);
+    for (int task = 1; task <= 5; task++) {
+        INSTANT(c, 0, US(task), KIND_TASK_CREATE, 0, task, TASK_DEPENDENT);
+        INSTANT(c, 0, US(task), KIND_DEPENDENCE, 0, 64, types[task - 1]);
+        /* Another task's child is no sibling, whatever it names. */
+        BEGIN(c, 0, US(task) + 1, KIND_TASK, 0, 100 + task);
+        INSTANT(c, 0, US(task) + 2, KIND_TASK_CREATE, 0, 200 + task, TASK_DEPENDENT);
+        INSTANT(c, 0, US(task) + 2, KIND_DEPENDENCE, 0, 64, DEPENDENCE_INOUT);
+        END(c, 0, US(task) + 3, KIND_TASK);
+        BEGIN(c, 1, MS(task), KIND_TASK, 0, task);
+        END(c, 1, MS(task) + US(900), KIND_TASK);
+    }
+    END(c, 0, MS(7), KIND_PARALLEL);
+    struct indexed *indexed = indexed_new(construct_open(c, MS(8)));
+
+    assert_links(indexed, 1, "c0 >2 >3 ");
+    assert_links(indexed, 3, "c0 <1 >4 ");
+    assert_links(indexed, 4, "c0 <2 <3 >5 ");
+    assert_links(indexed, 5, "c0 <4 ");
+    indexed_free(indexed);
+}
+
+static int count_matches(const struct indexed *indexed, const char *text)
+{
+    g_autoptr(GBytes) sites = search_sites(indexed->lens.trace, text);
+    int count = 0;
+
+    for (size_t i = 0; sites && i < g_bytes_get_size(sites); i++)
+        count += ((const uint8_t *)g_bytes_get_data(sites, NULL))[i];
+    return count;
+}
+
+static void test_search_visits_every_span_in_order(void)
+{
+    struct construction *c = construct_new(NULL);
+    const uint32_t sites[] = {construct_site(c, "/src/solve.c", 21, "relax"),
+                              construct_site(c, "/src/solve.c", 212, "sweep"),
+                              construct_name(c, 0, "Gr\u00f6\u00dfe", "GPU 0")};
+
+    for (unsigned thread = 0; thread < 2; thread++) {
+        for (int i = 0; i < 6; i++) {
+            BEGIN(c, thread, MS(i), i % 3 == 2 ? KIND_USER : KIND_TASK, sites[i % 3]);
+            END(c, thread, MS(i + 1), i % 3 == 2 ? KIND_USER : KIND_TASK);
+        }
+    }
+    struct indexed *indexed = indexed_new(construct_open(c, MS(9)));
+    g_autoptr(GBytes) found = search_sites(indexed->lens.trace, "solve.c:21");
+    struct search_position at = {0, -1};
+    g_autoptr(GString) visited = g_string_new(NULL);
+
+    for (int step = 0; step < 8; step++) {
+        struct whereabouts where;
+
+        g_assert_true(search_step(indexed->index, found, &(bool){true}, at, step >= 5, &where));
+        at = (struct search_position){where.time_ns, where.lane->id};
+        g_string_append_printf(visited, "%d/%d ", (int)(at.time_ns / MS(1)), (int)at.lane);
+    }
+    g_assert_cmpstr(visited->str, ==, "0/0 0/1 3/0 3/1 0/0 3/1 3/0 0/1 ");
+    g_assert_cmpint(count_matches(indexed, "solve.c"), ==, 2);
+    g_assert_cmpint(count_matches(indexed, " SWEEP "), ==, 1);
+    g_assert_cmpint(count_matches(indexed, "GRO\u0308SSE"), ==, 1);
+    g_assert_cmpint(count_matches(indexed, "gpu"), ==, 1);
+    g_assert_cmpint(count_matches(indexed, "solve.c:2"), ==, 0);
+    indexed_free(indexed);
+}
+
+static void test_source_callers_and_hostile_names(void)
+{
+    struct construction *c = construct_new(NULL);
+    const uint32_t caller = construct_site(c, "/src/main.c", 3, "main\x1b[2J\xff");
+    const uint32_t callee = ++c->sites;
+
+    trace_writer_describe(
+        c->writer, &(struct metadata){CHUNK_SITE, .site = {callee, caller, SITE_CALL, 0, 99}});
+    trace_writer_describe(
+        c->writer, &(struct metadata){CHUNK_SYMBOL, .symbol = {callee, 7, 0, "/dev/zero", "%n"}});
+    BEGIN(c, 0, MS(1), KIND_TASK, callee);
+    struct indexed *indexed = indexed_new(construct_open(c, MS(2)));
+
+    assert_details(indexed, pick(indexed, 0, MS(1), KIND_NONE),
+                   "task\nSite: zero:7\nFunction: %n\nThread: thread 0\nStart: 1 ms\nEnd: 2 ms\n"
+                   "Duration: 1.00 ms\nUnfinished: the trace ends inside it.\n"
+                   "Source\nCannot read line 7 of /dev/zero.\n"
+                   "Call stack\n%n at zero:7\nmain\\x1b[2J\ufffd at main.c:3\n");
+    indexed_free(indexed);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/picking/far-end", test_a_far_end_comes_from_the_index);
+    g_test_add_func("/picking/holder", test_a_wait_points_to_the_holder);
+    g_test_add_func("/picking/dependences", test_tasks_follow_their_dependences);
+    g_test_add_func("/picking/search", test_search_visits_every_span_in_order);
+    g_test_add_func("/picking/source-and-callers", test_source_callers_and_hostile_names);
+    return g_test_run();
+}

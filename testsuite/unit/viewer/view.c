@@ -1,0 +1,169 @@
+/* The time axis, the ruler, the layout and the settings file. */
+#include "../scratch.h"
+#include "paint/canvas.h"
+#include "picture/grid.h"
+#include "view/axis.h"
+#include "view/preferences.h"
+#include "view/ruler.h"
+
+#define ASSERT_RANGE(axis, from, to)                                                               \
+    do {                                                                                           \
+        g_assert_cmpint((axis).range.start_ns, ==, from);                                          \
+        g_assert_cmpint((axis).range.end_ns, ==, to);                                              \
+    } while (0)
+
+static void test_zoom_down_goes_back_and_then_outward(void)
+{
+    struct axis axis = {0};
+
+    axis_set_extent(&axis, (struct interval){0, MS(1000)});
+    axis_show(&axis, (struct interval){MS(400), MS(600)});
+    axis_jump(&axis, (struct interval){MS(420), MS(460)});
+    axis_zoom_in(&axis);
+    ASSERT_RANGE(axis, MS(430), MS(450));
+    axis_back(&axis);
+    ASSERT_RANGE(axis, MS(420), MS(460));
+    axis_back(&axis);
+    ASSERT_RANGE(axis, MS(400), MS(600));
+    axis_back(&axis);
+    ASSERT_RANGE(axis, MS(300), MS(700));
+    for (int i = 0; i < 3; i++)
+        axis_back(&axis);
+    ASSERT_RANGE(axis, 0, MS(1000));
+}
+
+static void test_the_view_stays_within_bounds(void)
+{
+    struct axis axis = {0};
+
+    axis_set_extent(&axis, (struct interval){MS(100), MS(900)});
+    axis_zoom(&axis, 4, 0.25);
+    ASSERT_RANGE(axis, MS(250), MS(450));
+    axis_pan(&axis, 50);
+    ASSERT_RANGE(axis, MS(700), MS(900));
+    axis_fit(&axis, (struct interval){MS(200), MS(280)});
+    ASSERT_RANGE(axis, MS(190), MS(290));
+    for (int i = 0; i < 3 * AXIS_HISTORY; i++)
+        axis_jump(&axis, (struct interval){MS(200 + i), MS(200 + i)});
+    g_assert_cmpint(interval_ns(axis.range), ==, LEAST_RANGE_NS);
+    axis_back(&axis);
+    g_assert_cmpint(axis.range.start_ns, ==, MS(200 + 3 * AXIS_HISTORY - 2));
+    axis_set_extent(&axis, (struct interval){0, 0});
+    ASSERT_RANGE(axis, 0, LEAST_RANGE_NS);
+}
+
+static void test_panning_keeps_the_columns(void)
+{
+    const struct grid before = grid_of((struct interval){1000003, 8000010}, 1154);
+    const struct grid after = grid_of((struct interval){1234570, 8234577}, 1154);
+
+    g_assert_cmpfloat(grid_time(after, 0), ==, grid_time(before, after.first - before.first));
+    g_assert_cmpfloat(after.first - before.first, ==, 39);
+}
+
+static void assert_ticks(int64_t from_ns, int64_t to_ns, const char *expected)
+{
+    const struct ruler ruler = ruler_new((struct interval){from_ns, to_ns}, 10);
+    g_autofree char *origin = exact_time_text(ruler.origin_ns);
+    g_autofree char *first = ruler_label(&ruler, ruler.first_ns);
+    g_autofree char *second = ruler_label(&ruler, ruler.first_ns + ruler.step_ns);
+    g_autofree char *all = g_strjoin(" | ", origin, first, second, NULL);
+
+    g_assert_cmpstr(all, ==, expected);
+}
+
+static void test_the_ruler_changes_units(void)
+{
+    assert_ticks(0, MS(40000), "0 s | 0 s | 5 s");
+    assert_ticks(0, MS(360), "0 s | 0.00 s | 0.05 s");
+    assert_ticks(MS(251), MS(270), "0 s | 252 ms | 254 ms");
+    assert_ticks(US(12204310), US(12204400), "12.204 s | +310 \u00b5s | +320 \u00b5s");
+    assert_ticks(MS(3600000) + 1, MS(3600000) + 101, "3600 s | +10 ns | +20 ns");
+}
+
+static void assert_apart_and_inside(const struct layout *layout, const struct rect *rects,
+                                    int count)
+{
+    for (int i = 0; i < count; i++) {
+        g_assert_cmpint(rects[i].height, >=, 0);
+        g_assert_cmpint(rect_bottom(rects[i]), <=, layout->window.height);
+        g_assert_cmpint(rect_right(rects[i]), <=, layout->window.width);
+        for (int j = 0; j < i; j++)
+            g_assert_cmpint(rect_intersection(rects[i], rects[j]).width, ==, 0);
+    }
+}
+
+static void test_nothing_overlaps_at_any_size(void)
+{
+    for (int width = 400; width <= 2560; width += 97) {
+        for (int halves = 2; halves <= 6; halves++) {
+            const struct layout l =
+                layout_new(&(struct layout_request){width * halves / 2, width * halves / 3,
+                                                    halves / 2.0, true, true, true, 5, 20, 104});
+            const struct rect areas[] = {l.toolbar, l.notices, l.overview,  l.detail,
+                                         l.ruler,   l.names,   l.scrollbar, l.lanes,
+                                         l.legend,  l.panel,   l.status};
+
+            assert_apart_and_inside(&l, areas, G_N_ELEMENTS(areas));
+            assert_apart_and_inside(&l, l.controls, COMMAND_COUNT);
+            g_assert_cmpint(l.lanes.height, >, 0);
+            g_assert_cmpint(l.controls[COMMAND_LEGEND].width, >, 0);
+            g_assert_cmpint(l.controls[COMMAND_SEARCH].width > 0, >=, width >= 1280);
+        }
+    }
+}
+
+static void test_the_thumb_and_its_inverse(void)
+{
+    const struct layout layout = layout_new(&(struct layout_request){1280, 720, 1, true});
+    const struct rect bar = layout.scrollbar;
+    const int most = 3 * bar.height;
+
+    g_assert_cmpint(layout_thumb(&layout, bar.height, 0).height, ==, 0);
+    g_assert_cmpint(layout_thumb(&layout, 4 * bar.height, 0).height, ==, bar.height / 4);
+    g_assert_cmpint(rect_bottom(layout_thumb(&layout, 4 * bar.height, most)), ==, rect_bottom(bar));
+    g_assert_cmpint(layout_scroll_for_thumb(&layout, 4 * bar.height, 5000), ==, most);
+    g_assert_cmpint(layout_scroll_for_thumb(&layout, 4 * bar.height, -5), ==, 0);
+}
+
+static void test_settings_come_back_or_fall_back(void)
+{
+    static const char *const damaged[] = {"", "\x01\xff", "[tlogview]\nsort=work\nsize=9x9\n",
+                                          "[tlogview]\nview=pie\n", "[other]\n"};
+    const struct preferences saved = {
+        900, 500, VIEW_SITES, COLOR_BY_CORE, PALETTE_COLOR_BLIND, SORT_NAME_DOWN};
+    const struct preferences defaults = preferences_default();
+    char *directory = scratch_new();
+    g_autofree char *path = g_build_filename(directory, "new", "tlogview.ini", NULL);
+    struct preferences read;
+
+    g_assert_true(preferences_load(&read, path, NULL));
+    g_assert_true(preferences_save(&saved, path, NULL));
+    g_assert_true(preferences_load(&read, path, NULL));
+    g_assert_cmpmem(&read, sizeof read, &saved, sizeof saved);
+    g_file_set_contents(path, "[tlogview]\r\nsort = Work \r\nlater=1\r\n", -1, NULL);
+    g_assert_true(preferences_load(&read, path, NULL));
+    g_assert_cmpint(read.sort, ==, SORT_WORK);
+    for (size_t i = 0; i < G_N_ELEMENTS(damaged); i++) {
+        g_autoptr(GError) error = NULL;
+
+        g_file_set_contents(path, damaged[i], -1, NULL);
+        g_assert_false(preferences_load(&read, path, &error));
+        g_assert_true(g_str_has_prefix(error->message, path));
+        g_assert_cmpmem(&read, sizeof read, &defaults, sizeof defaults);
+    }
+    scratch_free(directory);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/view/zoom-down", test_zoom_down_goes_back_and_then_outward);
+    g_test_add_func("/view/bounds", test_the_view_stays_within_bounds);
+    g_test_add_func("/view/no-shimmer", test_panning_keeps_the_columns);
+    g_test_add_func("/view/ruler", test_the_ruler_changes_units);
+    g_test_add_func("/view/layout", test_nothing_overlaps_at_any_size);
+    g_test_add_func("/view/thumb", test_the_thumb_and_its_inverse);
+    g_test_add_func("/view/settings", test_settings_come_back_or_fall_back);
+    return g_test_run();
+}
