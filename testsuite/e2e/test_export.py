@@ -229,7 +229,7 @@ def test_replacing_keeps_links_and_permissions(small):
 
 def test_pipe_is_written_through(small):
     os.mkfifo("pipe")
-    with subprocess.Popen(["cp", "pipe", "copy.json"]):
+    with subprocess.Popen(["timeout", "60", "cp", "pipe", "copy.json"]):
         export("perfetto", "pipe", small)
     assert pathlib.Path("pipe").is_fifo() and read_perfetto("copy.json")
 
