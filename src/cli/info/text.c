@@ -116,7 +116,7 @@ static void print_kinds(const struct thread_overview *threads, size_t count, con
             continue;
         if (heading)
             print_heading(g_steal_pointer(&heading));
-        print_total(kind, events, (int64_t)MIN(total_ns, INT64_MAX / 2), "");
+        print_total(kind, events, (int64_t)MIN(total_ns, 0x1p62), "");
     }
 }
 
