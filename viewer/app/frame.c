@@ -119,7 +119,7 @@ static void order_images(struct app *app)
     for (size_t i = scene->first_delivered; i < MIN(bottom + ROWS_AHEAD, scene->rows->len); i++) {
         const struct row *row = rows_at(scene->rows, i);
 
-        if (row->type == ROW_LANE)
+        if (row->type == ROW_LANE && (scene->interactive || scene->census))
             g_array_append_vals(rows, &(struct ordered_row){row->content, row->shape}, 1);
     }
     studio_order(app->studio, &(struct order){

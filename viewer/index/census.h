@@ -35,6 +35,6 @@ struct census {
 struct census *census_new(const struct index *index);
 void census_free(struct census *census);
 
-/* The mean measure (see `box_measure_ns`) of the other instances; 0 if this one is no outlier. */
+/* The mean measure (see `span_measure_ns`) of the other instances; 0 if this one is no outlier. */
 double census_outlier(const struct census *census, enum kind kind, uint32_t site,
                       double measure_ns);

@@ -4,7 +4,10 @@
 
 enum { PART_RECORDS = 1 << 18 };
 
-static void divide_lane(struct lane_index *indexed)
+/* A lane with few records is still cut finely in time, as far as a budget for all lanes allows. */
+enum { FINEST_CUTS = 8192, CUTS_FOR_ALL_LANES = 1 << 20 };
+
+static void divide_lane(struct lane_index *indexed, uint64_t least_cuts)
 {
     const struct lane *lane = indexed->lane;
     const struct interval window = lane->process->window;
@@ -32,7 +35,7 @@ static void divide_lane(struct lane_index *indexed)
 
     indexed->range = range;
     indexed->usual_summary_ns =
-        (range.end_ns - range.start_ns) / (int64_t)(records / SUMMARY_RECORDS + 1);
+        (range.end_ns - range.start_ns) / (int64_t)MAX(records / SUMMARY_RECORDS + 1, least_cuts);
     indexed->part_count = parts->len;
     indexed->parts = (struct part *)g_array_free(parts, FALSE);
 }
@@ -78,7 +81,7 @@ struct index *index_new(const struct trace *trace)
     for (size_t i = 0; i < index->lane_count; i++) {
         struct lane_index *lane = &index->lanes[i];
 
-        divide_lane(lane);
+        divide_lane(lane, MIN(CUTS_FOR_ALL_LANES / index->lane_count, FINEST_CUTS));
         g_hash_table_insert(index->by_lane, (void *)lane->lane, lane);
         for (size_t p = 0; p < lane->part_count; p++) {
             g_ptr_array_add(index->parts, &lane->parts[p]);

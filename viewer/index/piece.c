@@ -2,6 +2,7 @@
 
 enum {
     RECORDS_PER_SHARE = 16, /* bounds the index's size on a lane with very many sites */
+    FREE_SHARES = 8,
     DEEPEST_BOX = 128,
     LEAST_PREEMPTION_US = 100,
 };
@@ -64,6 +65,7 @@ static void close_summary(struct builder *builder, int64_t end_ns)
     g_array_set_size(builder->listed, 0);
     builder->previous_start_ns = builder->start_ns;
     builder->start_ns = end_ns;
+    piece->records += builder->records;
     builder->records = 0;
 }
 
@@ -84,44 +86,9 @@ ALWAYS_INLINE void add_stretch(struct builder *builder, uint32_t activity, int64
     pending_of(builder, activity)->ns += to_ns - from_ns;
     if (UNLIKELY(builder->records >= SUMMARY_RECORDS ||
                  to_ns - builder->start_ns > 2 * builder->usual_summary_ns) &&
-        builder->records >= RECORDS_PER_SHARE * builder->listed->len)
+        builder->records + RECORDS_PER_SHARE * FREE_SHARES >=
+            RECORDS_PER_SHARE * builder->listed->len)
         close_summary(builder, to_ns);
-}
-
-struct box box_of_step(const struct step *step)
-{
-    const struct span *span = step->event.span;
-    bool is_region = span->kind == KIND_USER;
-
-    return (struct box){
-        .start_ns = span->start,
-        .end_ns = step->event.time_ns,
-        .detail = (int64_t)span->argument[is_region ? 0 : 1],
-        .activity = step->subject,
-        .depth = (uint16_t)step->event.depth,
-        .flags = span->flags,
-        .leaf = step->leaf,
-    };
-}
-
-double box_measure_ns(const struct box *box, enum kind kind)
-{
-    double duration_ns = (double)(box->end_ns - box->start_ns);
-
-    switch (kind) {
-    case KIND_PARALLEL:
-    case KIND_USER:
-        return duration_ns;
-    case KIND_TASK:
-        return box->leaf ? duration_ns : -1;
-    case KIND_CHUNK:
-        return box->detail > 0 ? duration_ns / (double)box->detail : -1;
-    case KIND_CRITICAL:
-    case KIND_LOCK:
-        return box->detail <= box->end_ns ? (double)(box->end_ns - box->detail) : -1;
-    default:
-        return -1;
-    }
 }
 
 ALWAYS_INLINE void add_end(struct builder *builder, const struct step *step)
@@ -130,8 +97,8 @@ ALWAYS_INLINE void add_end(struct builder *builder, const struct step *step)
 
     if ((span->flags & SPAN_GOES_ON) && !builder->ends_lane)
         return;
-    struct box box = box_of_step(step);
-    double measure_ns = box_measure_ns(&box, span->kind);
+    const double measure_ns = span_measure_ns(span->kind, span->start, step->event.time_ns,
+                                              (int64_t)span->argument[1], step->leaf);
 
     if (measure_ns >= 0) {
         struct moments *instances =
@@ -141,9 +108,12 @@ ALWAYS_INLINE void add_end(struct builder *builder, const struct step *step)
         instances->sum_ns += measure_ns;
         instances->squares += measure_ns * measure_ns;
     }
-    if (UNLIKELY(span->start <= builder->previous_start_ns) && box.depth < DEEPEST_BOX &&
-        span->kind != KIND_FORK)
+    if (UNLIKELY(span->start <= builder->previous_start_ns) && step->event.depth < DEEPEST_BOX &&
+        span->kind != KIND_FORK) {
+        struct box box = box_of_step(step);
+
         g_array_append_val(builder->piece->boxes, box);
+    }
 }
 
 static void add_preemption(struct piece *piece, const struct step *step)
@@ -277,4 +247,12 @@ size_t piece_find_summary(const struct piece *piece, int64_t time_ns)
             high = middle;
     }
     return low;
+}
+
+uint64_t piece_records_in(const struct piece *piece, struct interval range)
+{
+    const size_t first = piece_find_summary(piece, range.start_ns);
+    const size_t last = piece_find_summary(piece, range.end_ns);
+
+    return piece->records * (last + 1 - first) / piece_summary_count(piece);
 }

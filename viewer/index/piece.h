@@ -73,6 +73,7 @@ struct piece {
     GArray *shares;      /* struct share */
     GArray *boxes;       /* by their end: the spans that reach over a whole summary */
     GArray *preemptions; /* struct preemption */
+    uint64_t records;
     struct id_range tasks_created;
     struct id_range tasks_run;
     struct data_ids data[HUES];
@@ -103,10 +104,36 @@ static inline const struct activity *piece_activity(const struct piece *piece, s
 /* The summary that holds a time, or the nearest. */
 size_t piece_find_summary(const struct piece *piece, int64_t time_ns);
 
+/* Roughly. */
+uint64_t piece_records_in(const struct piece *piece, struct interval range);
+
 /* For a step that ends a span. */
-struct box box_of_step(const struct step *step);
+static inline struct box box_of_step(const struct step *step)
+{
+    const struct span *span = step->event.span;
+
+    return (struct box){
+        .start_ns = span->start,
+        .end_ns = step->event.time_ns,
+        .detail = (int64_t)span->argument[span->kind == KIND_USER ? 0 : 1],
+        .activity = step->subject,
+        .depth = (uint16_t)step->event.depth,
+        .flags = span->flags,
+        .leaf = step->leaf,
+    };
+}
 
 /* The time by which instances of a kind are compared; negative if this one is not. */
-double box_measure_ns(const struct box *box, enum kind kind);
+ALWAYS_INLINE double span_measure_ns(enum kind kind, int64_t start_ns, int64_t end_ns,
+                                     int64_t detail, bool leaf)
+{
+    if (kind == KIND_CHUNK && detail > 0)
+        return (double)(end_ns - start_ns) / (double)detail;
+    if (kind == KIND_PARALLEL || kind == KIND_USER || (kind == KIND_TASK && leaf))
+        return (double)(end_ns - start_ns);
+    if ((kind == KIND_CRITICAL || kind == KIND_LOCK) && detail <= end_ns)
+        return (double)(end_ns - detail);
+    return -1;
+}
 
 void data_ids_add(struct data_ids *ids, int64_t id);

@@ -119,10 +119,12 @@ static void mark_unfinished(const struct drawing *drawing, const struct track *t
 static bool is_outlier(const struct drawing *drawing, const struct wide_box *wide)
 {
     const struct activity *activity = &wide->activity;
+    const struct box *box = &wide->box;
 
     return drawing->lens->census &&
            census_outlier(drawing->lens->census, activity->kind, activity_own_site(activity),
-                          box_measure_ns(&wide->box, activity->kind)) > 0;
+                          span_measure_ns(activity->kind, box->start_ns, box->end_ns, box->detail,
+                                          box->leaf)) > 0;
 }
 
 void boxes_decorate(const struct drawing *drawing)
@@ -141,7 +143,7 @@ void boxes_decorate(const struct drawing *drawing)
 
         if (at.from >= 0 && at.from < width && (kind == KIND_TASK || kind == KIND_USER))
             draw_edge(drawing, track, at.from);
-        if (is_outlier(drawing, wide))
+        if (track->height >= LEAST_MARKED_PX && is_outlier(drawing, wide))
             mark_outlier(drawing, track, at);
         if ((wide->box.flags & SPAN_UNFINISHED) && at.to <= width)
             mark_unfinished(drawing, track, at);

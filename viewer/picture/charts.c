@@ -1,7 +1,22 @@
 #include "picture/charts.h"
 
-/* A chart sums every lane, not just those in sight, so a large one takes wider summaries as is. */
-enum { SHARP_RECORDS = 20000000, LARGE_CHART_BLUR = 8 };
+/* A chart sums every lane, not just those in sight: beyond so many records it reads none. */
+enum { MOST_DECODED_RECORDS = 12000000 };
+
+static uint64_t records_in(const struct index *index, struct interval range)
+{
+    uint64_t records = 0;
+
+    for (size_t i = 0; i < index->lane_count; i++) {
+        for (size_t p = 0; p < index->lanes[i].part_count; p++) {
+            const struct part *part = &index->lanes[i].parts[p];
+
+            if (interval_overlaps(part->range, range))
+                records += piece_records_in(part_piece(part), range);
+        }
+    }
+    return records;
+}
 
 struct chart *chart_ref(struct chart *chart)
 {
@@ -30,7 +45,6 @@ void chart_job_aim(struct chart_job *job, const struct index *index, struct grid
     job->building->grid = grid;
     job->building->working = g_new0(float, (size_t)grid.width * index->trace->runs->len);
     job->next_lane = job->lanes_done = 0;
-    job->blur = index->records > SHARP_RECORDS ? LARGE_CHART_BLUR : 1;
     if (index->lane_count == 0) {
         chart_unref(job->finished);
         job->finished = g_steal_pointer(&job->building);
@@ -42,12 +56,15 @@ bool chart_job_work(struct chart_job *job, const struct index *index, GMutex *lo
     if (!job->building || job->next_lane == index->lane_count)
         return false;
     struct chart *chart = chart_ref(job->building);
+
+    if (job->next_lane == 0)
+        job->from_summaries = records_in(index, grid_range(chart->grid)) > MOST_DECODED_RECORDS;
     const struct lane_index *lane = &index->lanes[job->next_lane++];
-    const double blur = job->blur;
+    const bool from_summaries = job->from_summaries;
 
     g_mutex_unlock(lock);
     g_autofree float *working = g_new0(float, chart->grid.width);
-    columns_add_work(lane, chart->grid, blur, working);
+    columns_add_work(lane, chart->grid, from_summaries, working);
     g_mutex_lock(lock);
 
     for (int x = 0; x < chart->grid.width; x++)

@@ -9,7 +9,7 @@ struct chart_job {
     struct chart *building; /* NULL when there is nothing to do */
     size_t next_lane;
     size_t lanes_done;
-    double blur;
+    bool from_summaries;
 };
 
 /* Starts over, unless the job already has that grid. */

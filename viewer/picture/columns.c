@@ -254,7 +254,7 @@ static void order_boxes(GArray *boxes)
 }
 
 static struct columns *run_query(const struct lens *lens, const struct row_content *row,
-                                 struct grid grid, double blur)
+                                 struct grid grid, bool from_summaries)
 {
     struct columns *columns = g_new0(struct columns, 1);
     struct query query = {
@@ -262,7 +262,7 @@ static struct columns *run_query(const struct lens *lens, const struct row_conte
         .row = row,
         .columns = columns,
         .range = grid_range(grid),
-        .widest_summary_ns = blur * grid.step_ns,
+        .widest_summary_ns = from_summaries ? HUGE_VAL : grid.step_ns,
         .least_box_ns = lens ? LEAST_BOX_PX * grid.step_ns : HUGE_VAL,
     };
 
@@ -284,7 +284,7 @@ static struct columns *run_query(const struct lens *lens, const struct row_conte
 struct columns *columns_new(const struct lens *lens, const struct row_content *row,
                             struct grid grid)
 {
-    return run_query(lens, row, grid, 1);
+    return run_query(lens, row, grid, false);
 }
 
 void columns_free(struct columns *columns)
@@ -297,9 +297,11 @@ void columns_free(struct columns *columns)
     g_free(columns);
 }
 
-void columns_add_work(const struct lane_index *lane, struct grid grid, double blur, float *working)
+void columns_add_work(const struct lane_index *lane, struct grid grid, bool from_summaries,
+                      float *working)
 {
-    struct columns *columns = run_query(NULL, &(struct row_content){lane, NO_SITE}, grid, blur);
+    struct columns *columns =
+        run_query(NULL, &(struct row_content){lane, NO_SITE}, grid, from_summaries);
 
     for (int x = 0; x < grid.width; x++)
         working[x] += columns->tracks[BAR_TRACK][x].share[INK_PLAIN];

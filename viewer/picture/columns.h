@@ -31,8 +31,6 @@ struct columns *columns_new(const struct lens *lens, const struct row_content *r
                             struct grid grid);
 void columns_free(struct columns *columns);
 
-/*
- * Adds to each of `working` the share of that column in which the lane did work. Summaries up to
- * `blur` columns wide are taken as they are.
- */
-void columns_add_work(const struct lane_index *lane, struct grid grid, double blur, float *working);
+/* Adds to each of `working` the share of that column in which the lane did work. */
+void columns_add_work(const struct lane_index *lane, struct grid grid, bool from_summaries,
+                      float *working);

@@ -3,6 +3,9 @@
 
 #include "picture/image.h"
 
+/* On a thinner track, hatching and flags would hide the colour. */
+enum { LEAST_MARKED_PX = 8 };
+
 /* One track of the row. */
 struct track {
     const struct pixel_column *columns;

@@ -163,7 +163,8 @@ struct image *image_new(const struct lens *lens, const struct row_content *row,
         for (int x = 0; x < grid.width; x++)
             if (!fill_edge(&drawing, &drawing.tracks[track], x))
                 fill_column(&drawing, &drawing.tracks[track], x);
-    hatch_preemption(&drawing);
+    if (shape.bar_px >= LEAST_MARKED_PX)
+        hatch_preemption(&drawing);
     boxes_decorate(&drawing);
     lines_draw(&drawing);
     boxes_find_labels(&drawing);

@@ -99,8 +99,8 @@ static void add_arguments(GArray *sheet, const struct span *span)
 static void add_remarks(GArray *sheet, const struct lens *lens, const struct pick *pick)
 {
     const struct span *span = &pick->span;
-    const struct box box = {span->start, span->end, (int64_t)span->argument[1], .leaf = pick->leaf};
-    const double measure_ns = box_measure_ns(&box, span->kind);
+    const double measure_ns =
+        span_measure_ns(span->kind, span->start, span->end, (int64_t)span->argument[1], pick->leaf);
     const double usual_ns =
         lens->census ? census_outlier(lens->census, span->kind, span->site, measure_ns) : 0;
     const int64_t preempted_ns =
