@@ -1,6 +1,3 @@
-# Each area adds its GLib test programs to unit_tests as name: [sources, dependencies].
-unit_tests = {}
-
 subdir('trace')
 subdir('analysis')
 subdir('export')

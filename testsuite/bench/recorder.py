@@ -1,0 +1,170 @@
+#!/usr/bin/python3
+"""What the recorder costs, beside no tool, the least a tool can do, and EZTrace.
+
+    testsuite/bench/recorder.py [--rounds N] [PART...]
+
+The parts are overhead, size, limits and reading, and by default all run; instructions counts them
+with valgrind instead. Build first with testsuite/run. EZTrace is left out unless it is installed.
+"""
+
+import argparse
+import os
+import pathlib
+import re
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+
+HERE = pathlib.Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent / "e2e"))
+
+from harness import CLANG_14, CLANG_19, CLANG_TOOLCHAINS, LIBRARY, OMPTLOG  # noqa: E402
+from harness import build, execute, info  # noqa: E402
+
+COUNTS = {"region": 200000, "barrier": 500000, "critical": 500000, "task": 500000, "chunk": 1000000,
+          "cg": 3000, "sort": 2000000}
+CONSTRUCTS = ("region", "barrier", "critical", "task")
+HAS_EZTRACE = shutil.which("eztrace") is not None
+OUTPUT = pathlib.Path("output")
+
+
+def variables(tool):
+    recording = {"OMP_TOOL_LIBRARIES": LIBRARY, "OMPTLOG_QUIET": 1, "OMPTLOG_MAX_SIZE": 0}
+    floor = build(HERE / "recorder" / "floor.c", CLANG_14, openmp=False, shared=True)
+    return {"floor": {"OMP_TOOL_LIBRARIES": floor},
+            "omptlog": {**recording, "OMPTLOG_MAX_RECORDS": 0},
+            "truncated": {**recording, "OMPTLOG_MAX_RECORDS": 1000}}.get(tool, {})
+
+
+def run(tool, name, toolchain, threads, count=None, wrapper=()):
+    """The figures that the program prints, with the bytes that the tool wrote and the wall time."""
+    program = build(HERE / "recorder" / "workloads.c", toolchain)
+    env = {"OMP_NUM_THREADS": threads, **variables(tool)}
+    wrapper = ("eztrace", "-t", "ompt") if tool == "eztrace" else wrapper
+    shutil.rmtree(OUTPUT, ignore_errors=True)
+    OUTPUT.mkdir()
+    start = time.perf_counter()
+    result = execute(*wrapper, program, name, count or COUNTS[name], env=env, cwd=OUTPUT)
+    wall_ms = (time.perf_counter() - start) * 1000
+    return {"wall_ms": wall_ms, "stderr": result.stderr, **figures(result.stdout),
+            "bytes": sum(path.stat().st_size for path in OUTPUT.rglob("*") if path.is_file())}
+
+
+def figures(text):
+    return {key: float(value) for key, value in re.findall(r"(\w+)=([\d.]+)", text)}
+
+
+def interleave(rounds, tools, key, *workload):
+    """{tool: its figure in each round}"""
+    table = [[run(tool, *workload)[key] for tool in tools] for _ in range(rounds)]
+    return dict(zip(tools, zip(*table)))
+
+
+def added(samples, tool):
+    """The median over rounds of what the tool adds, and half the interquartile range."""
+    differences = [with_tool - without for with_tool, without in zip(samples[tool], samples["none"])]
+    low, middle, high = statistics.quantiles(differences, n=4)
+    return middle, (high - low) / 2
+
+
+def ratio(over, under):
+    return f"{over / under:5.2f}" if over > 0 and under > 0 else "    -"
+
+
+def cases():
+    for threads in (1, 2):
+        for toolchain in CLANG_TOOLCHAINS:
+            yield toolchain, threads, f"libomp {toolchain.name[-2:]}, {threads} thread(s)"
+
+
+def overhead(rounds):
+    tools = ("none", "floor", "omptlog", "truncated") + ("eztrace",) * HAS_EZTRACE
+    for toolchain, threads, label in cases():
+        print(f"\n{label}: ns untraced, then added, per construct, CG step or sorted key\n"
+              f"{'':9}" + "".join(f"{tool:>16}" for tool in tools) + "  /floor trunc/  ez/")
+        advantages = []
+        for name in [name for name in COUNTS if name != "chunk" or threads > 1]:
+            samples = interleave(rounds, tools, "ns", name, toolchain, threads)
+            cost = {tool: added(samples, tool) for tool in tools[1:]}
+            ours, theirs = cost["omptlog"][0], cost.get("eztrace", (0,))[0]
+            print(f"{name:9}{statistics.median(samples['none']):16.1f}"
+                  + "".join(f"{middle:9.1f} ±{spread:<5.0f}" for middle, spread in cost.values()),
+                  "", ratio(ours, cost["floor"][0]), ratio(cost["truncated"][0], ours),
+                  ratio(theirs, ours), flush=True)
+            if name in CONSTRUCTS and ours > 0 and theirs > 0:
+                advantages.append(theirs / ours)
+        if len(advantages) == len(CONSTRUCTS):
+            print(f"EZTrace adds {statistics.geometric_mean(advantages):.1f}x as much")
+
+
+def size(_):
+    print("\nbytes per OMPT event (the floor's callbacks on libomp 19, which reports chunks)")
+    for toolchain, threads, label in cases():
+        row = []
+        for name in [name for name in COUNTS if name != "chunk" or threads > 1]:
+            ours = run("omptlog", name, toolchain, threads)["bytes"]
+            row.append(f"{name} {ours / run('floor', name, CLANG_19, threads)['events']:.2f}")
+        if HAS_EZTRACE:
+            row.append(f"EZTrace's sort {run('eztrace', name, toolchain, threads)['bytes'] / ours:.0f}x")
+        print(f"{label}: " + ", ".join(row), flush=True)
+
+
+def limits(rounds):
+    tools = ("none", "omptlog")
+    print()
+    for toolchain, threads, label in cases():
+        share = added(interleave(rounds, tools, "outside", "paced", toolchain, threads, 10000), "omptlog")
+        start = added(interleave(8 * rounds, tools, "wall_ms", "region", toolchain, threads, 1), "omptlog")
+        memory = [added(interleave(3, tools, "peak_kb", "task", toolchain, threads, count), "omptlog")[0]
+                  for count in (300000, 3000000)]
+        print(f"{label}: {100 * share[0]:.2f}% ±{100 * share[1]:.2f} slower at 100,000 events/s; "
+              f"start plus exit {start[0]:.2f} ±{start[1]:.2f} ms; "
+              f"memory {memory[0]:.0f} kB in all, {memory[1]:.0f} kB ten times as long", flush=True)
+    program = build(HERE / "recorder" / "api.c", CLANG_14, api=True, openmp=False)
+    for tool in tools:
+        runs = [figures(execute(program, env=variables(tool), cwd=OUTPUT).stdout) for _ in range(rounds)]
+        pair, counter = (statistics.median(each[key] for each in runs) for key in ("pair", "counter"))
+        print(f"enter plus leave under {tool}: {pair:.1f} ns, {pair / counter:.1f} counter reads")
+
+
+def reading(rounds):
+    print("\nmillion records a second that `omptlog info` decodes on one core")
+    for name, count in (("barrier", 15000000), ("task", 10000000), ("sort", 40000000), ("cg", 100000)):
+        run("omptlog", name, CLANG_19, 1, count)
+        rates = []
+        for _ in range(rounds):
+            start = time.perf_counter()
+            execute(OMPTLOG, "info", OUTPUT)
+            rates.append(1e-6 / (time.perf_counter() - start))
+        records = info(OUTPUT)["records"]
+        print(f"{name}: {records * statistics.median(rates):.0f} ({records / 1e6:.1f} million records)")
+
+
+def instructions(_):
+    def count(tool, name, repeats):
+        text = run(tool, name, CLANG_19, 1, repeats, ("valgrind", "--tool=callgrind"))["stderr"]
+        return int(re.search(r"Collected : (\d+)", text)[1])
+
+    print("\ninstructions added per construct, libomp 19, 1 thread")
+    for name in CONSTRUCTS:
+        each = {tool: (count(tool, name, 200000) - count(tool, name, 100000)) / 100000
+                for tool in ("none", "floor", "omptlog", "truncated")}
+        print(name, *(f"{tool} {each[tool] - each['none']:.0f}" for tool in list(each)[1:]))
+
+
+def main():
+    parts = {part.__name__: part for part in (overhead, size, limits, reading, instructions)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("parts", nargs="*", metavar="PART", choices=[[], *parts])
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as directory:
+        os.chdir(directory)
+        for name in arguments.parts or list(parts)[:-1]:
+            parts[name](max(arguments.rounds, 2))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,51 @@
+#include "exercise.h"
+
+#include "analysis/report/report.h"
+#include "analysis/summary/summary.h"
+#include "trace/merge.h"
+
+static void read_events(const struct run *run, int64_t from_ns, int64_t to_ns)
+{
+    struct merge *merge = merge_run(run, from_ns, to_ns);
+    int64_t last_ns = from_ns;
+    int64_t open = 0;
+
+    for (struct event event; merge_next(merge, &event); last_ns = event.time_ns) {
+        g_assert_true(event.time_ns >= last_ns && event.time_ns <= MIN(to_ns, run->duration_ns));
+        g_assert_true(event.span->start <= event.time_ns);
+        g_assert_true(event.span->site < run->trace->sites->len);
+        open += (event.edge == EDGE_BEGIN) - (event.edge == EDGE_END);
+    }
+    g_assert_true(open == 0);
+    merge_free(merge);
+}
+
+static void analyse(const struct run *run)
+{
+    struct report *report = report_new(run, &(struct report_options){.to_ns = INT64_MAX}, NULL);
+    int64_t sum_ns = 0;
+
+    summary_free(summary_new(run));
+    if (!report)
+        return;
+    for (int i = 0; i < CLASS_COUNT; i++)
+        sum_ns += report->time_ns[i];
+    g_assert_true(sum_ns == report->window_ns * report->threads);
+    report_free(report);
+}
+
+void exercise(const uint8_t *data, size_t size)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new(data, size);
+    struct trace *trace = trace_open_bytes("input", bytes, NULL);
+
+    for (unsigned i = 0; trace && i < trace->runs->len; i++) {
+        const struct run *run = trace_run(trace, i);
+
+        read_events(run, 0, INT64_MAX);
+        analyse(run);
+        process_settle_holds(run_process(run, 0), NULL, NULL);
+        read_events(run, run->duration_ns / 2, run->duration_ns);
+    }
+    trace_free(trace);
+}
