@@ -13,6 +13,9 @@ add_project_arguments(
     '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2', '-Wundef', '-Wvla',
     '-Wwrite-strings', '-Wpointer-arith', '-Wdouble-promotion', '-Wno-missing-field-initializers'),
   language: 'c')
+if get_option('b_sanitize') != 'none'
+  add_project_arguments('-DOMPTLOG_SANITIZED', language: 'c')
+endif
 
 threads_dep = dependency('threads')
 zstd_dep = dependency('libzstd', version: '>=1.4.0')

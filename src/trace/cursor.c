@@ -374,7 +374,7 @@ struct lane_cursor *lane_cursor_new(const struct lane *lane, int64_t from_ns, in
 {
     struct lane_cursor *cursor = g_new0(struct lane_cursor, 1);
     const struct interval *window = &lane->process->window;
-    const GArray *late = g_atomic_pointer_get(&lane->late_releases);
+    const GArray *late = __atomic_load_n(&lane->late_releases, __ATOMIC_ACQUIRE);
     struct event skipped;
 
     from_ns = MAX(from_ns, window->start_ns);
