@@ -161,7 +161,7 @@ static bool show_frame(struct window *window, GError **error)
     if (!follow_size(window, surface, error))
         return false;
     g_atomic_int_set(&wake_is_pending, false);
-    app_update(app, PATIENCE_US);
+    app_update(app, app->scene.delivery.exact ? PATIENCE_US : 0);
 
     const struct canvas canvas = {surface->pixels, surface->pitch / 4, app->scene.layout.window};
     paint_scene(&app->scene, &window->fonts, &canvas, &app->painted);

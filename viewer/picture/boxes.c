@@ -157,9 +157,9 @@ static unsigned plain_ink(const struct drawing *drawing, int index, int x)
 
     if (!track->owner[x] || (index == BAR_TRACK && drawing->clear_lines[x]))
         return INK_BLANK;
-    for (unsigned ink = STATE_PARALLEL; ink < FILL_INKS; ink++)
-        if (track->columns[x].share[ink] >= PLAIN_SHARE)
-            return ink;
+    for (int i = 0; i < drawing->ink_count; i++)
+        if (track->columns[x].share[drawing->inks[i]] >= PLAIN_SHARE)
+            return drawing->inks[i];
     return INK_BLANK;
 }
 

@@ -32,6 +32,8 @@ static void ink_new_activities(const struct query *query, struct inking *inking)
 
         if (query->lens)
             inks = lens_inks(query->lens, query->row, activity);
+        for (int track = 0; track < query->columns->track_count; track++)
+            query->columns->fill_inks |= 1U << inks.track[track];
         g_array_append_val(inking->inks, inks);
     }
 }
@@ -142,6 +144,8 @@ static bool needs_records(const struct query *query, const struct piece *piece, 
     const struct summary *summary = piece_summary(piece, index);
 
     return summary->records > 0 &&
+           interval_overlaps((struct interval){summary[0].start_ns, summary[1].start_ns},
+                             query->range) &&
            (double)(summary[1].start_ns - summary[0].start_ns) > query->widest_summary_ns;
 }
 

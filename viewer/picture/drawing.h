@@ -22,6 +22,8 @@ struct drawing {
     const struct columns *columns;
     struct row_shape shape;
     uint32_t color[INK_COUNT];
+    uint8_t inks[FILL_INKS]; /* the few that this row uses, in order, without the blank */
+    int ink_count;
     struct track tracks[MAX_TRACKS];
     uint64_t *clear_lines; /* per column: the event lines that stand apart, across the bar */
 };
@@ -34,8 +36,11 @@ static inline uint32_t *drawing_pixel(const struct drawing *drawing, int x, int 
 static inline void drawing_fill(const struct drawing *drawing, int x, int top, int bottom,
                                 uint32_t color)
 {
+    const size_t stride = (size_t)drawing->image->grid.width;
+    uint32_t *column = drawing_pixel(drawing, x, 0);
+
     for (int y = top; y < bottom; y++)
-        *drawing_pixel(drawing, x, y) = color;
+        column[y * stride] = color;
 }
 
 /* Before the columns are filled: finds their owners and draws the parents around them. */

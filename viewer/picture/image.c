@@ -1,5 +1,7 @@
 #include "picture/image.h"
 
+#include <string.h>
+
 #include "picture/drawing.h"
 
 enum { HATCH_PERIOD_PX = 6, HATCH_OPACITY = 120 };
@@ -30,23 +32,23 @@ static uint32_t blend_take(struct blend *blend)
 }
 
 /* The ink that fills a column; -1 if it is shared. */
-static int sole_ink(const struct pixel_column *column)
+static int sole_ink(const struct drawing *drawing, const struct pixel_column *column)
 {
-    for (int ink = 0; ink < FILL_INKS; ink++)
-        if (column->share[ink] >= WHOLE_SHARE)
-            return ink;
-    return -1;
+    for (int i = 0; i < drawing->ink_count; i++)
+        if (column->share[drawing->inks[i]] >= WHOLE_SHARE)
+            return drawing->inks[i];
+    return column->share[INK_BLANK] >= WHOLE_SHARE ? INK_BLANK : -1;
 }
 
 /* Where two wide spans meet, a stack would look like a notch; the same ink is spread evenly. */
 static bool fill_edge(const struct drawing *drawing, const struct track *track, int x)
 {
     const float *share = track->columns[x].share;
-    const int before = x > 0 ? sole_ink(&track->columns[x - 1]) : -1;
+    const int before = x > 0 ? sole_ink(drawing, &track->columns[x - 1]) : -1;
 
     if (before < 0 || x + 1 == drawing->image->grid.width || share[before] >= WHOLE_SHARE)
         return false;
-    const int after = sole_ink(&track->columns[x + 1]);
+    const int after = sole_ink(drawing, &track->columns[x + 1]);
     if (after < 0 || after == before || share[before] + share[after] < EDGE_SHARE)
         return false;
     unsigned amount = (unsigned)(256 * share[after] / (share[before] + share[after]));
@@ -64,7 +66,8 @@ static void fill_column(const struct drawing *drawing, const struct track *track
     const float height = (float)(y - top);
     struct blend blend = {0};
 
-    for (int ink = FILL_INKS - 1; ink >= STATE_PARALLEL && y > top; ink--) {
+    for (int i = drawing->ink_count - 1; i >= 0 && y > top; i--) {
+        const unsigned ink = drawing->inks[i];
         float left = track->columns[x].share[ink] * height;
 
         while (left > 0 && y > top) {
@@ -99,13 +102,13 @@ static void hatch_preemption(const struct drawing *drawing)
 
     for (int x = 0; x < grid.width; x++) {
         const unsigned opacity = (unsigned)(MIN(drawing->columns->preempted[x], 1) * HATCH_OPACITY);
+        const int first = bar->y + period - 1 - (x + bar->y + phase) % period;
 
-        for (int y = bar->y; opacity > 0 && y < bar->y + bar->height; y++) {
-            uint32_t *pixel = drawing_pixel(drawing, x, y);
-
-            if ((x + y + phase) % period < drawing->shape.line_px)
-                *pixel = color_mix(*pixel, COLOR_LANE, opacity);
-        }
+        for (int y = first; opacity > 0 && y < bar->y + bar->height + period; y += period)
+            for (int row = MAX(y - drawing->shape.line_px + 1, bar->y);
+                 row <= MIN(y, bar->y + bar->height - 1); row++)
+                *drawing_pixel(drawing, x, row) =
+                    color_mix(*drawing_pixel(drawing, x, row), COLOR_LANE, opacity);
     }
 }
 
@@ -128,6 +131,15 @@ static void place_tracks(struct drawing *drawing)
     }
 }
 
+static void choose_inks(struct drawing *drawing)
+{
+    for (unsigned ink = 0; ink < INK_COUNT; ink++)
+        drawing->color[ink] = ink_color(drawing->lens->palette, ink);
+    for (unsigned ink = STATE_PARALLEL; ink < FILL_INKS; ink++)
+        if (drawing->columns->fill_inks >> ink & 1)
+            drawing->inks[drawing->ink_count++] = ink;
+}
+
 static struct image *blank_image(struct grid grid, int height)
 {
     struct image *image = g_atomic_rc_box_new0(struct image);
@@ -137,8 +149,11 @@ static struct image *blank_image(struct grid grid, int height)
     image->height = height;
     image->pixels = g_new(uint32_t, pixels);
     image->labels = g_array_new(FALSE, FALSE, sizeof(struct label));
-    for (size_t i = 0; i < pixels; i++)
-        image->pixels[i] = COLOR_LANE;
+    for (int x = 0; x < grid.width; x++)
+        image->pixels[x] = COLOR_LANE;
+    for (int y = 1; y < height; y++)
+        memcpy(&image->pixels[(size_t)y * grid.width], image->pixels,
+               grid.width * sizeof *image->pixels);
     return image;
 }
 
@@ -155,8 +170,7 @@ struct image *image_new(const struct lens *lens, const struct row_content *row,
         .clear_lines = g_new0(uint64_t, grid.width),
     };
 
-    for (unsigned ink = 0; ink < INK_COUNT; ink++)
-        drawing.color[ink] = ink_color(lens->palette, ink);
+    choose_inks(&drawing);
     place_tracks(&drawing);
     boxes_nest(&drawing);
     for (int track = 0; track < columns->track_count; track++)

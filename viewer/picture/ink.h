@@ -19,6 +19,8 @@ enum ink {
     INK_COUNT,
 };
 
+_Static_assert(FILL_INKS <= 32 && INK_COUNT <= 64, "sets of inks are masks");
+
 enum palette { PALETTE_CLASSIC, PALETTE_COLOR_BLIND };
 
 #define COLOR_LANE 0x1c2028

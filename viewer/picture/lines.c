@@ -29,8 +29,9 @@ static void find_clear_lines(struct drawing *drawing)
 }
 
 /* The edge of a wide span is thin too, but its neighbour shows it. */
-static void add_thin_inks(const struct track *track, int width, uint64_t *ticks)
+static void add_thin_inks(const struct drawing *drawing, const struct track *track, uint64_t *ticks)
 {
+    const int width = drawing->image->grid.width;
     const float pixel = 1 / (float)MAX(track->height, 1);
 
     for (int x = 0; x < width; x++) {
@@ -38,16 +39,19 @@ static void add_thin_inks(const struct track *track, int width, uint64_t *ticks)
         const float *before = track->columns[MAX(x - 1, 0)].share;
         const float *after = track->columns[MIN(x + 1, width - 1)].share;
 
-        for (unsigned ink = STATE_PARALLEL; ink < INK_DIMMED; ink++)
+        for (int i = 0; i < drawing->ink_count && drawing->inks[i] != INK_DIMMED; i++) {
+            const unsigned ink = drawing->inks[i];
+
             if (share[ink] > 0 && share[ink] < pixel && before[ink] < pixel && after[ink] < pixel)
                 ticks[x] |= bit(ink);
+        }
     }
 }
 
 /* Divides a column among inks; with too little room the later ones win. */
 static void fill_inks(const struct drawing *drawing, int x, int top, int height, uint64_t inks)
 {
-    const int count = __builtin_popcountll(inks);
+    const int count = inks ? __builtin_popcountll(inks) : 0;
     const int right = MIN(x + drawing->shape.line_px, drawing->image->grid.width);
 
     for (int i = 0; inks; i++, inks &= inks - 1)
@@ -83,7 +87,7 @@ void lines_draw(struct drawing *drawing)
     for (int x = 0; x < width; x++)
         ticks[x] = drawing->columns->lines[x] & ~drawing->clear_lines[x];
     for (int track = 0; track < drawing->columns->track_count; track++)
-        add_thin_inks(&drawing->tracks[track], width, ticks);
+        add_thin_inks(drawing, &drawing->tracks[track], ticks);
 
     const uint64_t rare = find_rare_inks(ticks, width);
     for (int x = 0; x < width; x++)
