@@ -1,6 +1,6 @@
 /*
- * What the subcommands share. Each is one file that defines a `struct command`, listed in
- * commands.h. main.c parses its options, prints its --help and checks stdout.
+ * What the subcommands share. Each is one file that defines a `struct command`, declared here and
+ * listed in main.c. Its options are parsed, its --help printed and its output checked for it.
  */
 #pragma once
 
@@ -40,9 +40,14 @@ struct command {
     int (*run)(const struct invocation *invocation); /* returns the exit status */
 };
 
-#define X(name) extern const struct command name;
-#include "cli/commands.h"
-#undef X
+extern const struct command RUN_COMMAND;
+extern const struct command REPORT_COMMAND;
+extern const struct command SUMMARY_COMMAND;
+extern const struct command DIFF_COMMAND;
+extern const struct command INFO_COMMAND;
+extern const struct command DUMP_COMMAND;
+extern const struct command RESOLVE_COMMAND;
+extern const struct command EXPORT_COMMAND;
 
 /* Prints "omptlog: MESSAGE" on stderr as one line, with anything unsafe for a terminal escaped. */
 void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -6,11 +6,10 @@
 
 #include "cli/arguments.h"
 
+/* In the order of --help. */
 static const struct command *const COMMANDS[] = {
-#define X(name) &(name),
-#include "cli/commands.h"
-#undef X
-    NULL,
+    &RUN_COMMAND,  &REPORT_COMMAND,  &SUMMARY_COMMAND, &DIFF_COMMAND, &INFO_COMMAND,
+    &DUMP_COMMAND, &RESOLVE_COMMAND, &EXPORT_COMMAND,  NULL,
 };
 
 static void print_help(FILE *out)

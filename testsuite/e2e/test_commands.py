@@ -9,8 +9,8 @@ import time
 
 import pytest
 
-from harness import (CLANG_14, LIBRARY, OMPTLOG, ROOT, SANITIZED, build, counts, execute, info,
-                     omptlog, started, subcommands, trace)
+from harness import (BUILD, CLANG_14, GCC, LIBRARY, OMPTLOG, ROOT, SANITIZED, build, counts,
+                     execute, info, omptlog, started, subcommands, trace)
 
 
 @pytest.fixture(scope="module")
@@ -142,9 +142,21 @@ def test_deadlock_shows_while_running_and_after_death(clang):
 @pytest.mark.parametrize("source", ["symbols.c", "symbols.cpp"])
 def test_commands_under_the_sanitizers(source):
     path = trace(build(source, CLANG_14)).trace
-    program = SANITIZED / OMPTLOG.relative_to(LIBRARY.parents[1])
+    program = SANITIZED / OMPTLOG.relative_to(BUILD)
     for arguments in (["info", "--all"], ["info", "--json"], ["dump", "--all"], ["report", "--all"],
                       ["summary", "--threads"], ["diff", path], ["resolve"],
                       ["export", "--format", "csv", "-o", "-"]):
         result = execute(program, *arguments, path, env={"UBSAN_OPTIONS": "halt_on_error=1"})
         assert result.stdout and "Sanitizer" not in result.stderr
+
+
+@pytest.mark.skipif(not SANITIZED, reason="testsuite/run makes the sanitized build")
+def test_run_under_the_sanitizers():
+    # Beside the plain recorder, since a sanitized one cannot enter an ordinary program.
+    os.makedirs("src/cli")
+    os.symlink(LIBRARY.parent, "ompt")
+    program = shutil.copy(SANITIZED / OMPTLOG.relative_to(BUILD), "src/cli")
+    for built in (build("symbols.c", GCC), build("symbols.f90", GCC)):
+        result = execute(program, "run", "-o", "t.tlog", built,
+                         env={"UBSAN_OPTIONS": "halt_on_error=1"})
+        assert "Next: tlogview" in result.stderr and "Sanitizer" not in result.stderr

@@ -117,6 +117,10 @@ def test_libomp_adds_no_remarks():
     assert omptlog("run", "--quiet", program, env={"OMP_NESTED": "true"}).stderr == ""
 
 
+def test_another_tool():
+    assert "OMPT tool of its own" in untraced(build("other_tool.c", CLANG_14)).stderr
+
+
 def test_no_openmp_call():
     assert "made no OpenMP call" in untraced("--quiet", build("errand.c", GCC), "nothing").stderr
     assert "made no OpenMP call" in untraced(build("errand.c", CLANG_14), "nothing").stderr

@@ -125,9 +125,7 @@ static void inspect_module(struct linkage *linkage, Elf *elf, const char *path, 
         note_first(&linkage->libgomp, &module);
     else if (module.defines_gomp || (!name && holds_gomp_message(elf)))
         note_first(&linkage->private_gomp, &module);
-    else if (module.defines_api)
-        linkage->links_recorder = true;
-    else if (module.defines_tool)
+    else if (module.defines_tool && !module.defines_api)
         note_first(&linkage->other_tool, &module);
 }
 

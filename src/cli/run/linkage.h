@@ -14,13 +14,12 @@ struct import {
 
 /* Texts are paths, and NULL where there is no such thing. */
 struct linkage {
-    bool is_binary;     /* not a script */
-    char *libomp;       /* under whichever name */
-    char *libgomp;      /* GCC's own, loaded by its usual name */
-    char *private_gomp; /* a module that has GCC's runtime inside, or is a renamed copy of it */
-    char *other_tool;   /* a module that brings an OMPT tool of its own */
-    char *missing;      /* the name of a library that the loader cannot find */
-    bool links_recorder;
+    bool is_binary;       /* not a script */
+    char *libomp;         /* under whichever name */
+    char *libgomp;        /* GCC's own, loaded by its usual name */
+    char *private_gomp;   /* a module that has GCC's runtime inside, or is a renamed copy of it */
+    char *other_tool;     /* a module that brings an OMPT tool of its own */
+    char *missing;        /* the name of a library that the loader cannot find */
     GArray *gomp_imports; /* struct import */
 };
 

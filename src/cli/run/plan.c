@@ -106,10 +106,6 @@ static char *find_obstacle(const struct plan *plan, const char *path, const stru
             "%s is set-user-ID or set-group-ID, so the loader will not put libomp "
             "in place of libgomp. Trace a plain copy.",
             plan->program);
-    if (loaded->other_tool && !loaded->links_recorder)
-        return g_strdup_printf("%s brings an OMPT tool of its own, and OpenMP starts only one. "
-                               "Switch that tool off, or link without it.",
-                               loaded->other_tool);
     return NULL;
 }
 
@@ -173,6 +169,13 @@ void plan_explain_silence(const struct plan *plan, bool failed)
 
     if (plan->obstacle) {
         cli_say("no trace was written: %s", plan->obstacle);
+        return;
+    }
+    /* No obstacle beforehand, since many tools decline unless they are asked for. */
+    if (linkage->other_tool) {
+        cli_say("no trace was written: %s brings an OMPT tool of its own, and OpenMP starts only "
+                "one. Switch that tool off, or link without it.",
+                linkage->other_tool);
         return;
     }
     if (linkage->libomp || linkage->libgomp) {
