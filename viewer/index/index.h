@@ -51,7 +51,7 @@ struct lane_index *index_lane(const struct index *index, const struct lane *lane
 /* NULL until it is built. */
 static inline const struct piece *part_piece(const struct part *part)
 {
-    return g_atomic_pointer_get(&part->piece);
+    return __atomic_load_n(&part->piece, __ATOMIC_ACQUIRE);
 }
 
 static inline bool interval_overlaps(struct interval a, struct interval b)

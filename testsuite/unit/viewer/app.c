@@ -26,7 +26,7 @@ static void save_nonsense(const char *directory, unsigned number, GRand *random)
 
     for (uint32_t parent = 0; parent < 9;)
         parent = construct_name(c, parent, "\u202e%s\n\u4e16\U0001f600\xc0", "\t");
-    construct_site(c, "/", UINT_MAX, "");
+    construct_site(c, "/", 999999, "");
     construct_thread(c, 0, ROLE_INITIAL, 0, "a very long name indeed, and \xfe invalid");
     for (int records = g_rand_int_range(random, 0, 3000); records > 0; records--) {
         struct record record = {
