@@ -15,24 +15,30 @@ enum { NOTE_TOO_DEEP = 1 << 7 };
 #define ARGUMENTS(...) ((const uint64_t[SPAN_ARGUMENTS]){__VA_ARGS__})
 
 int64_t record_after_gap(struct thread *thread, int64_t now);
-void record_begin_unusually(struct thread *thread, struct record record, uint8_t flags,
-                            int64_t note);
-void record_end_unusually(struct thread *thread, int depth, int64_t time, uint64_t status);
-void record_instant_unusually(struct thread *thread, struct record record);
+COLD void record_begin_unusually(struct thread *thread, struct record record, uint8_t flags,
+                                 int64_t note);
+COLD void record_end_unusually(struct thread *thread, int depth, int64_t time, uint64_t status);
+COLD void record_instant_unusually(struct thread *thread, struct record record);
 
 /* For a `time`: that of the call. Any time before the last record's, such as 0, means that one. */
 #define NOW INT64_C(-1)
 
 ALWAYS_INLINE void record_append(struct thread *thread, const struct record *record)
 {
-    record_write(&thread->writer, record);
-    const size_t count = thread->writer.count;
-    atomic_store_explicit(thread->position, thread->block_position + count, memory_order_release);
-
+    /* Read first: after the stores of single bytes, the compiler must assume that all has changed.
+     */
+    const size_t count = thread->writer.count + 1;
     const bool has_arguments = record->edge == EDGE_BEGIN || record->edge == EDGE_INSTANT ||
                                end_has_argument(record->kind);
-    if (UNLIKELY(count >= thread->capacity ||
-                 (has_arguments && thread->writer.args > thread->args_end)))
+    const bool is_last =
+        count >= thread->capacity || (has_arguments && thread->writer.args > thread->args_end);
+
+    _Atomic uint64_t *position = thread->position;
+    const uint64_t next_position = thread->block_position + count;
+
+    record_write(&thread->writer, record);
+    atomic_store_explicit(position, next_position, memory_order_release);
+    if (UNLIKELY(is_last))
         blocks_flush(thread);
 }
 

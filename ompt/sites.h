@@ -37,7 +37,8 @@ ALWAYS_INLINE uint32_t site_if_known(const struct thread *thread, const void *pl
 }
 
 /* 0 if there is no room for more. */
-uint32_t site_learn(struct thread *thread, const void *place, uint32_t parent, enum site_type type);
+COLD uint32_t site_learn(struct thread *thread, const void *place, uint32_t parent,
+                         enum site_type type);
 
 ALWAYS_INLINE uint32_t site_of(struct thread *thread, const void *place, uint32_t parent,
                                enum site_type type)

@@ -101,7 +101,7 @@ ALWAYS_INLINE struct thread *thread_if_known(void)
 }
 
 /* `order` places the lane among the others; 0 puts it last. NULL if nothing can be recorded. */
-struct thread *thread_attach(enum thread_role role, uint64_t order);
+COLD struct thread *thread_attach(enum thread_role role, uint64_t order);
 
 /* The runtime does not announce every thread, so each is taken on at its first event. */
 ALWAYS_INLINE struct thread *thread_self(enum thread_role role)

@@ -6,7 +6,7 @@
 
 void places_init(void);
 
-uint32_t place_search(struct thread *thread, const void *address, enum site_type type);
+COLD uint32_t place_search(struct thread *thread, const void *address, enum site_type type);
 
 ALWAYS_INLINE uint32_t place_of(struct thread *thread, const void *address, enum site_type type)
 {

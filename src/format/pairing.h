@@ -23,7 +23,13 @@ struct span_stack {
 
 ALWAYS_INLINE bool span_floats(const struct span *span)
 {
-    return kind_has(span->kind, TRAIT_FLOATS);
+    /* A constant set, which spares the recorder a dependent load from the table. */
+#define X(constant, number, name, traits, ...)                                                     \
+    | ((traits)&TRAIT_FLOATS ? UINT64_C(1) << (number) : 0)
+    const uint64_t floating = 0 FOR_EACH_KIND(X);
+#undef X
+
+    return floating >> span->kind & 1;
 }
 
 /* The innermost open span of a kind, after passing over `skip` of them. */

@@ -78,6 +78,7 @@ ALWAYS_INLINE void record_write(struct record_writer *writer, const struct recor
     uint8_t *ops = writer->ops;
     uint8_t *steps = writer->steps;
     uint8_t *args = writer->args;
+    const uint64_t expected = writer->last[info->series];
 
     writer->time = record->time;
     writer->count = index + 1;
@@ -96,7 +97,7 @@ ALWAYS_INLINE void record_write(struct record_writer *writer, const struct recor
 
     uint64_t first = record->argument[0];
     if (info->series != SERIES_NONE) {
-        first = zigzag(first - writer->last[info->series]);
+        first = zigzag(first - expected);
         writer->last[info->series] = series_expects(kind, record->argument);
     }
     if (info->traits & TRAIT_SITE)

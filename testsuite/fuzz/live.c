@@ -17,10 +17,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const size_t part_bytes = MIN((size - FIELD_BYTES) / PARTS, MOST_PART_BYTES);
     memcpy(&slot, data, FIELD_BYTES);
     for (size_t i = 0; i < PARTS; i++)
-        memcpy(memset(parts[i], 0, MOST_PART_BYTES), data + FIELD_BYTES + i * part_bytes, part_bytes);
+        memcpy(memset(parts[i], 0, MOST_PART_BYTES), data + FIELD_BYTES + i * part_bytes,
+               part_bytes);
 
     const uint8_t choices = data[size - 1];
-    struct seal seal = {choices & 1 ? choices : MAX_TIME, MAX_TIME, choices & 2 ? 0 : MAX_TIME, choices & 4};
+    struct seal seal = {choices & 1 ? choices : MAX_TIME, MAX_TIME, choices & 2 ? 0 : MAX_TIME,
+                        choices & 4};
     if (!live_seal(&slot, &seal, &scratch, NULL))
         return 0;
     g_autoptr(GByteArray) file = g_bytes_unref_to_array(trace_writer_finish(
