@@ -16,6 +16,7 @@ analysis_sources = files(
   'report/mutexes.c',
   'report/notes.c',
   'report/phases.c',
+  'report/pool.c',
   'report/read_ahead.c',
   'report/replay.c',
   'report/report.c',

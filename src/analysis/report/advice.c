@@ -45,7 +45,9 @@ void advise_serial(struct finding *finding, const struct report *report,
 
     if (stretch->count > 1 && !ends)
         g_string_append_printf(text, " on average, %s,", TIMES(stretch->count));
-    if (!ends && stretch->after == stretch->before)
+    if (!ends && stretch->after == 0)
+        g_string_append(text, " between regions");
+    else if (!ends && stretch->after == stretch->before)
         g_string_append(text, " between runs of this region");
     else if (!ends)
         append_site(text, report, " after the region at ", stretch->after);

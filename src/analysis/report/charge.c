@@ -34,9 +34,9 @@ void charge_as_preempted(struct replay *replay, struct thread *thread, enum time
     struct site_ledger *site = thread->top->site;
     struct member *member = thread->top->member;
 
-    ns = move_time(replay->ledger->time_ns, from, CLASS_PREEMPTED, ns);
-    if (ns == 0)
+    if (ns <= 0)
         return;
+    ns = move_time(replay->ledger->time_ns, from, CLASS_PREEMPTED, ns);
     move_time(thread->spent_ns, from, CLASS_PREEMPTED, ns);
     move_time(member->spent_ns, from, CLASS_PREEMPTED, ns);
     int64_t at_site_ns = move_time(site->profile.time_ns, from, CLASS_PREEMPTED, ns);

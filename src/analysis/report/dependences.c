@@ -1,7 +1,7 @@
 /* Rebuilds the order of sibling tasks from their depend clauses. */
 #include "analysis/report/tasks.h"
 
-/* Every dependent task reads this address, so that omp_all_memory can be a write to it. */
+/* After an omp_all_memory, this entry stands for every address that has none of its own. */
 #define ALL_MEMORY UINT64_MAX
 
 /* Tasks that use an address in ways that need no order among themselves share a gate. */
@@ -18,7 +18,7 @@ static void address_free(struct replay *replay, struct address *address)
 
     gate_unref(replay, address->current);
     gate_unref(replay, address->previous);
-    g_free(address);
+    pool_give(&replay->pools[ADDRESS_POOL], address);
 }
 
 void dependences_forget(struct replay *replay, struct task *parent)
@@ -79,19 +79,33 @@ static void make_exclusive(struct replay *replay, struct task *task, struct gate
     task_set_state(replay, task, state);
 }
 
-static void order_task(struct replay *replay, struct task *parent, struct task *task, uint64_t id,
-                       uint64_t type)
+static struct address *find_or_add(struct replay *replay, struct task *parent, uint64_t id)
 {
     struct address *address = id_table_find(&parent->addresses, id);
 
-    if (!address) {
-        if (replay->addresses >= MAX_LIVE_ADDRESSES && parent->addresses.count >= parent->purge_at)
-            purge_finished(replay, parent);
-        address = g_new0(struct address, 1);
-        address->id = id;
-        id_table_insert(&parent->addresses, id, address);
-        replay->addresses++;
-    } else if (address->latest_task == task->id) {
+    if (address)
+        return address;
+    if (replay->addresses >= MAX_LIVE_ADDRESSES && parent->addresses.count >= parent->purge_at)
+        purge_finished(replay, parent);
+
+    const struct address *all = id_table_find(&parent->addresses, ALL_MEMORY);
+    address = pool_take_zeroed(&replay->pools[ADDRESS_POOL], sizeof *address);
+    address->id = id;
+    if (all) {
+        address->type = DEPENDENCE_INOUT;
+        address->latest_task = all->latest_task;
+        address->current = all->current;
+        address->current->references++;
+    }
+    id_table_insert(&parent->addresses, id, address);
+    replay->addresses++;
+    return address;
+}
+
+static void order_task(struct replay *replay, struct task *task, struct address *address,
+                       uint64_t type)
+{
+    if (address->current && address->latest_task == task->id) {
         /* Named twice in different ways, an address counts as written. */
         if (type == address->type || address->type == DEPENDENCE_INOUT ||
             address->current == task->exclusive)
@@ -113,10 +127,26 @@ static void order_task(struct replay *replay, struct task *parent, struct task *
         make_exclusive(replay, task, address->current);
 }
 
+/* The waiter, a new task or the parent itself, comes after every use of every address. */
+static void wait_for_all(struct replay *replay, struct task *parent, struct task *waiter)
+{
+    size_t position = 0;
+
+    for (struct address *address; (address = id_table_next(&parent->addresses, &position));) {
+        if (waiter == parent)
+            gate_wait(replay, address->current, waiter);
+        else
+            order_task(replay, waiter, address, DEPENDENCE_INOUT);
+    }
+    dependences_forget(replay, parent);
+}
+
 static void order_taskwait(struct replay *replay, struct task *task, uint64_t id, uint64_t type)
 {
     const struct address *address = id_table_find(&task->addresses, id);
 
+    if (!address)
+        address = id_table_find(&task->addresses, ALL_MEMORY);
     if (!address)
         return;
     struct gate *gate = shares_gate(address, type) ? address->previous : address->current;
@@ -138,14 +168,15 @@ void dependence_add(struct replay *replay, struct thread *thread, const struct s
 
         if (!task)
             return;
-        if (!task->dependences) {
-            task->site->dependent_tasks++;
-            order_task(replay, parent, task, ALL_MEMORY, DEPENDENCE_IN);
-        }
-        order_task(replay, parent, task, id, type);
+        task->site->dependent_tasks += !task->dependences;
+        if (all_memory)
+            wait_for_all(replay, parent, task);
+        order_task(replay, task, find_or_add(replay, parent, id), type);
     } else if (thread->top->kind == KIND_TASKWAIT) {
         thread->top->has_dependences = true;
-        order_taskwait(replay, parent, ALL_MEMORY, DEPENDENCE_IN);
-        order_taskwait(replay, parent, id, type);
+        if (all_memory)
+            wait_for_all(replay, parent, parent);
+        else
+            order_taskwait(replay, parent, id, type);
     }
 }

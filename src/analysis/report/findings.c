@@ -72,7 +72,8 @@ static void find_serial(struct report *report, const struct stretch *stretch)
         finding->site = trace_site(report->run->trace, before ? stretch->before : stretch->after);
         g_autofree char *label = site_label(finding->site);
 
-        finding->where = g_strdup_printf("%s %s", before ? "before" : "after", label);
+        finding->where = g_strdup_printf("%s %s", before ? "before" : "after",
+                                         finding->site->index ? label : "a region");
     } else {
         finding->where = g_strdup("no region");
     }

@@ -2,9 +2,9 @@
 
 struct gate *gate_new(struct replay *replay)
 {
-    struct gate *gate = POOL_TAKE(&replay->pools[GATE_POOL], struct gate);
+    struct gate *gate = pool_take_zeroed(&replay->pools[GATE_POOL], sizeof *gate);
 
-    *gate = (struct gate){.references = 1};
+    gate->references = 1;
     return gate;
 }
 

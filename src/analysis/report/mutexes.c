@@ -35,9 +35,10 @@ static struct mutex *find_or_create(struct replay *replay, const struct span *sp
         advance(mutex, replay->now);
         return mutex;
     }
-    mutex = POOL_TAKE(&replay->pools[MUTEX_POOL], struct mutex);
-    *mutex = (struct mutex){
-        .id = span->mutex.id, .site = ledger_site(replay->ledger, span->site), .read = replay->now};
+    mutex = pool_take_zeroed(&replay->pools[MUTEX_POOL], sizeof *mutex);
+    mutex->id = span->mutex.id;
+    mutex->site = ledger_site(replay->ledger, span->site);
+    mutex->read = replay->now;
     id_table_insert(&replay->mutexes, mutex->id, mutex);
     return mutex;
 }

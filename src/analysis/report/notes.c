@@ -175,6 +175,9 @@ static void note_outlier(struct report *report)
 
 static void note_overheads(struct report *report)
 {
+    if (is_notable(report, (double)report->absent_ns))
+        note(report, "%s of the idle time lies before a process started or after it ended.",
+             DURATION(report->absent_ns));
     if (is_notable(report, (double)report->time_ns[CLASS_TRACER]))
         note(report, "Recording took %s of the time, so the program is faster untraced.",
              PERCENT(report_share(report, CLASS_TRACER)));

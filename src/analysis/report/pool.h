@@ -9,8 +9,9 @@ struct pool {
     void *spare; /* each block starts with a pointer to the next */
 };
 
-/* The block is not initialised. */
-#define POOL_TAKE(pool, type) ((type *)pool_take(pool, sizeof(type)))
+void *pool_take_zeroed(struct pool *pool, size_t size);
+/* Frees the blocks that have been given back. */
+void pool_clear(struct pool *pool);
 
 static inline void *pool_take(struct pool *pool, size_t size)
 {
@@ -31,10 +32,4 @@ static inline void pool_give(struct pool *pool, void *block)
     memcpy(block, &pool->spare, sizeof pool->spare);
     pool->spare = block;
 #endif
-}
-
-static inline void pool_clear(struct pool *pool)
-{
-    while (pool->spare)
-        g_free(pool_take(pool, 0));
 }

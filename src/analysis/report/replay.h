@@ -156,7 +156,16 @@ struct thread {
     struct thread_profile *profile;
 };
 
-enum { TEAM_POOL, MEMBER_POOL, MUTEX_POOL, TASK_POOL, GATE_POOL, LINK_POOL, POOL_COUNT };
+enum {
+    TEAM_POOL,
+    MEMBER_POOL,
+    MUTEX_POOL,
+    TASK_POOL,
+    GATE_POOL,
+    LINK_POOL,
+    ADDRESS_POOL,
+    POOL_COUNT
+};
 
 struct replay {
     const struct process *process;

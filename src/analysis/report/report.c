@@ -131,6 +131,8 @@ static void complete_partition(struct report *report, int64_t accounted_ns)
                                                  CLASS_PREEMPTED};
     int64_t surplus_ns = accounted_ns - report->threads * report->window_ns;
 
+    report->absent_ns = MAX(-surplus_ns, 0);
+
     for (size_t i = 0; i < G_N_ELEMENTS(idle_first); i++) {
         int64_t taken_ns = MIN(surplus_ns, report->time_ns[idle_first[i]]);
 

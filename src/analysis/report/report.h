@@ -136,6 +136,7 @@ struct report {
     /* These sum to threads x window_ns. A class that was not measured holds 0. */
     int64_t time_ns[CLASS_COUNT];
     bool measured[CLASS_COUNT];
+    int64_t absent_ns; /* of the serial time: before a process started, or after it ended */
     struct efficiency efficiency;
     int64_t span_ns;      /* or NOT_MEASURED */
     int64_t task_cost_ns; /* an estimate of what creating and scheduling one task costs */

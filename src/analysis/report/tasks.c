@@ -4,9 +4,11 @@
 
 struct task *task_new(struct replay *replay, const struct path *path)
 {
-    struct task *task = POOL_TAKE(&replay->pools[TASK_POOL], struct task);
+    struct task *task = pool_take_zeroed(&replay->pools[TASK_POOL], sizeof *task);
 
-    *task = (struct task){.references = 1, .state = TASK_STARTED, .path = *path};
+    task->references = 1;
+    task->state = TASK_STARTED;
+    task->path = *path;
     return task;
 }
 

@@ -58,7 +58,7 @@ ALWAYS_INLINE void task_extend_path(struct task *task, int64_t ns)
 
 ALWAYS_INLINE void link_push(struct replay *replay, struct link **list, void *item)
 {
-    struct link *link = POOL_TAKE(&replay->pools[LINK_POOL], struct link);
+    struct link *link = pool_take(&replay->pools[LINK_POOL], sizeof *link);
 
     *link = (struct link){item, *list};
     *list = link;

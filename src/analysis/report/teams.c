@@ -4,9 +4,12 @@
 static struct team *team_new(struct replay *replay, const struct thread *thread,
                              struct site_ledger *site)
 {
-    struct team *team = POOL_TAKE(&replay->pools[TEAM_POOL], struct team);
+    struct team *team = pool_take_zeroed(&replay->pools[TEAM_POOL], sizeof *team);
 
-    *team = (struct team){.references = 1, .share = 1, .outermost = true, .site = site};
+    team->references = 1;
+    team->share = 1;
+    team->outermost = true;
+    team->site = site;
     team->instance = instance_until_now(replay, thread, replay->now_ns);
     team->link.data = team;
     team->start = team->clocks_read = team->phase.start = replay->now;
@@ -89,10 +92,12 @@ void team_join(struct replay *replay, struct frame *frame)
 static void add_member(struct replay *replay, struct thread *thread, struct frame *frame,
                        struct team *team)
 {
-    struct member *member = POOL_TAKE(&replay->pools[MEMBER_POOL], struct member);
+    struct member *member = pool_take_zeroed(&replay->pools[MEMBER_POOL], sizeof *member);
 
-    *member =
-        (struct member){.team = team, .thread = thread, .start = replay->now, .excused_until = -1};
+    member->team = team;
+    member->thread = thread;
+    member->start = replay->now;
+    member->excused_until = -1;
     member->preempted_before_ns = thread->spent_ns[CLASS_PREEMPTED];
     member->task = task_new(replay, &team->path);
     member->next = team->members;
@@ -130,7 +135,14 @@ static void note_worker_start(struct replay *replay, struct thread *thread, stru
     profile->total_delay_ns += delay_ns;
     profile->last_starts += team->size > 2 && team->workers_started == team->size - 1;
     member->spent_ns[CLASS_RUNTIME] = delay_ns;
-    charge_as_preempted(replay, thread, CLASS_RUNTIME, MIN(thread->woken_late_ns, delay_ns));
+    if (thread->woken_late_ns > 0) {
+        int64_t off_ns = MIN(thread->woken_late_ns, delay_ns);
+
+        /* The delay was charged in bulk, as idle time, and so is not in the thread's own account.
+         */
+        thread->spent_ns[CLASS_RUNTIME] += off_ns;
+        charge_as_preempted(replay, thread, CLASS_RUNTIME, off_ns);
+    }
     thread->woken_late_ns = 0;
 }
 

@@ -120,6 +120,8 @@ char *site_title(const struct site_profile *site)
 {
     g_autofree char *label = site_label(site->site);
 
+    if (site->site->index == 0)
+        return g_strdup_printf("%s at unknown lines", construct_word(site->kind));
     return g_strdup_printf("%s %s", label, construct_word(site->kind));
 }
 

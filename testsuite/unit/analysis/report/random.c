@@ -150,11 +150,15 @@ struct graph_task {
 
 static bool conflict(const struct graph_task *a, const struct graph_task *b)
 {
-    for (int i = 0; i < 2; i++)
-        for (int j = 0; j < 2; j++)
-            if (a->address[i] == b->address[j] &&
-                (a->type[i] != DEPENDENCE_IN || b->type[j] != DEPENDENCE_IN))
+    for (int i = 0; i < 2; i++) {
+        for (int j = 0; j < 2; j++) {
+            bool meet = a->address[i] == b->address[j] || a->type[i] == DEPENDENCE_ALL_MEMORY ||
+                        b->type[j] == DEPENDENCE_ALL_MEMORY;
+
+            if (meet && (a->type[i] != DEPENDENCE_IN || b->type[j] != DEPENDENCE_IN))
                 return true;
+        }
+    }
     return false;
 }
 
@@ -183,6 +187,8 @@ static void create_any_task(struct scene *s, GRand *random, struct graph_task *t
     for (int i = 0; i < 2; i++) {
         task->address[i] = 8 + 8 * below(random, GRAPH_ADDRESSES);
         task->type[i] = below(random, 3) ? DEPENDENCE_IN : DEPENDENCE_INOUT;
+        if (below(random, 30) == 0)
+            task->type[i] = DEPENDENCE_ALL_MEMORY;
         INSTANT(s->c, 0, 0, KIND_DEPENDENCE, 0, task->address[i], task->type[i]);
     }
     task->duration = 1 + (int)below(random, 9);

@@ -95,6 +95,31 @@ static void test_worker_woken_late(void)
     scene_clear(&s);
 }
 
+/* Its late start must not count against the runtime time that the next sample draws on. */
+static void test_short_preemption_after_a_late_start(void)
+{
+    struct scene s = scene_new(2);
+    uint32_t site = scene_line(&s, 7);
+
+    fork_team(&s, 0, site);
+    arrive(&s, 0, 1, site, BARRIER_CLOSING);
+    arrive(&s, 1, 1, site, BARRIER_CLOSING);
+    join_team(&s, 2);
+    BEGIN(s.c, 0, MS(2), KIND_FORK, site, 2);
+    RECORD(s.c, 0, MS(2), EDGE_BEGIN, KIND_PARALLEL, site, 2, 0, 2);
+    sample(&s, 1, 3, 1, 2);
+    RECORD(s.c, 1, MS(3), EDGE_BEGIN, KIND_PARALLEL, site, 2, 1, 2);
+    BEGIN(s.c, 1, MS(5), KIND_LOOP, site, 2);
+    sample(&s, 1, 5, 1, 1);
+    END(s.c, 1, MS(5), KIND_LOOP);
+    arrive(&s, 0, 5, site, BARRIER_CLOSING);
+    arrive(&s, 1, 5, site, BARRIER_CLOSING);
+    join_team(&s, 5);
+
+    ASSERT_CLASSES(scene_report(&s, 5), .work = 6, .runtime = 2, .preempted = 2);
+    scene_clear(&s);
+}
+
 static void test_late_join(void)
 {
     struct scene s = scene_new(3);
@@ -166,6 +191,7 @@ void add_scheduler_tests(void)
     g_test_add_func("/preempted/unmeasured", test_unmeasured);
     g_test_add_func("/preempted/while-waiting", test_preemption_while_waiting_is_free);
     g_test_add_func("/preempted/woken-late", test_worker_woken_late);
+    g_test_add_func("/preempted/short-after-late-start", test_short_preemption_after_a_late_start);
     g_test_add_func("/preempted/late-join", test_late_join);
     g_test_add_func("/preempted/short", test_short_preemptions_fall_earlier);
     g_test_add_func("/scheduler/counts", test_kernel_counts);

@@ -180,6 +180,7 @@ static void test_waits_join_paths(void)
     check_wait(KIND_TASKGROUP_WAIT, NO_DEPENDENCE, 0, 120);
     check_wait(KIND_TASKWAIT, DEPENDENCE_IN, 0x100, 120);
     check_wait(KIND_TASKWAIT, DEPENDENCE_IN, 0x200, 110);
+    check_wait(KIND_TASKWAIT, DEPENDENCE_ALL_MEMORY, 0, 120);
 }
 
 static void test_detached(void)
@@ -287,7 +288,7 @@ static void test_too_many_addresses(void)
 {
     struct task_scene t = start_tasks(1);
 
-    for (uint64_t i = 1; i <= MAX_LIVE_ADDRESSES; i++) {
+    for (uint64_t i = 1; i <= MAX_LIVE_ADDRESSES + 1; i++) {
         create(&t, 0, i, DEPENDENCE_INOUT, 8 * i);
         run_task(&t.s, 0, 0, 0, t.site, i);
     }
@@ -295,6 +296,21 @@ static void test_too_many_addresses(void)
     const struct report *report = finish_tasks(&t, 10);
 
     ASSERT_CLASSES(report, .work = 10);
+    g_assert_cmpint(report->span_ns, ==, NOT_MEASURED);
+    scene_clear(&t.s);
+}
+
+static void test_too_many_tasks(void)
+{
+    struct task_scene t = start_tasks(2);
+
+    for (uint64_t i = 1; i <= MAX_LIVE_TASKS + 1; i++)
+        create(&t, 0, i, NO_DEPENDENCE, 0);
+    all_arrive(&t, 0);
+    run_task(&t.s, 1, 0, 10, t.site, MAX_LIVE_TASKS + 1);
+    const struct report *report = finish_tasks(&t, 10);
+
+    ASSERT_CLASSES(report, .work = 10, .runtime = 10);
     g_assert_cmpint(report->span_ns, ==, NOT_MEASURED);
     scene_clear(&t.s);
 }
@@ -311,4 +327,5 @@ void add_task_tests(void)
     g_test_add_func("/tasks/blame", test_starvation_follows_the_running_task);
     g_test_add_func("/tasks/fibonacci", test_fibonacci);
     g_test_add_func("/tasks/too-many-addresses", test_too_many_addresses);
+    g_test_add_func("/tasks/too-many-tasks", test_too_many_tasks);
 }

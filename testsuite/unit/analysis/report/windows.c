@@ -72,6 +72,7 @@ static void check_processes(bool are_ranks, int second_start, unsigned threads, 
 
     g_assert_cmpuint(report->threads, ==, threads);
     assert_shares(report, expected);
+    g_assert_cmpint(report->absent_ns, ==, AT(expected.serial));
     assert_finding(report, 0, CAUSE_IMBALANCE, 7, 400, gain);
     scene_clear(&run);
     for (unsigned i = 0; i < 2; i++) {
