@@ -7,6 +7,7 @@ import pytest
 
 import harness
 from harness import build, execute, tlogview, trace
+from test_classic import save, threads_log
 
 SEVEN = {"parallel": "F2F3F5", "barrier": "E53935", "critical": "FDDD2F", "loop": "12B830",
          "chunk": "00C8DC", "section": "E020D8", "single": "2850F5"}
@@ -65,6 +66,10 @@ def test_truncation_and_damage_are_said():
     assert top == "4A3D14"
     path.write_bytes(path.read_bytes()[:-3000])
     assert path.name in tlogview("--png", "out.png", path).stderr
+
+
+def test_classic_logs():
+    assert set(SEVEN.values()) <= colors(save(threads_log()))
 
 
 def test_no_display_points_to_png(solver):

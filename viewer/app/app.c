@@ -53,6 +53,7 @@ static void close_document(struct app *app)
     app->planned = (struct row_plan){0};
     app->drag.kind = DRAG_NONE;
     app->notices_said = 0;
+    app->settles_holds = false;
 }
 
 void app_free(struct app *app)
@@ -150,6 +151,18 @@ static void *settle_holds(struct errand *errand)
     return NULL;
 }
 
+/* That takes a pass over the trace, which can wait until a hold is wide enough to see. */
+static void want_settled_holds(struct app *app)
+{
+    const struct scene *scene = &app->scene;
+
+    if (app->settles_holds || !scene->census ||
+        scene->census->longest_hold_ns < scene_grid(scene).step_ns)
+        return;
+    app->settles_holds = true;
+    start_on_document(app, ERRAND_HOLDS, settle_holds, NULL);
+}
+
 static void show_requested_range(struct app *app)
 {
     struct axis *axis = &app->scene.axis;
@@ -230,10 +243,8 @@ void app_receive(struct app *app)
     receive_document(app);
     if (!scene->document)
         return;
-    if (!scene->census && (scene->census = studio_census(app->studio))) {
-        start_on_document(app, ERRAND_HOLDS, settle_holds, NULL);
+    if (!scene->census && (scene->census = studio_census(app->studio)))
         app->sheet_is_stale = true;
-    }
     if (errand_take(&app->errands[ERRAND_ENDINGS], &result)) {
         scene->document->endings = result;
         app->sheet_is_stale = true;
@@ -244,6 +255,7 @@ void app_receive(struct app *app)
     }
     errand_take(&app->errands[ERRAND_HOLDS], &result);
     app_receive_reports(app);
+    want_settled_holds(app);
     receive_notices(app);
 }
 

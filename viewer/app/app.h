@@ -61,6 +61,7 @@ struct app {
     struct studio *studio;
     struct errand errands[ERRAND_COUNT];
     guint notices_said;
+    bool settles_holds; /* or has done so */
 
     GHashTable *toggled;
     int taller_steps;

@@ -23,5 +23,5 @@ void errand_cancel(struct errand *errand);
 /* True once, when it has finished. */
 bool errand_take(struct errand *errand, void **result);
 
-/* For `work`; has the shape of the report's progress callback. */
-void errand_report_progress(double fraction, void *errand);
+/* The report's progress callback; `data` is the errand. */
+void errand_report_progress(double fraction, void *data);

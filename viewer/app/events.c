@@ -1,9 +1,7 @@
 #include "app/events.h"
 
-static bool shift_is_down(void)
-{
-    return (SDL_GetModState() & KMOD_SHIFT) != 0;
-}
+/* As of the event in hand: SDL's own state may be that of a later one in the queue. */
+static bool shift_is_down;
 
 /* Characters come as text, whatever the keyboard's layout; only the other keys go by name. */
 static bool deliver_key(struct app *app, const SDL_Keysym *key)
@@ -36,8 +34,8 @@ static void deliver_button(struct app *app, const SDL_MouseButtonEvent *event, d
     if (event->type == SDL_MOUSEBUTTONUP)
         app_release(app);
     else if (event->button <= SDL_BUTTON_RIGHT)
-        app_press(app, event->button == SDL_BUTTON_LEFT ? BUTTON_MAIN : BUTTON_OTHER,
-                  shift_is_down(), event->clicks);
+        app_press(app, event->button == SDL_BUTTON_LEFT ? BUTTON_MAIN : BUTTON_OTHER, shift_is_down,
+                  event->clicks);
 }
 
 /* Files that are dropped together open together. */
@@ -67,8 +65,10 @@ bool events_deliver(struct app *app, const SDL_Event *event, double density)
         if (event->window.event == SDL_WINDOWEVENT_LEAVE && app->drag.kind == DRAG_NONE)
             app_move(app, -1, -1);
         break;
+    case SDL_KEYUP:
     case SDL_KEYDOWN:
-        if (!deliver_key(app, &event->key.keysym))
+        shift_is_down = (event->key.keysym.mod & KMOD_SHIFT) != 0;
+        if (event->type == SDL_KEYUP || !deliver_key(app, &event->key.keysym))
             return false;
         break;
     case SDL_TEXTINPUT:
@@ -82,8 +82,7 @@ bool events_deliver(struct app *app, const SDL_Event *event, double density)
         deliver_button(app, &event->button, density);
         break;
     case SDL_MOUSEWHEEL:
-        app_wheel(app, (double)event->wheel.preciseY, (double)event->wheel.preciseX,
-                  shift_is_down());
+        app_wheel(app, (double)event->wheel.preciseY, (double)event->wheel.preciseX, shift_is_down);
         break;
     case SDL_DROPFILE:
     case SDL_DROPTEXT:

@@ -1,3 +1,5 @@
+#include <fontconfig/fontconfig.h>
+
 #include "app/front.h"
 
 enum { MOST_GROWN_HEIGHT_PX = 4096, ROOMY_LANES_PX = 600 };
@@ -82,6 +84,7 @@ bool snapshot_write(const struct launch *launch, const char *path, GError **erro
     if (app->failure)
         g_propagate_error(error, g_steal_pointer(&app->failure));
     fonts_close(&fonts);
+    FcFini();
     app_free(app);
     return written;
 }

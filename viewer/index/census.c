@@ -22,6 +22,8 @@ static void add_instances(struct census *census, const struct activity *activity
     all->count += instances->count;
     all->sum_ns += instances->sum_ns;
     all->squares += instances->squares;
+    if (kind_has(activity->kind, TRAIT_MUTEX))
+        census->longest_hold_ns = MAX(census->longest_hold_ns, instances->longest_ns);
 }
 
 static void add_member(struct census *census, uint32_t site, enum kind kind, unsigned lane,

@@ -28,6 +28,7 @@ struct census {
     struct data_ids data[HUES];
     uint32_t states; /* a bit for each that occurs */
     uint32_t kinds;
+    double longest_hold_ns;
     bool preempted;
     GHashTable *siblings;
 };

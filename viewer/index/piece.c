@@ -107,6 +107,7 @@ ALWAYS_INLINE void add_end(struct builder *builder, const struct step *step)
         instances->count++;
         instances->sum_ns += measure_ns;
         instances->squares += measure_ns * measure_ns;
+        instances->longest_ns = MAX(instances->longest_ns, measure_ns);
     }
     if (UNLIKELY(span->start <= builder->previous_start_ns) && step->event.depth < DEEPEST_BOX &&
         span->kind != KIND_FORK) {

@@ -39,6 +39,7 @@ struct moments {
     double count;
     double sum_ns;
     double squares;
+    double longest_ns;
 };
 
 struct tally {
@@ -131,7 +132,7 @@ ALWAYS_INLINE double span_measure_ns(enum kind kind, int64_t start_ns, int64_t e
         return (double)(end_ns - start_ns) / (double)detail;
     if (kind == KIND_PARALLEL || kind == KIND_USER || (kind == KIND_TASK && leaf))
         return (double)(end_ns - start_ns);
-    if ((kind == KIND_CRITICAL || kind == KIND_LOCK) && detail <= end_ns)
+    if (kind_has(kind, TRAIT_MUTEX) && detail <= end_ns)
         return (double)(end_ns - detail);
     return -1;
 }

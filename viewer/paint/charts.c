@@ -104,7 +104,8 @@ void paint_charts(const struct painter *painter)
     if (painter->layout->detail.height == 0)
         return;
     paint_chart(painter, painter->layout->overview, scene_whole_grid(scene),
-                scene->delivery.overview, "Whole run");
+                scene->delivery.overview,
+                scene->document->is_truncated ? "Kept part" : "Whole run");
     paint_handles(painter);
     paint_chart(painter, painter->layout->detail, scene_grid(scene), scene->delivery.detail,
                 "In view");

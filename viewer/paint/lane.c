@@ -95,8 +95,13 @@ static char *label_text(const struct painter *painter, const struct label *label
 {
     const struct document *document = painter->scene->document;
 
-    if (label->kind == KIND_USER)
-        return region_label(document, label);
+    if (label->kind == KIND_USER) {
+        g_autofree char *full = region_label(document, label);
+
+        return font_width(painter->fonts->small, full) <= room
+                   ? g_steal_pointer(&full)
+                   : g_strdup(document_site_label(document, label->site));
+    }
     const char *kind = kind_has(label->kind, TRAIT_MUTEX) || !kind_has(label->kind, TRAIT_LISTED)
                            ? ink_name(label->state)
                            : kind_name(label->kind);

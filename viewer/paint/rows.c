@@ -49,10 +49,12 @@ static void describe_site(GString *text, const struct scene *scene, uint32_t num
     const struct site_census *counted = &scene->census->sites[number];
 
     append_printable(text, site->name ? "named region" : kind_name(counted->heads));
-    append_printable(text, site->name ? site->device : site->file ? site->function : NULL);
+    if (!site->name && site->file)
+        append_printable(text, site->function);
     if (site->parent)
         g_string_append_printf(text, " %s %s", site->name ? "in" : "from",
                                document_site_label(scene->document, site->parent->index));
+    append_printable(text, site->device);
     if (scene->document->trace->runs->len == 1)
         append_duration(text, (int64_t)MIN(counted->inclusive_ns, 1e18), " of thread time");
 }

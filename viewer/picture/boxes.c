@@ -183,7 +183,7 @@ static void add_label(const struct drawing *drawing, int index, int from, int to
     if (ink == INK_WAITING && label.state >= STATE_CRITICAL && label.state <= STATE_ORDERED)
         label.state += STATE_CRITICAL_WAIT - STATE_CRITICAL;
     /* Narrow children may fill a stretch of their parent, which is then not the one to name. */
-    if (ink == wide->inks.track[index] || kind_has(label.kind, TRAIT_MUTEX))
+    if (ink == wide->inks.track[index] || index != BAR_TRACK || kind_has(label.kind, TRAIT_MUTEX))
         g_array_append_val(drawing->image->labels, label);
 }
 

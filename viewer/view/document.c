@@ -128,8 +128,10 @@ struct document *document_new(struct trace *trace)
 
         document->threads[r] = peak_threads(run);
         document->has_processes |= run->processes->len > 1;
-        for (guint p = 0; p < run->processes->len; p++)
+        for (guint p = 0; p < run->processes->len; p++) {
             document->has_endings |= run_process(run, p)->abrupt || run_process(run, p)->running;
+            document->is_truncated |= run_process(run, p)->truncation != 0;
+        }
     }
     note_processes(document, true, describe_abrupt_end);
     note_processes(document, false, describe_truncation);

@@ -17,6 +17,7 @@ struct document {
     char **site_labels; /* filled in on first use */
     /* Per lane, the spans it was left in (struct span); NULL where its process ended properly. */
     GPtrArray *endings; /* NULL until someone sets it from `document_find_endings` */
+    bool is_truncated;
     bool has_endings;
     bool has_processes; /* a run has several */
 };

@@ -1,5 +1,8 @@
 /* Any input on any trace, painted into memory: the sanitizers are half of this test. */
 #include "app/app.h"
+
+#include <fontconfig/fontconfig.h>
+
 #include "../scratch.h"
 
 enum { MOST_WIDTH = 900, MOST_HEIGHT = 600, GUARD = 0xdeadbeef };
@@ -68,7 +71,7 @@ static void act(struct app *app, GRand *random)
         app_search(app, g_rand_boolean(random) ? "%s" : "unknown");
         break;
     default:
-        app_command(app, command == COMMAND_SAVE_SETTINGS ? COMMAND_DISMISS : command);
+        app_command(app, command);
     }
 }
 
@@ -117,11 +120,13 @@ static void test_any_input_on_any_trace(void)
         scratch_free(directory);
     }
     fonts_close(&fonts);
+    FcFini();
 }
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    /* A random click may save the start-up settings. */
+    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
     g_test_add_func("/app/any-input", test_any_input_on_any_trace);
     return g_test_run();
 }

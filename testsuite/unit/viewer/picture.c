@@ -337,7 +337,8 @@ static void test_chart_counts_serial_code_but_not_waits(void)
     const float expected[] = {0.6F, 1, 0, 1, 1, 0, 1, 1, 1, 1};
     float working[10] = {0};
 
-    columns_add_work(indexed->index->lanes, grid_of((struct interval){0, MS(100)}, 10), false, working);
+    columns_add_work(indexed->index->lanes, grid_of((struct interval){0, MS(100)}, 10), false,
+                     working);
     for (int x = 0; x < 10; x++)
         g_assert_cmpfloat_with_epsilon(working[x], expected[x], 0.001F);
     indexed_free(indexed);
