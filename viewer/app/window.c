@@ -242,11 +242,14 @@ bool window_run(const struct launch *launch, GError **error)
         app_say(window.app, "%s", launch->warning);
     bool shown = create(&window, launch, error) && run(&window, error);
 
+    /*
+     * The window goes with the process. SDL wakes itself through a second X connection, and dies
+     * of a BadWindow error if such a message arrives after the window is destroyed.
+     */
     if (window.handle)
-        SDL_DestroyWindow(window.handle);
+        SDL_HideWindow(window.handle);
     app_free(window.app);
     fonts_close(&window.fonts);
     SDL_FreeSurface(window.spare);
-    SDL_Quit();
     return shown;
 }
