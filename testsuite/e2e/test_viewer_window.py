@@ -39,10 +39,6 @@ def viewer(screen, traces):
         yield opened
 
 
-def length(state):
-    return state["to_ns"] - state["from_ns"]
-
-
 def lanes(state):
     return [row["lane"] for row in state["rows"] if row["lane"]]
 
@@ -198,11 +194,22 @@ def test_tooltip_details_and_focus(viewer):
 
 
 def test_double_click_fits_a_span(viewer):
+    viewer.search("read mesh")
     viewer.key("i")
-    panel_with(viewer, "Command")
-    whole = length(viewer.state)
-    viewer.click(*viewer.place("lanes", 0.3, 0.01), repeat=2)
-    assert "step" in viewer.settle(lambda state: length(state) < whole)["panel"]
+    panel_with(viewer, "read mesh")
+    fitted = after(viewer, viewer.key, "f")
+    viewer.key("Escape")
+    after(viewer, viewer.key, "Home")
+    spot = viewer.spot("thread 0", sum(fitted) // 2, down=0.1)
+    assert after(viewer, viewer.click, *spot, 1, 2) == fitted
+
+
+def test_pointing_at_a_line_names_it(viewer):
+    line = build("viewer/solver.c", api=True).line("/* rows */")
+    _, y = go_to(viewer, f"solver.c:{line}")
+    start, end = viewer.range
+    tooltip = viewer.move(viewer.x_of(start + (end - start) // 10) - 1, y)["tooltip"]
+    assert tooltip.startswith("loop") and "Iterations: 4" in tooltip
 
 
 def test_search_steps_through_matches(viewer):
@@ -290,7 +297,7 @@ def test_menus_and_start_up_settings(screen, traces):
         assert "6EA8FE" not in lane_colors(viewer)
         by_number = lanes(viewer.state)
         assert lanes(choose("sort-menu", "sort-name")) == by_number
-        assert lanes(choose("sort-menu", "sort-work")) != by_number
+        assert sorted(lanes(choose("sort-menu", "sort-work"))) == by_number
         assert lanes(choose("sort-menu", "sort-number")) == by_number
         assert lanes(choose("sort-menu", "sort-name-down")) == by_number[::-1]
         viewer.press("sites")

@@ -75,8 +75,7 @@ static bool pick_line(struct target target, const struct image *image, int x, in
         if (near < 0 || near >= image->grid.width)
             continue;
         target.ink = ink_at(image, target.lens.palette, near, y, INK_LOOP, INK_COUNT);
-        if (target.ink != ANY_INK && (image->lines[near] >> target.ink & 1) &&
-            hunt_near(&target, image->grid, near, &hunt, &found))
+        if (target.ink != ANY_INK && hunt_near(&target, image->grid, near, &hunt, &found))
             return pick_at((struct whereabouts){found.lane, found.time_ns, found.activity.kind,
                                                 found.activity.site},
                            pick);

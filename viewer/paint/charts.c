@@ -9,7 +9,7 @@ static double chart_value(const struct chart *chart, unsigned run, double time_n
 {
     double x = chart ? floor(grid_x(chart->grid, time_ns)) : -1;
 
-    if (x < 0 || x >= chart->grid.width)
+    if (!chart || x < 0 || x >= chart->grid.width)
         return -1;
     return (double)chart->working[(size_t)run * chart->grid.width + (size_t)x];
 }

@@ -66,8 +66,10 @@ ALWAYS_INLINE void spread(struct columns *columns, double from, double to, const
     if (from >= to)
         return;
     int x = (int)from;
-    for (; UNLIKELY(x + 1 < to); from = ++x)
+    while (UNLIKELY(x + 1 < to)) {
         add_share(columns, x, inks, (x + 1 - from) * density);
+        from = ++x;
+    }
     add_share(columns, x, inks, (to - from) * density);
 }
 
@@ -187,9 +189,9 @@ static void add_preemptions(const struct query *query, const struct piece *piece
         double from = CLAMP(grid_x(columns->grid, (double)gap->start_ns), 0, columns->grid.width);
         double to = MIN(grid_x(columns->grid, (double)gap->end_ns), columns->grid.width);
 
-        for (int x = (int)from; x < to; from = ++x)
+        for (int x = (int)from; x < to; x++)
             columns->preempted[x] +=
-                (float)((MIN(x + 1, to) - from) * (gap->at_work ? 1 : WAIT_HATCH));
+                (float)((MIN(x + 1, to) - MAX(x, from)) * (gap->at_work ? 1 : WAIT_HATCH));
     }
 }
 

@@ -183,7 +183,6 @@ struct image *image_new(const struct lens *lens, const struct row_content *row,
     lines_draw(&drawing);
     boxes_find_labels(&drawing);
 
-    drawing.image->lines = g_steal_pointer(&columns->lines);
     for (int track = 0; track < columns->track_count; track++) {
         g_free(drawing.tracks[track].inset);
         g_free(drawing.tracks[track].owner);
@@ -203,7 +202,6 @@ static void image_clear(void *data)
     struct image *image = data;
 
     g_free(image->pixels);
-    g_free(image->lines);
     g_array_unref(image->labels);
 }
 

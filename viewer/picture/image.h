@@ -30,7 +30,6 @@ struct image {
     struct grid grid;
     int height;
     uint32_t *pixels;
-    uint64_t *lines; /* per column, a bit for each ink of an event line */
     GArray *labels;
 };
 

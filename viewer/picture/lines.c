@@ -60,6 +60,17 @@ static void fill_inks(const struct drawing *drawing, int x, int top, int height,
                          drawing->color[__builtin_ctzll(inks)]);
 }
 
+/* Those of one column stand side by side, as a loop's and its first chunk's always do. */
+static void draw_clear_lines(const struct drawing *drawing, int x)
+{
+    const int top = drawing->shape.bar_px > 0 ? drawing->tracks[BAR_TRACK].y : 0;
+
+    for (uint64_t inks = drawing->clear_lines[x]; inks; inks &= inks - 1) {
+        fill_inks(drawing, x, top, drawing->image->height - top, bit(__builtin_ctzll(inks)));
+        x += drawing->shape.line_px;
+    }
+}
+
 static uint64_t find_rare_inks(const uint64_t *ticks, int width)
 {
     int count[INK_COUNT] = {0};
@@ -80,7 +91,6 @@ void lines_draw(struct drawing *drawing)
     const struct row_shape shape = drawing->shape;
     const int strip_y = drawing->image->height - shape.strip_px;
     const int strip_gap = shape.strip_px >= 4 * shape.line_px ? shape.line_px : 0;
-    const int line_y = shape.bar_px > 0 ? drawing->tracks[BAR_TRACK].y : 0;
     g_autofree uint64_t *ticks = g_new0(uint64_t, width);
 
     find_clear_lines(drawing);
@@ -92,8 +102,8 @@ void lines_draw(struct drawing *drawing)
     const uint64_t rare = find_rare_inks(ticks, width);
     for (int x = 0; x < width; x++)
         fill_inks(drawing, x, strip_y + strip_gap, shape.strip_px - strip_gap, ticks[x]);
-    for (int x = 0; x < width; x++) {
-        fill_inks(drawing, x, line_y, strip_y - line_y, drawing->clear_lines[x]);
-        fill_inks(drawing, x, strip_y, shape.strip_px, (ticks[x] & rare) | drawing->clear_lines[x]);
-    }
+    for (int x = 0; x < width; x++)
+        fill_inks(drawing, x, strip_y, shape.strip_px, ticks[x] & rare);
+    for (int x = 0; x < width; x++)
+        draw_clear_lines(drawing, x);
 }
