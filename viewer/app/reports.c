@@ -109,6 +109,8 @@ static void receive(struct app *app, enum errand_name name, struct report **repo
     if (!*report) {
         app_say(app, "%s", outcome->error->message);
         app->scene.panel = PANEL_NONE;
+        if (app->start.finding > 0 && !app->failure)
+            app->failure = g_steal_pointer(&outcome->error);
     }
     outcome_free(outcome);
     app->sheet_is_stale = true;

@@ -50,8 +50,10 @@ static int compare_lanes(const void *a, const void *b, void *data)
 
     if (first->process != second->process)
         return first->process < second->process ? -1 : 1;
-    if (sort == SORT_NAME || sort == SORT_NAME_DOWN)
-        order = strcmp(first->name_key, second->name_key) * (sort == SORT_NAME ? 1 : -1);
+    if (sort == SORT_NAME)
+        order = strcmp(first->name_key, second->name_key);
+    if (sort == SORT_NAME_DOWN)
+        order = strcmp(second->name_key, first->name_key);
     if (sort == SORT_WORK)
         order = (first->work_ns < second->work_ns) - (first->work_ns > second->work_ns);
     return order ? order

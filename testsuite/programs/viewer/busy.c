@@ -22,7 +22,7 @@ static long fibonacci(int n)
 
 int main(int argc, char **argv)
 {
-    const int rounds = argc > 1 ? atoi(argv[1]) : 100;
+    const long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 100;
     long sum = 0;
 
     defer = omp_get_max_threads() <= omp_get_num_procs();

@@ -36,7 +36,7 @@ static void relax(int threads, int balanced)
 
 int main(int argc, char **argv)
 {
-    const int steps = argc > 1 ? atoi(argv[1]) : 2;
+    const long steps = argc > 1 ? strtol(argv[1], NULL, 10) : 2;
     const int threads = omp_get_max_threads();
     const omptlog_region step = omptlog_define("step", "CPU");
 

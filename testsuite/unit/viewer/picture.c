@@ -62,7 +62,7 @@ static void tell_region(struct story *story)
     spend(story, STATE_CRITICAL);
     END(c, 0, story->now_ns, KIND_CRITICAL);
     BEGIN(c, 0, story->now_ns, KIND_BARRIER, 0);
-    for (int tasks = g_rand_int_range(story->random, 0, 6); tasks > 0; tasks--) {
+    for (int tasks = MAX(g_rand_int_range(story->random, -200, 20), 0); tasks > 0; tasks--) {
         spend(story, STATE_BARRIER);
         BEGIN(c, 0, story->now_ns, KIND_TASK, 0);
         spend(story, STATE_TASK);
@@ -88,11 +88,15 @@ static void assert_shares(const struct columns *columns, const GArray *facts)
     }
     for (unsigned ink = STATE_PARALLEL; ink < FILL_INKS; ink++) {
         double error = 0;
-        double at_start = 0.26; /* the first summary may straddle the edge too */
 
         for (int x = 0; x < grid.width; x++) {
-            error += (double)(columns->tracks[BAR_TRACK][x].share[ink] - truth[x].share[ink]);
-            g_assert_cmpfloat(fabs(error), <=, 0.26 + at_start);
+            const float drawn = columns->tracks[BAR_TRACK][x].share[ink];
+
+            error += (double)(drawn - truth[x].share[ink]);
+            g_assert_cmpfloat(fabs(error), <=, 0.51); /* one at each end of the sum */
+            if (drawn > 0 && x > 0 && x + 1 < grid.width)
+                g_assert_cmpfloat(
+                    truth[x - 1].share[ink] + truth[x].share[ink] + truth[x + 1].share[ink], >, 0);
         }
     }
 }
