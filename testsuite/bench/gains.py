@@ -1,16 +1,15 @@
 #!/usr/bin/python3
 """Prints the gain that the report predicts for each example beside the gain of its fix.
 
-The prediction is the median over traced runs. The measurement is the difference between the median
-times of the program and of its fix, untraced and interleaved. It needs a quiet machine: the last
-column is the share of the traced runs that was lost to preemption.
+The prediction comes from the traced run that was preempted least. The measurement is the difference
+between the best times of the program and of its fix, untraced and interleaved. It needs a quiet
+machine: the last column is the share of that traced run which was lost to preemption.
 
     testsuite/bench/gains.py [THREADS [ROUNDS]]      all CPUs and 7 rounds by default
 """
 
 import os
 import pathlib
-import statistics
 import sys
 import tempfile
 import time
@@ -35,19 +34,19 @@ def predict(program, cause, env):
         report = omptlog_json("report", trace(program, env=env, cwd=directory).trace)
     gains = [finding["gain_s"] for finding in report["findings"] if finding["cause"] == cause]
     preempted = (report["time_s"]["preempted"] or 0) / (report["threads"] * report["window_s"])
-    return max(gains, default=0), preempted
+    return preempted, max(gains, default=0)
 
 
 def main(threads=len(os.sched_getaffinity(0)), rounds=7):
     env = {"OMP_NUM_THREADS": threads, "OMPTLOG_MAX_RECORDS": 0}
-    print(f"{threads} threads, medians of {rounds} runs, in ms")
+    print(f"{threads} threads, best of {rounds} runs, in ms")
     print(f"{'example':14}{'time':>7}{'fixed':>7}{'predicted':>11}{'measured':>10}{'error':>7}"
           f"{'preempted':>11}")
     for name, cause in CAUSES.items():
         program = build(ROOT / "examples" / f"{name}.c", CLANG_14)
         samples = [(seconds(program, env=env), seconds(program, "fix", env=env),
-                    *predict(program, cause, env)) for _ in range(rounds)]
-        slow, fixed, predicted, preempted = map(statistics.median, zip(*samples))
+                    predict(program, cause, env)) for _ in range(rounds)]
+        slow, fixed, (preempted, predicted) = map(min, zip(*samples))
         measured = slow - fixed
         error = f"{predicted / measured - 1:+.0%}" if measured > 0 else "-"
         print(f"{name:14}{1e3 * slow:7.0f}{1e3 * fixed:7.0f}{1e3 * predicted:11.0f}"

@@ -152,9 +152,9 @@ void advise_imbalance(struct finding *finding, const struct site_ledger *site)
     say(finding, text, balancing_advice(finding, site));
 }
 
-void advise_lock(struct finding *finding, const struct site_ledger *site)
+void advise_lock(struct finding *finding, const struct site_ledger *site, enum kind kind)
 {
-    enum kind kind = site->profile.kind;
+    double entries = (double)site_spans(site, kind);
     int64_t waited_ns = site->losses[CAUSE_LOCK].lost_ns;
     int64_t taking_ns = finding->lost_ns - waited_ns;
     GString *text = sentence("%s of waiting for %s", DURATION(waited_ns),
@@ -162,11 +162,11 @@ void advise_lock(struct finding *finding, const struct site_ledger *site)
 
     if (taking_ns > waited_ns / 10)
         g_string_append_printf(text, ", and %s to enter it %s", DURATION(taking_ns),
-                               TIMES(site->profile.count));
+                               TIMES(entries));
     g_string_append_c(text, '.');
     if (kind == KIND_ORDERED)
         say(finding, text, "Shorten the ordered part, and use chunks of one iteration.");
-    else if (site->held_ns < SHORT_HOLD_NS * (double)site->profile.count)
+    else if (site->held_ns < SHORT_HOLD_NS * entries)
         say(finding, text, "Try a reduction, an atomic, or a copy of the data per thread.");
     else if (kind == KIND_LOCK)
         say(finding, text, "Do less while holding it, or use more locks.");

@@ -198,6 +198,10 @@ static void find_fine_phases(struct report *report, struct ledger *sum, struct s
 static void find_lock(struct report *report, const struct site_ledger *site)
 {
     struct loss loss = site->losses[CAUSE_LOCK];
+    /* gcc gives an ordered part the line of its loop. */
+    enum kind kind = site_spans(site, KIND_ORDERED)    ? KIND_ORDERED
+                     : site_spans(site, KIND_CRITICAL) ? KIND_CRITICAL
+                                                       : KIND_LOCK;
 
     /* Short holds lose their time in the hand-over instead, and have the same cure. */
     if (kind_has(site->profile.kind, TRAIT_MUTEX))
@@ -205,7 +209,7 @@ static void find_lock(struct report *report, const struct site_ledger *site)
 
     struct finding *finding = add(report, CAUSE_LOCK, site, &loss);
     if (finding)
-        advise_lock(finding, site);
+        advise_lock(finding, site, kind);
 }
 
 static void find_at_site(struct report *report, struct ledger *sum, struct site_ledger *site)

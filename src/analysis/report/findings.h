@@ -28,7 +28,7 @@ void advise_serial(struct finding *finding, const struct report *report,
 void advise_limited(struct finding *finding, const struct report *report,
                     const struct site_ledger *site);
 void advise_imbalance(struct finding *finding, const struct site_ledger *site);
-void advise_lock(struct finding *finding, const struct site_ledger *site);
+void advise_lock(struct finding *finding, const struct site_ledger *site, enum kind kind);
 void advise_starved(struct finding *finding, const struct report *report,
                     const struct site_ledger *site);
 void advise_too_fine(struct finding *finding, const struct grain *grain);

@@ -82,9 +82,11 @@ static void test_ordered_turn_not_yet_taken(void)
 {
     struct scene s = scene_new(2);
     uint32_t region = scene_line(&s, 7);
-    uint32_t ordered = scene_line(&s, 10);
+    uint32_t ordered = region; /* as under gcc */
 
     fork_team(&s, 0, region);
+    BEGIN(s.c, 0, 0, KIND_LOOP, region, 2);
+    END(s.c, 0, 0, KIND_LOOP);
     hold(&s, 0, KIND_ORDERED, ordered, 80, 80, 100);
     hold(&s, 1, KIND_ORDERED, ordered, 10, 100, 100);
     arrive(&s, 0, 100, region, BARRIER_CLOSING);
@@ -92,6 +94,8 @@ static void test_ordered_turn_not_yet_taken(void)
     join_team(&s, 100);
 
     ASSERT_CLASSES(scene_report(&s, 100), .work = 110, .lock = 90);
+    g_assert_cmpstr(report_finding(s.report, 0)->evidence, ==,
+                    "90.0 ms of waiting for the turn here.");
     scene_clear(&s);
 }
 
