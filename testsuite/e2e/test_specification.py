@@ -1,0 +1,115 @@
+"""A reader written from docs/format.md alone, its table of kinds included, agrees with omptlog."""
+
+import collections
+import io
+import re
+import struct
+import zlib
+
+import pytest
+import zstandard
+
+from harness import ROOT, build, counts, info, total_s, trace
+
+BEGIN, END, INSTANT, ACQUIRED = range(4)
+FLOATING = ("lock", "user")
+
+
+def documented_kinds():
+    rows = re.findall(r"^\| (\d+) \| `(\w+)` \|(.*?)\|(.*?)\|.*\|$",
+                      (ROOT / "docs" / "format.md").read_text(), re.MULTILINE)
+    arguments = {"barrier": 1, "loop": 2, "chunk": 2, "section": 1, "user": 2, "task_create": 2,
+                 "dependence": 2, "sample": 2, "usage": 3}  # where the table's commas do not count
+    return {int(number): (name, site.strip() == "yes",
+                          arguments.get(name, len(text.split(",")) if text.strip() else 0))
+            for number, name, site, text in rows}
+
+
+def num(stream):
+    value = shift = 0
+    while True:
+        (byte,) = stream.read(1)
+        value |= (byte & 127) << shift
+        shift += 7
+        if byte < 128:
+            return value
+
+
+def chunks(data):
+    assert data[:12] == b"\x89TLOG\r\n\x1a\x01\x00\x00\x00"
+    at = 12
+    while at < len(data):
+        magic, chunk_type, size, checksum, own = struct.unpack_from("<4sIIII", data, at)
+        payload = data[at + 20:at + 20 + size]
+        assert (magic, checksum, own) == (b"TLCK", zlib.crc32(payload), zlib.crc32(data[at:at + 16]))
+        yield chunk_type, payload
+        at += 20 + size
+
+
+def column(stream, size):
+    stored = stream.read(struct.unpack("<I", stream.read(4))[0]) if size else b""
+    return stored if len(stored) == size else zstandard.decompress(stored)
+
+
+def add_block(stream, kinds, count, time):
+    _, _, flags, now, _, _, _, _, *sizes = (num(stream) for _ in range(13))
+    opened, ops, steps, long_steps, args = (io.BytesIO(column(stream, size)) for size in sizes)
+    stack = []
+    while opened.tell() < sizes[0]:
+        kind, _, start, *_ = (num(opened) for _ in range(6))
+        stack.append((kinds[kind][0], start))
+
+    def close(places):
+        for place in places:
+            name, start = stack.pop(place)
+            time[name] += now - start
+
+    for op, step in zip(ops.read() if not flags & 1 else b"", steps.read()):
+        now += step if step < 128 else step - 128 + 128 * num(long_steps)
+        edge, (name, has_site, arguments) = op >> 6, kinds[op & 63]
+        nesting = [i for i in reversed(range(len(stack))) if stack[i][0] not in FLOATING]
+        same = [i for i in reversed(range(len(stack))) if stack[i][0] == name]
+        if edge in (BEGIN, INSTANT):
+            for _ in range(has_site + arguments):
+                num(args)
+            count[{"task_create": "task", "task": None}.get(name, name)] += 1
+        if edge == BEGIN:
+            close(nesting[:1] if name in ("chunk", "section") and nesting[:1] == same[:1] else [])
+            stack.append((name, now))
+        elif edge == END:
+            argument = num(args) if name in ("task", *FLOATING) else 0
+            close([same[argument]] if name in FLOATING else [i for i in nesting if i >= same[0]])
+
+
+def read(path):
+    kinds, count, time = documented_kinds(), collections.Counter(), collections.Counter()
+    for chunk_type, payload in chunks(path.read_bytes()):
+        stream = io.BytesIO(payload)
+        if chunk_type == 1:
+            units, ns = struct.unpack_from("<QQ", payload, 32)
+        elif chunk_type == 10:
+            add_block(stream, kinds, count, time)
+        elif chunk_type == 11:
+            num(stream)
+            while stream.tell() < len(payload):
+                key, number, total, _, _ = (num(stream) for _ in range(5))
+                count[kinds[key & 63][0]] += number
+                time[kinds[key & 63][0]] += total
+    return count, {name: total * ns / units / 1e9 for name, total in time.items()}
+
+
+@pytest.mark.parametrize("source, argument, env", [
+    *(("constructs.c", name, {}) for name in ("dynamic", "sections", "singles", "locks", "tasks")),
+    ("api/named.c", "usual", {}),
+    ("flood.c", 2000, {"OMPTLOG_MAX_RECORDS": 5000}),
+    ("flood.c", 2000, {"OMPTLOG_MAX_RECORDS": 5000, "OMPTLOG_KEEP": "last"}),
+])
+def test_the_specification_is_enough(source, argument, env):
+    program = build(source, api=source.startswith("api"))
+    path = trace(program, argument, env={"OMP_WAIT_POLICY": "passive", **env}).trace
+    process = info(path)
+    count, seconds = read(path)
+    assert count["fork"] == process["regions"] > 0
+    for kind, number in counts(process).items():
+        assert count[kind] == number
+        assert seconds.get(kind, 0) == pytest.approx(total_s(process, kind), abs=1e-7)
