@@ -136,9 +136,10 @@ static void close_trace(void)
     const bool all_written = threads_close(&closing);
     const bool finished = all_written || !storage.live_is_whole;
 
-    storage_close(STATUS_EXITED | (finished ? STATUS_FINISHED : 0) |
-                      (closing.in_region ? STATUS_ABRUPT : 0),
-                  closing.end);
+    if (!storage_close(STATUS_EXITED | (finished ? STATUS_FINISHED : 0) |
+                           (closing.in_region ? STATUS_ABRUPT : 0),
+                       closing.end))
+        return;
     if (finished)
         segments_remove();
     if (!settings.quiet)

@@ -107,6 +107,7 @@ struct thread *thread_attach(enum thread_role role, uint64_t order)
         start_lane(thread, role, order);
     if (thread) {
         thread->stage = THREAD_RUNNING;
+        thread->constructs.context = thread->constructs.named_path = 0;
         thread->ended_at = MAX_TIME;
         thread->next_sample = clock_now() + SAMPLE_EVERY_MS * clock_state.units_per_ms;
         sampler_start(&thread->sampler);

@@ -127,11 +127,22 @@ int guest_open(const char *path, int flags, int *fd)
     return EMFILE;
 }
 
-int guest_write_file(const char *path, uint64_t offset, const void *data, size_t size)
+static bool has_mark(int fd, const struct file_mark *mark)
+{
+    uint8_t found[sizeof mark->bytes];
+
+    return pread(fd, found, sizeof found, (off_t)mark->offset) == sizeof found &&
+           memcmp(found, mark->bytes, sizeof found) == 0;
+}
+
+int guest_write_file(const char *path, const struct file_mark *mark, uint64_t offset,
+                     const void *data, size_t size)
 {
     int fd = -1;
-    int failure = guest_open(path, O_WRONLY, &fd);
+    int failure = guest_open(path, O_RDWR, &fd);
 
+    if (!failure && mark && !has_mark(fd, mark))
+        failure = ESTALE;
     for (size_t done = 0; !failure && done < size;) {
         ssize_t written =
             pwrite(fd, (const char *)data + done, size - done, (off_t)(offset + done));

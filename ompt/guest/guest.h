@@ -42,11 +42,18 @@ void *guest_map(size_t size);
 /* Small zeroed pieces that are never freed. The caller holds the recorder's lock. */
 void *guest_allocate(size_t size);
 
+struct file_mark {
+    uint64_t offset;
+    uint8_t bytes[16];
+};
+
 /*
  * We keep no descriptor: the program may close any of them, or count them. These open the file
  * for the one call, and give 0 or an errno.
  */
 int guest_open(const char *path, int flags, int *fd);
-int guest_write_file(const char *path, uint64_t offset, const void *data, size_t size);
+/* With a `mark`, gives ESTALE if the file lacks it: another may have taken the name. */
+int guest_write_file(const char *path, const struct file_mark *mark, uint64_t offset,
+                     const void *data, size_t size);
 /* Reads a short text file, without being a cancellation point. False if that fails. */
 bool guest_read_text(const char *path, char *text, size_t size);

@@ -125,7 +125,7 @@ enum outcome segments_append(struct segment_share *share, struct bytes chunk,
     pthread_mutex_unlock(&lock);
 
     if (!failure)
-        failure = guest_write_file(path_of(number, path), offset, chunk.data, chunk.size);
+        failure = guest_write_file(path_of(number, path), NULL, offset, chunk.data, chunk.size);
     if (!failure)
         return OUTCOME_WRITTEN;
     pthread_mutex_lock(&lock);

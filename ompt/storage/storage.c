@@ -18,7 +18,17 @@ void storage_warn(const char *action, int failure)
 {
     if (!atomic_exchange(&storage.has_warned, true))
         guest_say("cannot %s %s: %s; the program runs on, and the trace keeps what it can", action,
-                  storage.shown_path, strerror(failure));
+                  storage.shown_path,
+                  failure == ESTALE ? "another file has taken its name" : strerror(failure));
+}
+
+static bool is_own_live_file(int fd)
+{
+    uint64_t epoch_ns = 0;
+
+    return pread(fd, &epoch_ns, sizeof epoch_ns, offsetof(struct live_header, epoch_ns)) ==
+               sizeof epoch_ns &&
+           epoch_ns == storage.live->epoch_ns;
 }
 
 /* Space is allocated first, because a store into a hole on a full disk is a SIGBUS. */
@@ -29,6 +39,10 @@ static int map_live_file(uint64_t offset, size_t size, void **pages)
 
     if (failure)
         return failure;
+    if (offset > 0 && !is_own_live_file(fd)) {
+        close(fd);
+        return ESTALE;
+    }
     failure = posix_fallocate(fd, (off_t)offset, (off_t)size);
     guest_swallow_signal(failure);
     *pages = failure ? MAP_FAILED
@@ -92,7 +106,9 @@ static int write_heading(const struct process_chunk *process)
                                                                      .clock = clock_read()}});
     metadata_write(&out, &(struct metadata){CHUNK_PROCESS, .process = *process});
     storage.size = out.used;
-    return guest_write_file(storage.path, 0, buffer, out.used);
+    storage.mark.offset = FILE_HEADER_BYTES + STATUS_CHUNK_BYTES;
+    memcpy(storage.mark.bytes, buffer + storage.mark.offset, sizeof storage.mark.bytes);
+    return guest_write_file(storage.path, NULL, 0, buffer, out.used);
 }
 
 bool storage_create(const struct destination *destination, const struct settings *settings,
@@ -141,7 +157,8 @@ enum outcome storage_append(struct bytes chunks, uint64_t size_limit)
             return OUTCOME_NO_ROOM;
     } while (!atomic_compare_exchange_weak(&storage.size, &offset, offset + chunks.size));
 
-    const int failure = guest_write_file(storage.path, offset, chunks.data, chunks.size);
+    const int failure =
+        guest_write_file(storage.path, &storage.mark, offset, chunks.data, chunks.size);
     if (!failure)
         return OUTCOME_WRITTEN;
     /* What room was left then serves the small chunks that finish the trace. */
@@ -193,7 +210,7 @@ void storage_describe(const struct metadata *metadata)
     pthread_mutex_unlock(&storage.journal_lock);
 }
 
-static void write_status(uint64_t flags, int64_t end, uint64_t file_size)
+static int write_status(uint64_t flags, int64_t end, uint64_t file_size)
 {
     const struct live_header *live = storage.live;
     uint8_t buffer[STATUS_CHUNK_BYTES];
@@ -203,7 +220,7 @@ static void write_status(uint64_t flags, int64_t end, uint64_t file_size)
                    &(struct metadata){CHUNK_STATUS,
                                       .status = {live->flags | flags, live->window_start,
                                                  live->window_end, end, clock_read(), file_size}});
-    guest_write_file(storage.path, FILE_HEADER_BYTES, buffer, out.used);
+    return guest_write_file(storage.path, &storage.mark, FILE_HEADER_BYTES, buffer, out.used);
 }
 
 void storage_cut(int64_t time, enum status_flag reason)
@@ -226,14 +243,19 @@ void storage_cut_after(enum outcome outcome, int64_t time)
         storage_cut(time, outcome == OUTCOME_FAILED ? STATUS_WRITE_FAILED : STATUS_SIZE_LIMIT);
 }
 
-void storage_close(uint64_t flags, int64_t end)
+bool storage_close(uint64_t flags, int64_t end)
 {
     const bool finished = flags & STATUS_FINISHED;
+    const int failure = write_status(flags, end, finished ? storage.size : 0);
 
+    if (failure) {
+        storage_warn("finish", failure);
+        return false;
+    }
     /* A failed write may have left part of a chunk. */
     if (storage.has_warned && truncate(storage.path, (off_t)storage.size) != 0)
         guest_swallow_signal(errno);
-    write_status(flags, end, finished ? storage.size : 0);
     if (finished && storage.live_is_file)
         unlink(storage.live_path);
+    return true;
 }

@@ -9,6 +9,7 @@
 
 #include "format/live.h"
 #include "format/settings.h"
+#include "guest/guest.h"
 #include "storage/naming.h"
 
 struct storage {
@@ -17,6 +18,7 @@ struct storage {
     bool live_is_file;
     bool live_is_whole; /* every slot is in the file too */
     const char *shown_path;
+    struct file_mark mark; /* the header of the process chunk, whose checksum no other trace has */
     char path[PATH_MAX];
     char live_path[PATH_MAX + sizeof LIVE_SUFFIX];
     _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t size;
@@ -52,5 +54,6 @@ uint64_t storage_size_limit(enum size_mark mark);
 void storage_cut(int64_t time, enum status_flag reason);
 void storage_cut_after(enum outcome outcome, int64_t time);
 
-/* Writes the status, and removes the live state if `flags` has STATUS_FINISHED. */
-void storage_close(uint64_t flags, int64_t end);
+/* Writes the status, and removes the live state if `flags` has STATUS_FINISHED. False if it is
+ * gone. */
+bool storage_close(uint64_t flags, int64_t end);

@@ -80,13 +80,15 @@ static struct heading peek(struct finder *finder, const char *path)
 static void add_run(struct finder *finder, const char *anchor, const GPtrArray *candidates,
                     bool with_unreadable)
 {
+    if (!anchor && candidates->len == 0)
+        return;
     g_autofree struct heading *headings = g_new(struct heading, candidates->len);
     struct heading first = anchor ? peek(finder, anchor) : (struct heading){0};
-    const char *chosen = anchor;
+    const char *chosen = anchor ? anchor : candidates->pdata[0];
 
     for (unsigned i = 0; i < candidates->len; i++) {
         headings[i] = peek(finder, candidates->pdata[i]);
-        if (!anchor && (!chosen || headings[i].process.epoch_ns > first.process.epoch_ns)) {
+        if (!anchor && (i == 0 || headings[i].process.epoch_ns > first.process.epoch_ns)) {
             chosen = candidates->pdata[i];
             first = headings[i];
         }
@@ -138,8 +140,7 @@ static bool add_newest(struct finder *finder, GError **error)
 {
     g_autoptr(GPtrArray) traces = list_traces(".", NULL, error);
 
-    if (traces->len > 0)
-        add_run(finder, NULL, traces, false);
+    add_run(finder, NULL, traces, false);
     return traces->len > 0;
 }
 

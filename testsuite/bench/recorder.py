@@ -3,8 +3,8 @@
 
     testsuite/bench/recorder.py [--rounds N] [PART...]
 
-The parts are overhead, size, limits and reading, and by default all run; instructions counts them
-with valgrind instead. Build first with testsuite/run. EZTrace is left out unless it is installed.
+The parts are overhead, size, limits and reading, and by default all run. Build first with
+testsuite/run. EZTrace is left out unless it is installed.
 """
 
 import argparse
@@ -38,17 +38,17 @@ def variables(tool):
             "truncated": {**recording, "OMPTLOG_MAX_RECORDS": 1000}}.get(tool, {})
 
 
-def run(tool, name, toolchain, threads, count=None, wrapper=()):
+def run(tool, name, toolchain, threads, count=None):
     """The figures that the program prints, with the bytes that the tool wrote and the wall time."""
     program = build(HERE / "recorder" / "workloads.c", toolchain)
     env = {"OMP_NUM_THREADS": threads, **variables(tool)}
-    wrapper = ("eztrace", "-t", "ompt") if tool == "eztrace" else wrapper
+    wrapper = ("eztrace", "-t", "ompt") if tool == "eztrace" else ()
     shutil.rmtree(OUTPUT, ignore_errors=True)
     OUTPUT.mkdir()
     start = time.perf_counter()
     result = execute(*wrapper, program, name, count or COUNTS[name], env=env, cwd=OUTPUT)
     wall_ms = (time.perf_counter() - start) * 1000
-    return {"wall_ms": wall_ms, "stderr": result.stderr, **figures(result.stdout),
+    return {"wall_ms": wall_ms, **figures(result.stdout),
             "bytes": sum(path.stat().st_size for path in OUTPUT.rglob("*") if path.is_file())}
 
 
@@ -64,7 +64,7 @@ def interleave(rounds, tools, key, *workload):
 
 def added(samples, tool):
     """The median over rounds of what the tool adds, and half the interquartile range."""
-    differences = [with_tool - without for with_tool, without in zip(samples[tool], samples["none"])]
+    differences = [traced - plain for traced, plain in zip(samples[tool], samples["none"])]
     low, middle, high = statistics.quantiles(differences, n=4)
     return middle, (high - low) / 2
 
@@ -107,62 +107,56 @@ def size(_):
             ours = run("omptlog", name, toolchain, threads)["bytes"]
             row.append(f"{name} {ours / run('floor', name, CLANG_19, threads)['events']:.2f}")
         if HAS_EZTRACE:
-            row.append(f"EZTrace's sort {run('eztrace', name, toolchain, threads)['bytes'] / ours:.0f}x")
+            theirs = run("eztrace", name, toolchain, threads)["bytes"]
+            row.append(f"EZTrace's {name} {theirs / ours:.0f}x")
         print(f"{label}: " + ", ".join(row), flush=True)
 
 
 def limits(rounds):
     tools = ("none", "omptlog")
+
+    def cost(times, key, name, count):
+        return added(interleave(times, tools, key, name, toolchain, threads, count), "omptlog")
+
     print()
     for toolchain, threads, label in cases():
-        share = added(interleave(rounds, tools, "outside", "paced", toolchain, threads, 10000), "omptlog")
-        start = added(interleave(8 * rounds, tools, "wall_ms", "region", toolchain, threads, 1), "omptlog")
-        memory = [added(interleave(3, tools, "peak_kb", "task", toolchain, threads, count), "omptlog")[0]
-                  for count in (300000, 3000000)]
+        share = cost(rounds, "outside", "paced", 10000)
+        start = cost(8 * rounds, "wall_ms", "region", 1)
+        memory = [cost(3, "peak_kb", "task", count)[0] for count in (300000, 3000000)]
         print(f"{label}: {100 * share[0]:.2f}% ±{100 * share[1]:.2f} slower at 100,000 events/s; "
               f"start plus exit {start[0]:.2f} ±{start[1]:.2f} ms; "
               f"memory {memory[0]:.0f} kB in all, {memory[1]:.0f} kB ten times as long", flush=True)
     program = build(HERE / "recorder" / "api.c", CLANG_14, api=True, openmp=False)
     for tool in tools:
-        runs = [figures(execute(program, env=variables(tool), cwd=OUTPUT).stdout) for _ in range(rounds)]
-        pair, counter = (statistics.median(each[key] for each in runs) for key in ("pair", "counter"))
+        runs = [figures(execute(program, env=variables(tool), cwd=OUTPUT).stdout)
+                for _ in range(rounds)]
+        pair, counter = (statistics.median(one[key] for one in runs) for key in ("pair", "counter"))
         print(f"enter plus leave under {tool}: {pair:.1f} ns, {pair / counter:.1f} counter reads")
 
 
 def reading(rounds):
-    print("\nmillion records a second that `omptlog info` decodes on one core")
-    for name, count in (("barrier", 15000000), ("task", 10000000), ("sort", 40000000), ("cg", 100000)):
+    print("\nmillion records a second that `omptlog info` decodes (one thread, so one core)")
+    for name, count in (("barrier", 15000000), ("task", 10000000), ("sort", 40000000)):
         run("omptlog", name, CLANG_19, 1, count)
         rates = []
         for _ in range(rounds):
             start = time.perf_counter()
             execute(OMPTLOG, "info", OUTPUT)
-            rates.append(1e-6 / (time.perf_counter() - start))
-        records = info(OUTPUT)["records"]
-        print(f"{name}: {records * statistics.median(rates):.0f} ({records / 1e6:.1f} million records)")
-
-
-def instructions(_):
-    def count(tool, name, repeats):
-        text = run(tool, name, CLANG_19, 1, repeats, ("valgrind", "--tool=callgrind"))["stderr"]
-        return int(re.search(r"Collected : (\d+)", text)[1])
-
-    print("\ninstructions added per construct, libomp 19, 1 thread")
-    for name in CONSTRUCTS:
-        each = {tool: (count(tool, name, 200000) - count(tool, name, 100000)) / 100000
-                for tool in ("none", "floor", "omptlog", "truncated")}
-        print(name, *(f"{tool} {each[tool] - each['none']:.0f}" for tool in list(each)[1:]))
+            rates.append(1 / (time.perf_counter() - start))
+        millions = info(OUTPUT)["records"] / 1e6
+        print(f"{name}: {millions * statistics.median(rates):.0f} ({millions:.1f} million records)")
 
 
 def main():
-    parts = {part.__name__: part for part in (overhead, size, limits, reading, instructions)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parts = {part.__name__: part for part in (overhead, size, limits, reading)}
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("parts", nargs="*", metavar="PART", choices=[[], *parts])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
-        for name in arguments.parts or list(parts)[:-1]:
+        for name in arguments.parts or parts:
             parts[name](max(arguments.rounds, 2))
 
 

@@ -142,6 +142,16 @@ def test_an_earlier_trace_is_never_overwritten(clang):
     assert regions_of_four(info(second)) == 10
 
 
+def test_a_file_that_takes_the_name_of_a_deleted_trace(clang):
+    with running(build("flood.c", clang), -1):
+        wait_until(lambda: progress() > 0)
+        os.unlink("trace.tlog")
+        later = hazard("plain", clang).trace
+        whole, enough = later.read_bytes(), progress() + 5000
+        wait_until(lambda: progress() > enough)
+    assert later.read_bytes() == whole and regions_of_four(info(later)) == 10
+
+
 @pytest.mark.parametrize("stacks", ("0", "1"))
 def test_descriptors_that_the_program_reuses(clang, stacks):
     result = hazard("close_descriptors", clang, env={"OMPTLOG_STACKS": stacks})

@@ -41,14 +41,15 @@ def chunks(data):
     while at < len(data):
         magic, chunk_type, size, checksum, own = struct.unpack_from("<4sIIII", data, at)
         payload = data[at + 20:at + 20 + size]
-        assert (magic, checksum, own) == (b"TLCK", zlib.crc32(payload), zlib.crc32(data[at:at + 16]))
+        assert magic == b"TLCK" and own == zlib.crc32(data[at:at + 16])
+        assert checksum == zlib.crc32(payload)
         yield chunk_type, payload
         at += 20 + size
 
 
 def column(stream, size):
     stored = stream.read(struct.unpack("<I", stream.read(4))[0]) if size else b""
-    return stored if len(stored) == size else zstandard.decompress(stored)
+    return stored if len(stored) == size else zstandard.decompress(stored, size)
 
 
 def add_block(stream, kinds, count, time):

@@ -71,7 +71,7 @@ static void dependent_waits(void)
 #pragma omp task depend(out : inner) shared(inner)
                 inner = 1;
 #pragma omp taskwait depend(in : inner)
-                outer = inner;
+                __atomic_store_n(&outer, inner, __ATOMIC_RELAXED);
             }
 #pragma omp task if (0) depend(in : outer)
             enter();

@@ -47,7 +47,7 @@ static void fault_and_recover(void)
     volatile int *volatile nowhere = NULL;
 
     if (sigsetjmp(recovery, 1) == 0)
-        *nowhere = 1;
+        *nowhere = 1; /* NOLINT(clang-analyzer-core.NullDereference) */
 }
 
 int main(void)

@@ -29,7 +29,7 @@ static void die(const char *how)
     volatile int *volatile nowhere = NULL;
 
     if (strcmp(how, "segv") == 0)
-        *nowhere = 1;
+        *nowhere = 1; /* NOLINT(clang-analyzer-core.NullDereference) */
     else if (strcmp(how, "overflow") == 0)
         recurse("", 0);
     else if (strcmp(how, "term") == 0)
