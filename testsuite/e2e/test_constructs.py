@@ -110,16 +110,16 @@ def test_dependences_are_recorded_with_their_addresses(program):
 
 
 def test_holds_of_one_lock_never_overlap(program):
-    held, wanted = set(), {}
+    held, wanted = [], {}
     for event in events(trace(program, "locks", env=PASSIVE).trace, "lock"):
         if event.edge == "begin":
             wanted[event.thread] = field(event, "mutex")
-        elif event.edge == "end":
-            held.remove(field(event, "mutex"))
+        elif event.edge == "end":  # each thread releases its oldest
+            held.remove(next(hold for hold in held if hold[0] == event.thread))
         else:
-            assert wanted[event.thread] not in held
-            held.add(wanted[event.thread])
-    assert not held
+            assert wanted[event.thread] not in [mutex for _, mutex in held]
+            held.append((event.thread, wanted[event.thread]))
+    assert len(wanted) == 4 and not held
 
 
 def test_serial_time_is_blank_on_every_lane(program):
