@@ -5,7 +5,6 @@ enum { POINTS = 600000, STEPS = 10 };
 
 int main(int argc, char **argv)
 {
-    
     double sum = 0;
 
 #pragma omp parallel for reduction(+ : sum) schedule(dynamic, wants_fix(argc, argv) ? 1000 : 1)

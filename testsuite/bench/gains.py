@@ -31,7 +31,8 @@ def seconds(*command, env):
 
 def predict(program, cause, env):
     with tempfile.TemporaryDirectory() as directory:
-        report = omptlog_json("report", trace(program, env=env, cwd=directory).trace)
+        traced = trace(program, env=env, cwd=directory, through_run=True)
+        report = omptlog_json("report", traced.trace)
     gains = [finding["gain_s"] for finding in report["findings"] if finding["cause"] == cause]
     preempted = (report["time_s"]["preempted"] or 0) / (report["threads"] * report["window_s"])
     return preempted, max(gains, default=0)

@@ -104,7 +104,7 @@ def test_fibonacci_with_a_cut_off(toolchain):
     ("fine_regions", "too_fine"), ("preempted", None)])
 def test_example_shows_its_cause_and_its_fix_keeps_the_result(name, cause):
     program = build(ROOT / "examples" / f"{name}.c", CLANG_14)
-    traced = trace(program)
+    traced = trace(program, through_run=True)
     assert traced.stdout == execute(program, "fix").stdout != ""
     report = omptlog_json("report", traced.trace)
     causes = [finding["cause"] for finding in report["findings"] if finding["line"]]
