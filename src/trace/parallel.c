@@ -1,30 +1,37 @@
 #include "trace/parallel.h"
 
 #include <glib.h>
+#include <stdatomic.h>
 
 struct job {
     void (*work)(size_t index, void *context);
     void *context;
+    size_t count;
+    atomic_size_t next;
 };
 
-static void run_piece(void *index_plus_one, void *data)
+static void *take_pieces(void *data)
 {
-    const struct job *job = data;
+    struct job *job = data;
 
-    job->work(GPOINTER_TO_SIZE(index_plus_one) - 1, job->context);
+    for (size_t index; (index = job->next++) < job->count;)
+        job->work(index, job->context);
+    return NULL;
 }
 
+/* Not a GThreadPool, whose threads linger with their buffers after it is freed. */
 void parallel_for(size_t count, void (*work)(size_t index, void *context), void *context)
 {
-    struct job job = {work, context};
+    struct job job = {work, context, count};
+    g_autoptr(GPtrArray) helpers = g_ptr_array_new();
 
-    if (count == 1) {
-        work(0, context);
-        return;
+    for (size_t i = 1; i < MIN(count, g_get_num_processors()); i++) {
+        GThread *helper = g_thread_try_new("omptlog", take_pieces, &job, NULL);
+
+        if (helper)
+            g_ptr_array_add(helpers, helper);
     }
-    GThreadPool *pool =
-        g_thread_pool_new(run_piece, &job, (int)g_get_num_processors(), FALSE, NULL);
-    for (size_t i = 0; i < count; i++)
-        g_thread_pool_push(pool, GSIZE_TO_POINTER(i + 1), NULL);
-    g_thread_pool_free(pool, FALSE, TRUE);
+    take_pieces(&job);
+    for (unsigned i = 0; i < helpers->len; i++)
+        g_thread_join(helpers->pdata[i]);
 }

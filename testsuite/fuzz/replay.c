@@ -16,12 +16,14 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_autoptr(GDir) corpus = g_dir_open(CORPUS, 0, NULL);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
 
     g_assert_nonnull(corpus);
     for (const char *name; (name = g_dir_read_name(corpus));) {
         g_autofree char *label = g_strconcat("/corpus/", name, NULL);
 
-        g_test_add_data_func_full(label, g_build_filename(CORPUS, name, NULL), replay, g_free);
+        g_ptr_array_add(paths, g_build_filename(CORPUS, name, NULL));
+        g_test_add_data_func(label, paths->pdata[paths->len - 1], replay);
     }
     return g_test_run();
 }
