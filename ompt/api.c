@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "parameters.h"
 #include "record.h"
 #include "sites.h"
 
@@ -158,18 +159,22 @@ EXPORTED void omptlog_experiment(const char *name)
 
 EXPORTED void omptlog_parameter(const char *name, double value)
 {
-    if (recorder.is_on && is_usable(name))
-        recorder_describe(&(struct metadata){CHUNK_PARAMETER, .parameter = {name, value}});
+    struct visit visit;
+
+    if (!recorder.is_on || !is_usable(name) || !recorder_lock(&visit))
+        return;
+    parameters_set(name, value);
+    recorder_unlock(&visit);
 }
 
 EXPORTED void omptlog_pause(void)
 {
     if (caller())
-        recorder_set_paused(true);
+        recorder_switch(RECORDING_PAUSED);
 }
 
 EXPORTED void omptlog_resume(void)
 {
     if (caller())
-        recorder_set_paused(false);
+        recorder_switch(RECORDING_ON);
 }

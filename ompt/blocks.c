@@ -13,6 +13,7 @@ enum {
     BLOCKS_PER_SIZE_LIMIT = 8,
     BLOCKS_PER_RECORD_LIMIT = 16,
     BYTES_PER_RECORD = 4,
+    LARGE_TEAM = 256,
 };
 
 struct workspace {
@@ -45,12 +46,14 @@ static size_t next_capacity(const struct thread *thread, int64_t start)
 {
     const struct settings *settings = &storage.settings;
     uint64_t records = LIVE_BLOCK_RECORDS;
+    /* A thread's first block begins before its team has gathered. */
+    const uint64_t threads = storage.live->slots + (thread->recorded == 0 ? LARGE_TEAM : 1);
 
     if (start >= storage.live->window_end)
         return records;
     if (settings->max_size)
-        records = smaller(records, settings->max_size / BLOCKS_PER_SIZE_LIMIT / BYTES_PER_RECORD /
-                                       (storage.live->slots + 1));
+        records = smaller(records,
+                          settings->max_size / BLOCKS_PER_SIZE_LIMIT / BYTES_PER_RECORD / threads);
     if (settings->max_records && settings->keep_last)
         records = smaller(records, settings->max_records / BLOCKS_PER_RECORD_LIMIT);
     if (records < FEWEST_RECORDS)
@@ -162,7 +165,7 @@ static void end_block(struct thread *thread)
     thread->recorded += block_records(&block);
     if (block.start < storage.live->window_end) {
         outcome = store(thread, &block);
-        storage_cut_after(outcome, block.start);
+        storage_cut_after(outcome, block.start, block.end);
         cut_at_limits(thread, block.end);
     }
     carry_totals(thread, &block, keep_last || outcome != OUTCOME_WRITTEN);
@@ -197,14 +200,15 @@ void blocks_flush(struct thread *thread)
     record_pause(thread, start);
 }
 
-static enum outcome write_seal(struct thread *thread, struct seal *seal, enum size_mark mark)
+static enum outcome write_seal(struct thread *thread, struct seal *seal, int64_t window_end,
+                               enum size_mark mark)
 {
     const uint64_t region = thread->slot->worker_in;
 
     *seal = (struct seal){
         .join = region ? live_region_join(thread->worker_in, region) : MAX_TIME,
         .thread_end = thread->ended_at,
-        .window_end = storage.live->window_end,
+        .window_end = window_end,
         .keep_last = storage.settings.keep_last,
     };
     if (!live_seal(thread->slot, seal, &thread->workspace->scratch,
@@ -218,20 +222,22 @@ enum outcome blocks_seal(struct thread *thread)
     const enum outcome outcome = storage_flush_journal();
     struct seal seal;
 
-    return outcome == OUTCOME_WRITTEN ? write_seal(thread, &seal, MARK_TIMELINE) : outcome;
+    return outcome == OUTCOME_WRITTEN
+               ? write_seal(thread, &seal, storage.live->window_end, MARK_TIMELINE)
+               : outcome;
 }
 
 enum outcome blocks_seal_at_exit(struct thread *thread, struct closing *closing)
 {
     struct seal seal;
-    enum outcome outcome = write_seal(thread, &seal, MARK_BLOCKS);
+    enum outcome outcome = write_seal(thread, &seal, storage.live->window_end, MARK_BLOCKS);
 
     closing->in_region |= seal.in_region && thread->ended_at == MAX_TIME;
     if (outcome == OUTCOME_FAILED && storage.live_is_whole)
         return outcome;
     if (outcome != OUTCOME_WRITTEN) {
-        storage_cut_after(outcome, seal.block_start);
-        outcome = write_seal(thread, &seal, MARK_ALL);
+        storage_cut_after(outcome, seal.block_start, closing->end);
+        outcome = write_seal(thread, &seal, 0, MARK_ALL);
     }
     if (outcome == OUTCOME_NO_ROOM || (outcome == OUTCOME_FAILED && !storage.live_is_whole))
         storage.live->flags |= STATUS_TOTALS_LOST;

@@ -32,6 +32,7 @@ recorder_sources = files(
   'guest/stack.c',
   'guest/table.c',
   'identity.c',
+  'parameters.c',
   'record.c',
   'recorder.c',
   'sampler.c',

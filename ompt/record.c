@@ -69,12 +69,13 @@ static int recorded_depth(const struct thread *thread)
 /* Spans that began during a pause enter the trace as of its end. */
 static void record_those_from_pause(struct thread *thread)
 {
-    while (thread->unrecorded > 0 && !recorder.is_paused && recorded_depth(thread) < MAX_NESTING) {
+    while (thread->unrecorded > 0 && recorded_depth(thread) < MAX_NESTING) {
         struct span *span = &thread->open.spans[recorded_depth(thread)];
         const bool is_mutex = kind_has(span->kind, TRAIT_MUTEX);
         const bool is_held = is_mutex && span->mutex.acquired != NOT_ACQUIRED;
 
-        if (span->flags & NOTE_TOO_DEEP)
+        if (span->flags & NOTE_TOO_DEEP ||
+            (recorder.is_paused && span->start >= recorder.resumed_at))
             break;
         span->start = record_time(thread, recorder.resumed_at);
         if (is_mutex)
@@ -119,7 +120,7 @@ void record_begin_unusually(struct thread *thread, struct record record, uint8_t
 
     const bool paused = recorder.is_paused;
     const bool fits = thread->unrecorded == 0 && thread->open.depth < MAX_NESTING;
-    record.time = paused ? 0 : record_time(thread, record.time);
+    record.time = paused ? clock_now() : record_time(thread, record.time);
     struct span *span =
         pairing_open(&thread->open, record.kind, record.time, record.site, record.argument);
     span->flags = flags | (paused || fits ? 0 : NOTE_TOO_DEEP);

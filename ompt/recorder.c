@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include "guest/clock.h"
+#include "guest/modules.h"
 #include "identity.h"
+#include "parameters.h"
 #include "sites.h"
 #include "storage/segments.h"
 #include "thread.h"
@@ -27,7 +29,8 @@ static struct destination destination;
 static struct identity identity;
 static char runtime_path[PATH_MAX];
 static int64_t paused_at;
-static struct visit fork_visit;
+static bool is_pause_written;
+static bool has_ended;
 
 static void describe_text(const char *key, const char *value)
 {
@@ -37,8 +40,18 @@ static void describe_text(const char *key, const char *value)
 
 static void describe_pause(int64_t end)
 {
-    if (paused_at < storage.live->window_end)
-        storage_describe(&(struct metadata){CHUNK_PAUSE, .pause = {paused_at, end}});
+    const struct metadata pause = {CHUNK_PAUSE, .pause = {paused_at, end}};
+
+    if (end < MAX_TIME) {
+        if (is_pause_written)
+            storage_describe(&pause);
+        return;
+    }
+    is_pause_written = paused_at < storage.live->window_end && storage_describe_if_room(&pause);
+    if (!is_pause_written && settings.keep_last)
+        SAY_ONCE("too many pauses for the size limit: further ones do not show as gaps");
+    else if (!is_pause_written)
+        storage_cut(paused_at, STATUS_SIZE_LIMIT);
 }
 
 /* Not at load: a shell that inherits the variables, or a child that only execs, leaves no file. */
@@ -49,6 +62,7 @@ static bool start(void)
     if (!sites_init() || !storage_create(&destination, &settings, &process))
         return false;
     segments_init();
+    parameters_init();
     describe_text(ATTRIBUTE_NAME, identity.name);
     describe_text(ATTRIBUTE_RUNTIME, runtime_path);
     if (recorder.is_paused)
@@ -56,8 +70,16 @@ static bool start(void)
     return true;
 }
 
+/* A child whose fork handler has not run, yet or at all, has our memory but not our files. */
+static bool is_own_process(void)
+{
+    return identity.pid == getpid();
+}
+
 bool recorder_lock(struct visit *visit)
 {
+    if (!is_own_process())
+        return false;
     guest_enter(visit);
     pthread_mutex_lock(&lock);
     if (stage == STAGE_WAITING)
@@ -80,7 +102,7 @@ void recorder_describe(const struct metadata *metadata)
 
     if (!recorder_lock(&visit))
         return;
-    storage_describe(metadata);
+    storage_describe_if_room(metadata);
     recorder_unlock(&visit);
 }
 
@@ -90,13 +112,16 @@ void recorder_note_runtime(const char *path)
     snprintf(runtime_path, sizeof runtime_path, "%s", path);
 }
 
-void recorder_set_paused(bool paused)
+bool recorder_switch(enum recording wanted)
 {
+    const bool paused = wanted != RECORDING_ON;
     struct visit visit;
 
     if (!recorder_lock(&visit))
-        return;
-    if (paused != recorder.is_paused) {
+        return false;
+    const bool is_obeyed = !has_ended;
+    has_ended |= wanted == RECORDING_ENDED;
+    if (is_obeyed && paused != recorder.is_paused) {
         if (paused)
             paused_at = clock_now();
         else
@@ -105,6 +130,7 @@ void recorder_set_paused(bool paused)
         describe_pause(paused ? MAX_TIME : recorder.resumed_at);
     }
     recorder_unlock(&visit);
+    return is_obeyed;
 }
 
 static void say_farewell(const struct closing *closing, bool finished)
@@ -133,6 +159,7 @@ static void close_trace(void)
     struct closing closing;
 
     recorder.is_closed = true;
+    parameters_finish();
     const bool all_written = threads_close(&closing);
     const bool finished = all_written || !storage.live_is_whole;
 
@@ -151,13 +178,13 @@ static void finish(void *unused)
     struct visit visit;
 
     (void)unused;
+    if (!is_own_process())
+        return;
     guest_enter(&visit);
     pthread_mutex_lock(&lock);
-    /* A child made by vfork or a raw clone has our memory but has run no fork handler. */
-    if (stage == STAGE_RECORDING && identity.pid == getpid())
+    if (stage == STAGE_RECORDING)
         close_trace();
-    if (identity.pid == getpid())
-        stage = STAGE_OVER;
+    stage = STAGE_OVER;
     recorder_unlock(&visit);
 }
 
@@ -168,25 +195,32 @@ __attribute__((destructor)) static void finish_last(void)
         finish(NULL);
 }
 
+/*
+ * The program's own fork handlers may run between ours, and may wait for other threads or use
+ * OpenMP locks. So no lock is held across a fork, and the forking thread records nothing.
+ */
 static void before_fork(void)
 {
     struct visit visit;
 
     guest_enter(&visit);
-    pthread_mutex_lock(&lock);
-    fork_visit = visit;
+    thread_suspend();
+    modules_before_fork();
+    guest_leave(&visit);
 }
 
 static void after_fork_in_parent(void)
 {
-    const struct visit visit = fork_visit;
-
-    recorder_unlock(&visit);
+    modules_after_fork(false);
+    thread_resume();
 }
 
 /* The child has neither the other threads nor the live mappings, and starts a trace of its own. */
 static void after_fork_in_child(void)
 {
+    pthread_mutex_init(&lock, NULL);
+    modules_after_fork(true);
+    guest_forget_arena();
     threads_forget();
     clock_set_zero();
     identity_fork(&identity);
@@ -195,7 +229,6 @@ static void after_fork_in_child(void)
     paused_at = 0;
     recorder.resumed_at = 0;
     recorder.is_closed = false;
-    after_fork_in_parent();
 }
 
 static void read_settings(void)

@@ -28,7 +28,11 @@ void recorder_load(void);
 bool recorder_lock(struct visit *visit);
 void recorder_unlock(const struct visit *visit);
 
-/* Writes any chunk but a block. */
+/* Writes a chunk that the program can ask for any number of times, while there is room. */
 void recorder_describe(const struct metadata *metadata);
 void recorder_note_runtime(const char *path);
-void recorder_set_paused(bool paused);
+
+enum recording { RECORDING_ON, RECORDING_PAUSED, RECORDING_ENDED };
+
+/* False once it has been ended. */
+bool recorder_switch(enum recording wanted);

@@ -20,7 +20,7 @@ bool sites_init(void)
 {
     site_count = module_count = 0;
     return table_init(&sites) && table_init(&modules) && table_init(&modules_announced) &&
-           (definitions.entries || table_init(&definitions));
+           table_init(&definitions);
 }
 
 void sites_on_module(void (*notify)(const void *address))
@@ -147,21 +147,13 @@ static const struct omptlog_definition *find_definition(const struct table *tabl
     }
 }
 
-static const char *copy_name(const char *name)
-{
-    const size_t length = strnlen(name, MAX_NAME_BYTES);
-    char *copy = guest_allocate(length + 1);
-
-    return copy ? memcpy(copy, name, length) : NULL;
-}
-
 static const struct omptlog_definition *add_definition(const struct name_key *key)
 {
     struct omptlog_definition *definition =
         definitions.count < MAX_SITES ? guest_allocate(sizeof *definition) : NULL;
 
-    if (!definition || !(definition->name = copy_name(key->name)) ||
-        !(definition->device = copy_name(key->device))) {
+    if (!definition || !(definition->name = guest_copy(key->name, MAX_NAME_BYTES)) ||
+        !(definition->device = guest_copy(key->device, MAX_NAME_BYTES))) {
         SAY_ONCE("no room for more than %u names: further ones are not recorded",
                  definitions.count);
         return NULL;

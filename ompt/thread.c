@@ -107,7 +107,8 @@ struct thread *thread_attach(enum thread_role role, uint64_t order)
         start_lane(thread, role, order);
     if (thread) {
         thread->stage = THREAD_RUNNING;
-        thread->constructs.context = thread->constructs.named_path = 0;
+        thread->constructs.context = thread->constructs.named_path = thread->constructs.held_locks =
+            0;
         thread->ended_at = MAX_TIME;
         thread->next_sample = clock_now() + SAMPLE_EVERY_MS * clock_state.units_per_ms;
         sampler_start(&thread->sampler);
@@ -140,9 +141,6 @@ static void detach(void *data)
     struct thread *thread = data;
     struct visit visit;
 
-    /* After a fork the key still holds the parent's. */
-    if (thread != own_thread)
-        return;
     if (exit_listener)
         exit_listener();
     guest_enter(&visit);
@@ -170,9 +168,20 @@ bool threads_init(void)
     return pthread_key_create(&exit_key, detach) == 0;
 }
 
+void thread_suspend(void)
+{
+    own_thread = THREAD_IGNORED;
+}
+
+void thread_resume(void)
+{
+    own_thread = pthread_getspecific(exit_key);
+}
+
 void threads_forget(void)
 {
     own_thread = NULL;
+    pthread_setspecific(exit_key, NULL);
     all_threads = spare_threads = NULL;
     started = 0;
 }

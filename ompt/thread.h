@@ -133,7 +133,10 @@ struct closing {
 };
 
 bool threads_init(void);
-/* After a fork. */
+/* Around a fork: the calling thread's events are dropped. In the child, all threads are forgotten.
+ */
+void thread_suspend(void);
+void thread_resume(void);
 void threads_forget(void);
 /* Writes out every thread, running or not. False if something could not be written. */
 bool threads_close(struct closing *closing);

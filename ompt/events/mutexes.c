@@ -2,6 +2,9 @@
 
 #include "events/places.h"
 
+/* Each lock held makes the others slower to find, so any more are only counted. */
+enum { MOST_LOCKS_TIMED = 128 };
+
 /* In the live state only, so that a death while waiting shows. It is recorded once granted. */
 static void request_lock(struct thread *thread, ompt_wait_id_t mutex, const void *address)
 {
@@ -56,6 +59,10 @@ static void grant_lock(struct thread *thread, ompt_wait_id_t mutex, const void *
 
     /* If it still seems held here, another thread released it: an untied task can do that. */
     release_lock(thread, mutex, time);
+    if (UNLIKELY(thread->constructs.held_locks == MOST_LOCKS_TIMED)) {
+        record_instant(thread, KIND_LOCK, NOW, site, ARGUMENTS(mutex));
+        return;
+    }
     thread->constructs.held_locks++;
     record_begin_noted(thread, KIND_LOCK, time, site, ARGUMENTS(mutex), 0, 0);
     grant(thread, KIND_LOCK);

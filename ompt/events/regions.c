@@ -81,7 +81,7 @@ static void on_parallel_begin(ompt_data_t *task_data, const ompt_frame_t *frame,
         parallel_data->ptr = NULL;
         return;
     }
-    if (UNLIKELY(!address || range_has(runtime.code, address)) &&
+    if (UNLIKELY(!address || range_has(runtime.code, address)) && !(flags & ompt_parallel_league) &&
         skip_runtime_region(thread, parallel_data, address))
         return;
     if (UNLIKELY(thread->description.role == ROLE_OTHER))

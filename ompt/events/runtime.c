@@ -37,19 +37,18 @@ void runtime_hook(const struct redirect *wanted, size_t count)
 
 static int on_control(uint64_t command, uint64_t modifier, void *argument, const void *address)
 {
-    static bool has_ended;
-
     (void)modifier;
     (void)argument;
     (void)address;
     /* Every event is on its way to the disk already. */
     if (command == CONTROL_FLUSH)
         return CONTROL_SUCCESS;
-    if (has_ended || command < CONTROL_START || command > CONTROL_END)
+    if (command < CONTROL_START || command > CONTROL_END)
         return CONTROL_IGNORED;
-    has_ended = command == CONTROL_END;
-    recorder_set_paused(command != CONTROL_START);
-    return CONTROL_SUCCESS;
+    const enum recording wanted = command == CONTROL_START   ? RECORDING_ON
+                                  : command == CONTROL_PAUSE ? RECORDING_PAUSED
+                                                             : RECORDING_ENDED;
+    return recorder_switch(wanted) ? CONTROL_SUCCESS : CONTROL_IGNORED;
 }
 
 /* The runtime may be outside the global scope, as in a plugin, so go by one of its addresses. */

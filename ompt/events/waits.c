@@ -65,9 +65,10 @@ static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint,
         else
             record_end_if_open(thread, KIND_TASKWAIT);
     } else if (kind == ompt_sync_region_taskgroup) {
-        /* The group's own end follows at once, and ends the wait with it. */
         if (begins)
             record_begin(thread, KIND_TASKGROUP_WAIT, 0, ARGUMENTS(0));
+        else
+            record_end_if_open(thread, KIND_TASKGROUP_WAIT);
     } else if (begins) {
         begin_barrier(thread, kind, address);
     } else if (parallel_data) { /* else it is the closing barrier, which ends with the region */
@@ -84,9 +85,10 @@ static void on_construct(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint
 
     (void)parallel_data;
     (void)task_data;
+    /* An untied task leaves its group behind when it is suspended; one beneath is not its own. */
     if (thread && endpoint == ompt_scope_begin)
         record_begin(thread, KIND_TASKGROUP, place_of(thread, address, SITE_CALL), ARGUMENTS(0));
-    else if (thread)
+    else if (thread && record_find(thread, KIND_TASKGROUP) > record_find(thread, KIND_TASK))
         record_end_if_open(thread, KIND_TASKGROUP);
 }
 

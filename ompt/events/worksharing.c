@@ -135,6 +135,9 @@ static void begin_sections(struct thread *thread, uint64_t count, const void *ad
 static void begin_work(struct thread *thread, int type, uint64_t count, const void *address)
 {
     end_stale_workshare(thread);
+    /* Outside any region nothing would end gcc's `single nowait`. */
+    if (type == ompt_work_single_executor && !innermost_parallel(thread))
+        type = ompt_work_single_other;
     switch (type) {
     case ompt_work_sections:
         begin_sections(thread, count, address);

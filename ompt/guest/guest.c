@@ -18,6 +18,10 @@ enum { ARENA_BYTES = 1 << 16, OPEN_ATTEMPTS = 200 };
 static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
 
 static struct stat original_stderr;
+static struct {
+    char *next;
+    size_t left;
+} arena;
 
 void guest_enter(struct visit *visit)
 {
@@ -98,19 +102,29 @@ void *guest_map(size_t size)
 
 void *guest_allocate(size_t size)
 {
-    static char *next;
-    static size_t left;
-
     size = (size + sizeof(void *) - 1) & ~(sizeof(void *) - 1);
-    if (size > left) {
-        next = guest_map(ARENA_BYTES);
-        left = next ? ARENA_BYTES : 0;
+    if (size > arena.left) {
+        arena.next = guest_map(ARENA_BYTES);
+        arena.left = arena.next ? ARENA_BYTES : 0;
     }
-    if (size > left)
+    if (size > arena.left)
         return NULL;
-    left -= size;
-    next += size;
-    return next - size;
+    arena.left -= size;
+    arena.next += size;
+    return arena.next - size;
+}
+
+const char *guest_copy(const char *text, size_t most)
+{
+    const size_t length = strnlen(text, most);
+    char *copy = guest_allocate(length + 1);
+
+    return copy ? memcpy(copy, text, length) : NULL;
+}
+
+void guest_forget_arena(void)
+{
+    arena.left = 0;
 }
 
 int guest_open(const char *path, int flags, int *fd)

@@ -41,6 +41,9 @@ __attribute__((format(printf, 1, 2))) void guest_say(const char *format, ...);
 void *guest_map(size_t size);
 /* Small zeroed pieces that are never freed. The caller holds the recorder's lock. */
 void *guest_allocate(size_t size);
+const char *guest_copy(const char *text, size_t most);
+/* After a fork, which may have caught another thread allocating. */
+void guest_forget_arena(void);
 
 struct file_mark {
     uint64_t offset;

@@ -135,7 +135,7 @@ void imports_redirect(const struct redirect *redirects, size_t count, const void
 {
     struct request request = {redirects, count, address, .only_looking = true};
 
-    dl_iterate_phdr(visit, &request);
+    modules_iterate(visit, &request);
     request.only_looking = false;
-    dl_iterate_phdr(visit, &request);
+    modules_iterate(visit, &request);
 }

@@ -1,6 +1,7 @@
 #include "guest/modules.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,6 +11,34 @@ struct search {
     struct module *module;
     bool is_first;
 };
+
+static atomic_int iterating;
+static atomic_int forking;
+
+int modules_iterate(int (*visit)(struct dl_phdr_info *info, size_t size, void *data), void *data)
+{
+    iterating++;
+    const int result = dl_iterate_phdr(visit, data);
+    iterating--;
+    return result;
+}
+
+void modules_before_fork(void)
+{
+    enum { MOST_NAPS = 2000, NAP_US = 500 };
+
+    forking++;
+    for (int nap = 0; iterating > 0 && nap < MOST_NAPS; nap++)
+        usleep(NAP_US);
+}
+
+void modules_after_fork(bool in_child)
+{
+    if (in_child)
+        iterating = forking = 0;
+    else
+        forking--;
+}
 
 struct code_range module_range(const struct dl_phdr_info *info)
 {
@@ -73,7 +102,7 @@ static int match(struct dl_phdr_info *info, size_t size, void *data)
 
 bool module_at(const void *address, struct module *module)
 {
-    return dl_iterate_phdr(match, &(struct search){address, module, true});
+    return modules_iterate(match, &(struct search){address, module, true});
 }
 
 struct code_range module_range_at(const void *address)
@@ -120,6 +149,10 @@ uint64_t modules_unloaded(void)
 {
     uint64_t unloads = 0;
 
-    dl_iterate_phdr(note_unloads, &unloads);
+    /* Counted before the test, so that either the fork sees us or we see it. */
+    iterating++;
+    if (!forking)
+        dl_iterate_phdr(note_unloads, &unloads);
+    iterating--;
     return unloads;
 }

@@ -32,5 +32,13 @@ struct code_range module_range(const struct dl_phdr_info *info);
 struct code_range module_range_at(const void *address);
 /* Makes `path` absolute, even if the program has changed directory since it loaded the module. */
 void module_find_file(struct module *module);
-/* How many modules have ever been unloaded. */
+/* How many modules have ever been unloaded; 0 while a thread forks. */
 uint64_t modules_unloaded(void);
+
+/*
+ * dl_iterate_phdr. A child that is forked while another thread is inside it finds its lock held for
+ * ever, so a fork waits for those inside.
+ */
+int modules_iterate(int (*visit)(struct dl_phdr_info *info, size_t size, void *data), void *data);
+void modules_before_fork(void);
+void modules_after_fork(bool in_child);

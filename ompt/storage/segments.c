@@ -108,8 +108,12 @@ enum outcome segments_append(struct segment_share *share, struct bytes chunk,
 {
     const struct live_header *live = storage.live;
     char path[PATH_BYTES];
-    int failure = 0;
+    int failure = storage_check_name();
 
+    if (failure) {
+        storage_warn("write", failure);
+        return OUTCOME_FAILED;
+    }
     pthread_mutex_lock(&lock);
     if (live->segment_end == 0 || newest_is_full(share, chunk.size, block_records(block)))
         failure = start_segment();
@@ -165,6 +169,8 @@ enum outcome segments_gather(uint8_t *buffer, size_t size)
 {
     enum outcome outcome = OUTCOME_WRITTEN;
 
+    if (storage.live->segment_end > 0)
+        keep_within_limits(&(struct segment_share){0}, 0);
     for (uint32_t i = storage.live->first_segment;
          i != storage.live->segment_end && outcome == OUTCOME_WRITTEN; i++)
         outcome = copy_segment(i, buffer, size);

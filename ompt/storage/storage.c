@@ -204,10 +204,32 @@ void storage_describe(const struct metadata *metadata)
 {
     pthread_mutex_lock(&storage.journal_lock);
     if (!add_to_journal(metadata)) {
-        storage_cut_after(flush_journal_locked(), clock_now());
+        const int64_t now = clock_now();
+
+        storage_cut_after(flush_journal_locked(), now, now);
         add_to_journal(metadata);
     }
     pthread_mutex_unlock(&storage.journal_lock);
+}
+
+bool storage_describe_if_room(const struct metadata *metadata)
+{
+    enum { PART_OF_LIMIT = 16 };
+    static uint8_t measured[MAX_METADATA_BYTES];
+    struct codec out = codec_writer(measured, sizeof measured);
+
+    if (storage.settings.max_size &&
+        storage.repeatable_bytes > storage.settings.max_size / PART_OF_LIMIT)
+        return false;
+    metadata_write(&out, metadata);
+    storage.repeatable_bytes += out.used;
+    storage_describe(metadata);
+    return true;
+}
+
+int storage_check_name(void)
+{
+    return guest_write_file(storage.path, &storage.mark, 0, NULL, 0);
 }
 
 static int write_status(uint64_t flags, int64_t end, uint64_t file_size)
@@ -237,10 +259,20 @@ void storage_cut(int64_t time, enum status_flag reason)
     write_status(0, 0, 0);
 }
 
-void storage_cut_after(enum outcome outcome, int64_t time)
+/* A quiet thread's block can reach far back. Its lane then gets a gap, rather than all losing most.
+ */
+void storage_cut_after(enum outcome outcome, int64_t start, int64_t end)
 {
-    if (outcome != OUTCOME_WRITTEN)
-        storage_cut(time, outcome == OUTCOME_FAILED ? STATUS_WRITE_FAILED : STATUS_SIZE_LIMIT);
+    const enum status_flag reason =
+        outcome == OUTCOME_FAILED ? STATUS_WRITE_FAILED : STATUS_SIZE_LIMIT;
+    const int64_t window_start = storage.live->window_start;
+    const int64_t window_end = storage.live->window_end < end ? storage.live->window_end : end;
+
+    if (outcome == OUTCOME_WRITTEN)
+        return;
+    storage.live->flags |= reason;
+    storage_cut(start - window_start >= (window_end - window_start) / 4 * 3 ? start : window_end,
+                reason);
 }
 
 bool storage_close(uint64_t flags, int64_t end)

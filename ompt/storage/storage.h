@@ -23,6 +23,7 @@ struct storage {
     char live_path[PATH_MAX + sizeof LIVE_SUFFIX];
     _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t size;
     pthread_mutex_t journal_lock;
+    uint64_t repeatable_bytes;
     atomic_bool has_warned;
 };
 
@@ -38,6 +39,8 @@ struct live_slot *storage_add_slot(void);
 
 /* Keeps a chunk in the live state, from where it goes to the file before the next block. */
 void storage_describe(const struct metadata *metadata);
+/* For chunks that a program can repeat at will: together they get a part of the size limit. */
+bool storage_describe_if_room(const struct metadata *metadata);
 enum outcome storage_flush_journal(void);
 
 /* Appends, unless the file would then be over `size_limit`. Warns once of a failure. */
@@ -52,7 +55,10 @@ enum size_mark { MARK_ALL, MARK_BLOCKS, MARK_TIMELINE };
 uint64_t storage_size_limit(enum size_mark mark);
 /* Ends the timeline at `time`, unless it ends earlier. */
 void storage_cut(int64_t time, enum status_flag reason);
-void storage_cut_after(enum outcome outcome, int64_t time);
+/* The records from `start` to `end` of one thread could not be stored, unless `outcome` says so. */
+void storage_cut_after(enum outcome outcome, int64_t start, int64_t end);
+/* Gives an errno if the trace has been removed, or another has taken its name. */
+int storage_check_name(void);
 
 /* Writes the status, and removes the live state if `flags` has STATUS_FINISHED. False if it is
  * gone. */

@@ -122,7 +122,7 @@ static void order_blocks(struct lane *lane)
 static bool misses_blocks(const struct lane *lane, const struct status_chunk *status)
 {
     uint64_t expected = 0;
-    int64_t covered = 0;
+    int64_t covered = lane->start_ns;
 
     for (unsigned i = 0; i < lane->blocks->len; i++) {
         const struct block_entry *entry = lane_block(lane, i);
@@ -134,6 +134,15 @@ static bool misses_blocks(const struct lane *lane, const struct status_chunk *st
         covered = entry->end_ns;
     }
     return false;
+}
+
+static void warn_of_gap(struct process *process, const struct lane *lane)
+{
+    const bool had_no_room = process->truncation & (STATUS_SIZE_LIMIT | STATUS_WRITE_FAILED);
+
+    process->damaged = !had_no_room;
+    trace_warn(process->store->trace, "%s: blocks of %s %s; the rest is read", process->path,
+               lane->name, had_no_room ? "found no room in the file" : "are missing or damaged");
 }
 
 void lane_table_finish(struct lane_table *table, struct process *process)
@@ -154,10 +163,7 @@ void lane_table_finish(struct lane_table *table, struct process *process)
         if (!lane->name)
             lane->name = g_string_chunk_insert(store->texts, plain_name);
         order_blocks(lane);
-        if (!process->damaged && !process->running && misses_blocks(lane, &store->status)) {
-            process->damaged = true;
-            trace_warn(store->trace, "%s: blocks of %s are missing or damaged; the rest is read",
-                       process->path, lane->name);
-        }
+        if (!process->damaged && !process->running && misses_blocks(lane, &store->status))
+            warn_of_gap(process, lane);
     }
 }

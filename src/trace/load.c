@@ -219,8 +219,8 @@ static void scan_live(struct loader *loader, const struct recovery *recovery)
 static void warn_about_file(struct process *process, const struct scan *scan)
 {
     const struct process_store *store = process->store;
-    const bool finished = store->status.flags & STATUS_FINISHED;
-    const bool cut = scan->cut || scan->size < store->status.file_size;
+    const bool finished = store->status.flags & STATUS_FINISHED || store->has_live;
+    const bool cut = !store->has_live && (scan->cut || scan->size < store->status.file_size);
 
     if (scan->damaged > 0)
         trace_warn(store->trace,
@@ -234,7 +234,7 @@ static void warn_about_file(struct process *process, const struct scan *scan)
                    process->path, scan->size);
     else if (!finished && scan->damaged == 0)
         trace_warn(store->trace,
-                   "%s: unfinished or cut short, and no %s%s is beside it; the last "
+                   "%s: unfinished or cut short, and no usable %s%s is beside it; the last "
                    "events are missing",
                    process->path, process->path, LIVE_SUFFIX);
     process->damaged |= scan->damaged > 0 || cut || !finished;
@@ -342,7 +342,7 @@ struct process *process_load(struct trace *trace, struct source *source, GError 
     const int cause = errno;
     if (store->has_live)
         scan_live(&loader, &recovery);
-    else if (readable)
+    if (readable && (!store->has_live || scan.corrupt))
         warn_about_file(process, &scan);
     g_clear_pointer(&recovery.chunks, g_bytes_unref);
     describe(process, heading.has_status);

@@ -4,7 +4,7 @@
 
 #include "trace/load.h"
 
-enum { SLOWEST_UNIT_NS = 1024, MOST_RANGES_NAMED = 8 };
+enum { SLOWEST_UNIT_NS = 1024, MOST_RANGES_NAMED = 8, STRAGGLER_NS = 1000000000 };
 
 static int64_t epoch_of(const struct process *process)
 {
@@ -137,19 +137,64 @@ static struct run *run_new(struct trace *trace, const struct process *first)
 
 /*
  * An MPI job id is used again sooner or later, and some launchers give none. Then a process that
- * starts after a run has ended, with a rank which that run already has, begins another.
+ * starts after a run has ended begins another, unless it is one of that run's missing ranks.
  */
 static bool belongs(const struct process *process, const struct run *run)
 {
     const struct process_chunk *chunk = &process->store->chunk;
+    const int64_t after_ns = epoch_of(process) - run->epoch_ns - run->duration_ns;
 
-    if ((*chunk->run && !(chunk->flags & PROCESS_JOB_ID)) ||
-        epoch_of(process) - run->epoch_ns <= run->duration_ns)
+    if ((*chunk->run && !(chunk->flags & PROCESS_JOB_ID)) || after_ns <= 0)
         return true;
+    if (chunk->ranks != run_process(run, 0)->store->chunk.ranks ||
+        (!*chunk->run && after_ns > STRAGGLER_NS))
+        return false;
     for (unsigned i = 0; i < run->processes->len; i++)
         if (run_process(run, i)->rank == process->rank)
             return false;
     return true;
+}
+
+static int by_clock_zero(const void *a, const void *b)
+{
+    const uint64_t left = (*(struct process *const *)a)->store->chunk.epoch_ns;
+    const uint64_t right = (*(struct process *const *)b)->store->chunk.epoch_ns;
+
+    return (left > right) - (left < right);
+}
+
+static void end_at_last_record(struct process *process)
+{
+    int64_t *end = &process->store->status.end;
+
+    *end = 0;
+    for (unsigned i = 0; i < process->lanes->len; i++) {
+        const struct lane *lane = process_lane(process, i);
+
+        if (lane->blocks->len > 0)
+            *end = MAX(*end, lane_block(lane, lane->blocks->len - 1)->end_ns);
+    }
+}
+
+/* After an exec, the first image looks killed, and the second claims its start. */
+static void separate_images(GPtrArray *processes)
+{
+    g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    g_ptr_array_sort(processes, by_clock_zero);
+    for (unsigned i = 0; i < processes->len; i++) {
+        struct process *process = g_ptr_array_index(processes, i);
+        struct process_chunk *chunk = &process->store->chunk;
+        char *key = g_strdup_printf("%d %s %s", process->pid, chunk->host, chunk->run);
+        struct process *before = g_hash_table_lookup(latest, key);
+
+        if (before && chunk->lead_ns > 0 && !(before->store->status.flags & STATUS_EXITED)) {
+            before->abrupt = false;
+            end_at_last_record(before);
+            chunk->lead_ns = 0;
+        }
+        g_hash_table_insert(latest, key, process);
+    }
 }
 
 void runs_assemble(struct trace *trace, GPtrArray *processes)
@@ -157,6 +202,7 @@ void runs_assemble(struct trace *trace, GPtrArray *processes)
     g_autoptr(GHashTable) latest = g_hash_table_new(g_str_hash, g_str_equal);
 
     trace->runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
+    separate_images(processes);
     g_ptr_array_sort(processes, by_epoch);
     for (unsigned i = 0; i < processes->len; i++) {
         struct process *process = g_ptr_array_index(processes, i);

@@ -109,8 +109,12 @@ static uint64_t next_candidate(struct bytes rest, uint64_t offset)
 }
 
 /* Adjacent bad bytes are one piece of damage. */
-static void note(struct scan *scan, bool *in_damage, bool good, uint64_t offset)
+static void note(struct scan *scan, bool *in_damage, bool good, uint64_t offset, const uint8_t *end)
 {
+    static const uint8_t unwritten[4];
+
+    scan->corrupt |=
+        !good && !*in_damage && memcmp(end - sizeof unwritten, unwritten, sizeof unwritten) != 0;
     if (!good && !*in_damage && scan->damaged++ == 0)
         scan->first_damage = offset;
     *in_damage = !good;
@@ -130,7 +134,7 @@ static void scan_view(struct view *view, struct scan *scan)
 
             scan->oversized |= framed && header.size > MAX_CHUNK_BYTES;
             if (!framed || header.size > MAX_CHUNK_BYTES) {
-                note(scan, &in_damage, false, offset);
+                note(scan, &in_damage, false, offset, rest.data + CHUNK_HEADER_BYTES);
                 offset = next_candidate(rest, offset);
                 continue;
             }
@@ -145,7 +149,8 @@ static void scan_view(struct view *view, struct scan *scan)
         struct chunk chunk = {
             header.type, offset, {rest.data, size}, {rest.data + CHUNK_HEADER_BYTES, header.size}};
         bool intact = header.checksum == crc32_of(chunk.payload.data, chunk.payload.size);
-        note(scan, &in_damage, intact && scan->visit(&chunk, scan->context), offset);
+        note(scan, &in_damage, intact && scan->visit(&chunk, scan->context), offset,
+             rest.data + size);
         offset += size;
     }
 }

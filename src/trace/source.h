@@ -39,6 +39,7 @@ struct scan {
     uint64_t size; /* results */
     unsigned damaged;
     uint64_t first_damage;
+    bool corrupt;   /* some damage is not the zeros that an interrupted write leaves */
     bool oversized; /* some damage was a chunk beyond MAX_CHUNK_BYTES */
     bool cut;       /* the source ends inside a chunk */
 };

@@ -90,6 +90,25 @@ def test_a_pause_inside_constructs(toolchain):
     assert (count(process, "chunk"), count(process, "user")) == (10, 1)
 
 
+def test_a_region_from_one_pause_to_the_next():
+    process = info(named("between").trace)
+    assert count(process, "user") == 1 and harness.total_s(process, "user") >= 0.001
+
+
+@pytest.mark.parametrize("keep", ("first", "last"))
+def test_endless_pauses_and_parameters_stay_within_the_size_limit(keep):
+    path = named("restless", OMPTLOG_MAX_SIZE="20KB", OMPTLOG_KEEP=keep).trace
+    process = info(path)
+    assert path.stat().st_size <= 20000
+    assert (count(process, "user"), process["parameters"]) == (20000, {"step": 19999})
+    assert (process["timeline"]["start_s"] > 0) == (keep == "last")
+
+
+def test_a_thread_that_starts_after_the_truncation():
+    process = info(named("late", OMPTLOG_MAX_RECORDS=100).trace)
+    assert process["truncated"] and not process["damaged"] and count(process, "parallel") == 2
+
+
 def test_a_handle_serves_a_forked_child():
     parent, child = processes(named("forked").trace)
     assert count(parent, "user") == count(child, "user") == 1

@@ -1,5 +1,6 @@
 """The program notices nothing, and no way of ending loses an event."""
 
+import collections
 import os
 import pathlib
 import re
@@ -64,6 +65,7 @@ COUNTED = [
     ("nesting", "deep_tasks", "entries=1", 0, {"task": 5000, "taskwait": 5000, "critical": 1}),
     ("nesting", "targets", "entries=5", 1, {"parallel": 2, "barrier": 2, "task": 3, "masked": 0}),
     ("nesting", "dependent_waits", "entries=20", 5, {"task": 60, "taskwait": 40, "critical": 20}),
+    ("nesting", "many_locks", "entries=0", 0, {"lock": 200000}),
     ("nesting", "crowd", "entries=900", 3, {"parallel": 900, "barrier": 900, "critical": 900}),
     ("exceptions.cpp", "", "caught=8 destroyed=10", 2, {"parallel": 4, "task": 8}),
 ]
@@ -89,8 +91,8 @@ def test_every_task_finishes_once(clang, argument, tasks, threads):
     assert len(finished) == tasks
 
 
-def test_teams(clang):
-    result = hazard("nesting", clang, "teams", env={"KMP_TEAMS_THREAD_LIMIT": 4})
+def test_teams(toolchain):
+    result = hazard("nesting", toolchain, "teams", env={"KMP_TEAMS_THREAD_LIMIT": 4})
     process = info(result.trace)
     assert result.stdout == "entries=10\n"
     assert (process["regions"], count(process, "parallel")) == (1 + 2 + 1, 2 + 4 + 2)
@@ -99,6 +101,24 @@ def test_teams(clang):
     last_fork = events(result.trace, "fork", "begin")[-1].time
     before = [event.edge for event in events(result.trace, "parallel") if event.time < last_fork]
     assert before.count("begin") == before.count("end") == 6
+
+
+def test_a_taskgroup_in_an_untied_task(clang):
+    path = hazard("nesting", clang, "untied_group").trace
+    open_spans = collections.defaultdict(list)
+    for event in events(path):
+        if event.edge == "begin":
+            assert event.kind != "critical" or open_spans[event.thread][-1] == "task"
+            open_spans[event.thread].append(event.kind)
+        elif event.edge == "end":
+            open_spans[event.thread].pop()
+    assert count(info(path), "critical") == 2 and left_open(path) == []
+
+
+def test_fork_handlers_that_take_openmp_locks(clang):
+    result = hazard("lifecycle", clang, "fork", env={"FORK_HANDLERS": 1})
+    assert (result.stdout, info(result.trace)["regions"]) == ("entries=20\n", 5)
+    assert left_open(result.trace) == []
 
 
 def test_holds_end_after_the_first_thread_has_gone(clang):
@@ -133,6 +153,18 @@ def test_system_and_a_child_that_only_execs(clang):
 def test_exec_keeps_both_images(clang):
     hazard("lifecycle", clang, "exec", output="out")
     assert [regions_of_four(process) for process in processes("out")] == [3, 5]
+
+
+def test_the_images_of_an_exec_follow_each_other(clang):
+    hazard("lifecycle", clang, "exec", output="out", through_run=True)
+    first, second = processes("out")
+    assert not first["abrupt"] and first["start_s"] + first["duration_s"] <= second["start_s"]
+
+
+def test_damage_beside_live_state_is_reported(clang):
+    path = trace(build("flood.c", clang), 3000, "kill", env=PASSIVE, status=-signal.SIGKILL).trace
+    path.write_bytes(path.read_bytes().replace(b"libomp.so", b"libomp.sx"))
+    assert "damaged" in omptlog("info", path).stderr
 
 
 def test_an_earlier_trace_is_never_overwritten(clang):

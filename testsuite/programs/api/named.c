@@ -114,6 +114,34 @@ static void forked(void)
     omptlog_end("parent");
 }
 
+static void between_pauses(void)
+{
+    omptlog_pause();
+    omptlog_begin("solve");
+    omptlog_resume();
+    usleep(1000);
+    omptlog_pause();
+    omptlog_end("solve");
+}
+
+static void restless(void)
+{
+    for (int step = 0; step < 20000; step++) {
+        omptlog_parameter("step", step);
+        omptlog_begin("step");
+        omptlog_end("step");
+        omptlog_pause();
+        omptlog_resume();
+    }
+}
+
+static void late_thread(void)
+{
+    for (int i = 0; i < 1000; i++)
+        omptlog_mark("early");
+    regions(1);
+}
+
 static void many(void)
 {
     omptlog_begin("outer");
@@ -130,8 +158,15 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } cases[] = {
-        {"usual", usual},           {"mistakes", mistakes}, {"paused", paused},
-        {"inside", paused_inside},  {"forked", forked},     {"many", many},
+        {"usual", usual},
+        {"mistakes", mistakes},
+        {"paused", paused},
+        {"inside", paused_inside},
+        {"forked", forked},
+        {"many", many},
+        {"between", between_pauses},
+        {"restless", restless},
+        {"late", late_thread},
 #ifdef __clang__
         {"controlled", controlled},
 #endif

@@ -79,6 +79,38 @@ __attribute__((noinline)) static void finish_without_criticals(void)
     exit(0);
 }
 
+static omp_lock_t fork_lock;
+
+static void take_fork_lock(void)
+{
+    omp_set_lock(&fork_lock);
+}
+
+static void give_fork_lock(void)
+{
+    omp_unset_lock(&fork_lock);
+}
+
+/* Before the runtime starts, so that these handlers run between the recorder's. */
+__attribute__((constructor)) static void register_fork_handlers(void)
+{
+    if (getenv("FORK_HANDLERS"))
+        pthread_atfork(take_fork_lock, give_fork_lock, give_fork_lock);
+}
+
+static int fork_with_handlers(void)
+{
+    int status = 0;
+
+    omp_init_lock(&fork_lock);
+    take_fork_lock();
+    give_fork_lock();
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(0);
+    return waitpid(child, &status, 0) != child || status != 0;
+}
+
 static int change(const char *how, char *self)
 {
     if (strcmp(how, "chdir") == 0)
@@ -87,6 +119,8 @@ static int change(const char *how, char *self)
         return execv(self, (char *[]){self, (char[]){"plain"}, NULL});
     if (strcmp(how, "system") == 0)
         return spawn(self);
+    if (strcmp(how, "fork") == 0)
+        return fork_with_handlers();
     if (strcmp(how, "soft") == 0)
         return omp_pause_resource_all(omp_pause_soft);
     if (strcmp(how, "hard") == 0 && omp_pause_resource_all(omp_pause_hard) == 0)

@@ -49,11 +49,13 @@ static void teams(void)
 
 static void targets(void)
 {
+#ifdef __clang__ /* libomp lacks what gcc would call */
     for (int i = 0; i < 3; i++) {
 #pragma omp target nowait map(tofrom : entries)
         __atomic_fetch_add(&entries, 1, __ATOMIC_RELAXED);
     }
 #pragma omp taskwait
+#endif
     nest(1);
 }
 
@@ -88,6 +90,32 @@ static void crowd(void)
     }
 }
 
+static void many_locks(void)
+{
+    static omp_lock_t locks[200000];
+
+    for (size_t i = 0; i < sizeof locks / sizeof *locks; i++) {
+        omp_init_lock(&locks[i]);
+        omp_set_lock(&locks[i]);
+    }
+    for (size_t i = 0; i < sizeof locks / sizeof *locks; i++)
+        omp_unset_lock(&locks[i]);
+}
+
+static void untied_group(void)
+{
+#pragma omp parallel num_threads(2)
+#pragma omp single
+#pragma omp taskgroup
+#pragma omp task untied
+    {
+#pragma omp taskgroup
+#pragma omp task
+        enter();
+        enter();
+    }
+}
+
 int main(int argc, char **argv)
 {
     const char *shape = argc > 1 ? argv[1] : "";
@@ -107,6 +135,10 @@ int main(int argc, char **argv)
         targets();
     if (strcmp(shape, "dependent_waits") == 0)
         dependent_waits();
+    if (strcmp(shape, "many_locks") == 0)
+        many_locks();
+    if (strcmp(shape, "untied_group") == 0)
+        untied_group();
     if (strcmp(shape, "crowd") == 0)
         crowd();
     printf("entries=%d\n", entries);

@@ -3,3 +3,4 @@ unit_tests += {'symbols': [files('symbols.c'), cc.find_library('dl', required: f
 unit_tests += {'encoding': [files('encoding.c'), []]}
 unit_tests += {'reading': [files('reading.c', 'random_lane.c'), []]}
 unit_tests += {'damage': [files('damage.c', 'random_lane.c'), []]}
+unit_tests += {'runs': [files('runs.c'), []]}
