@@ -172,32 +172,18 @@ static void end_block(struct thread *thread)
     begin_block(thread, block.sequence + 1, block.end);
 }
 
-static void record_pause(struct thread *thread, int64_t start)
-{
-    const int64_t end = clock_now();
-
-    if (thread->capacity <= 2 || thread->open.depth >= MAX_NESTING || end < start)
-        return;
-    record_write(&thread->writer, &(struct record){start, .kind = KIND_FLUSH, .edge = EDGE_BEGIN});
-    record_write(&thread->writer, &(struct record){end, .kind = KIND_FLUSH, .edge = EDGE_END});
-    *thread->position = thread->block_position + thread->writer.count;
-}
-
 void blocks_flush(struct thread *thread)
 {
-    const int64_t now = clock_now();
-    const int64_t start = now > thread->writer.time ? now : thread->writer.time;
     struct visit visit;
 
     guest_enter(&visit);
     pthread_mutex_lock(&thread->block_lock);
     if (recorder.is_closed)
-        point_at(thread, &thread->workspace->drain, start, LIVE_BLOCK_RECORDS);
+        point_at(thread, &thread->workspace->drain, thread->writer.time, LIVE_BLOCK_RECORDS);
     else
         end_block(thread);
     pthread_mutex_unlock(&thread->block_lock);
     guest_leave(&visit);
-    record_pause(thread, start);
 }
 
 static enum outcome write_seal(struct thread *thread, struct seal *seal, int64_t window_end,

@@ -7,8 +7,8 @@ struct workspace *workspace_new(void);
 
 /* Starts the first block of a new lane. */
 void blocks_start(struct thread *thread);
-/* Ends the full block and starts the next. The pause is recorded. */
-COLD void blocks_flush(struct thread *thread);
+/* Ends the full block and starts the next. */
+void blocks_flush(struct thread *thread);
 
 /* Write the chunks that finish a lane. The caller keeps the thread from flushing. */
 enum outcome blocks_seal(struct thread *thread);

@@ -44,7 +44,8 @@ int64_t record_after_gap(struct thread *thread, int64_t now)
 {
     if (now < thread->writer.time)
         return thread->writer.time;
-    if (UNLIKELY(now >= thread->next_sample))
+    if (UNLIKELY(now >= thread->next_sample ||
+                 (now - thread->writer.time) * SAMPLED_GAPS_PER_MS >= clock_state.units_per_ms))
         sample(thread, now);
     const int cpu = thread->cpu < 0 ? -1 : sched_getcpu();
     if (UNLIKELY(cpu != thread->cpu)) {
@@ -52,6 +53,19 @@ int64_t record_after_gap(struct thread *thread, int64_t now)
         record_bookkeeping(thread, KIND_CPU, now, ARGUMENTS((uint64_t)cpu));
     }
     return record_time(thread, now);
+}
+
+/* Writing is where a thread is most likely preempted, so a sample that is due goes inside. */
+void record_flush(struct thread *thread)
+{
+    enum { PAUSE_RECORDS = 5 };
+    const int64_t start = clock_now();
+
+    blocks_flush(thread);
+    if (thread->capacity <= PAUSE_RECORDS || thread->open.depth >= MAX_NESTING)
+        return;
+    append(thread, (struct record){start, .kind = KIND_FLUSH, .edge = EDGE_BEGIN});
+    append(thread, (struct record){NOW, .kind = KIND_FLUSH, .edge = EDGE_END});
 }
 
 void record_reset_depth(struct thread *thread)

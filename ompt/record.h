@@ -14,6 +14,7 @@ enum { NOTE_TOO_DEEP = 1 << 7 };
 
 #define ARGUMENTS(...) ((const uint64_t[SPAN_ARGUMENTS]){__VA_ARGS__})
 
+COLD void record_flush(struct thread *thread);
 int64_t record_after_gap(struct thread *thread, int64_t now);
 COLD void record_begin_unusually(struct thread *thread, struct record record, uint8_t flags,
                                  int64_t note);
@@ -39,7 +40,7 @@ ALWAYS_INLINE void record_append(struct thread *thread, const struct record *rec
     record_write(&thread->writer, record);
     atomic_store_explicit(position, next_position, memory_order_release);
     if (UNLIKELY(is_last))
-        blocks_flush(thread);
+        record_flush(thread);
 }
 
 /* The time for the next record. Only after a gap can the thread have been moved or preempted. */

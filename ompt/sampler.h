@@ -3,7 +3,8 @@
 
 #include "format/span.h"
 
-enum { SAMPLE_EVERY_MS = 2 };
+/* A gap of a good part of that is sampled at once, so that a preemption is found where it was. */
+enum { SAMPLE_EVERY_MS = 2, SAMPLED_GAPS_PER_MS = 3 };
 
 struct sampler {
     int64_t wall_ns;

@@ -110,9 +110,9 @@ static int refuse_site(const struct report *report, const char *name)
             g_string_append_printf(others, "%s%u", count++ ? ", " : "", site->line);
     }
     if (count > 0)
-        return cli_usage_error(&REPORT_COMMAND, "nothing ran at '%s'. Lines of that file: %s.",
+        return cli_usage_error(&REPORT_COMMAND, "no site is at '%s'. In that file, try line %s.",
                                name, others->str);
-    return cli_usage_error(&REPORT_COMMAND, "nothing ran at '%s'. --all lists the sites.", name);
+    return cli_usage_error(&REPORT_COMMAND, "no site is at '%s'. --all lists the sites.", name);
 }
 
 static int print_sites_named(const struct report *report, const char *name)

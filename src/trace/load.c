@@ -321,6 +321,22 @@ static void drop_repeated_parameters(GArray *parameters)
     g_array_set_size(parameters, kept);
 }
 
+/* The status may know of a later end, but what was lost must not read as time spent idle. */
+static void end_window_with_records(struct process *process)
+{
+    int64_t *window_end = &process->store->status.window_end;
+    bool is_whole = process->lanes->len > 0;
+
+    for (unsigned i = 0; i < process->lanes->len; i++) {
+        const struct lane *lane = process_lane(process, i);
+
+        is_whole &=
+            lane->blocks->len > 0 && lane_block(lane, lane->blocks->len - 1)->flags & BLOCK_FINAL;
+    }
+    if (!is_whole)
+        *window_end = MIN(*window_end, process_last_block_end(process));
+}
+
 struct process *process_load(struct trace *trace, struct source *source, GError **error)
 {
     struct process *process = process_new(trace, source->path);
@@ -348,6 +364,8 @@ struct process *process_load(struct trace *trace, struct source *source, GError 
     describe(process, heading.has_status);
     drop_repeated_parameters(process->parameters);
     lane_table_finish(loader.lanes, process);
+    if (process->damaged)
+        end_window_with_records(process);
 
     if (readable && (heading.has_process || process->lanes->len > 0))
         return process;

@@ -163,19 +163,6 @@ static int by_clock_zero(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static void end_at_last_record(struct process *process)
-{
-    int64_t *end = &process->store->status.end;
-
-    *end = 0;
-    for (unsigned i = 0; i < process->lanes->len; i++) {
-        const struct lane *lane = process_lane(process, i);
-
-        if (lane->blocks->len > 0)
-            *end = MAX(*end, lane_block(lane, lane->blocks->len - 1)->end_ns);
-    }
-}
-
 /* After an exec, the first image looks killed, and the second claims its start. */
 static void separate_images(GPtrArray *processes)
 {
@@ -190,7 +177,7 @@ static void separate_images(GPtrArray *processes)
 
         if (before && chunk->lead_ns > 0 && !(before->store->status.flags & STATUS_EXITED)) {
             before->abrupt = false;
-            end_at_last_record(before);
+            before->store->status.end = process_last_block_end(before);
             chunk->lead_ns = 0;
         }
         g_hash_table_insert(latest, key, process);

@@ -48,6 +48,19 @@ char **trace_take_warnings(struct trace *trace)
     return (char **)g_ptr_array_free(taken, FALSE);
 }
 
+int64_t process_last_block_end(const struct process *process)
+{
+    int64_t end = 0;
+
+    for (unsigned i = 0; i < process->lanes->len; i++) {
+        const struct lane *lane = process_lane(process, i);
+
+        if (lane->blocks->len > 0)
+            end = MAX(end, lane_block(lane, lane->blocks->len - 1)->end_ns);
+    }
+    return end;
+}
+
 /* Each reading thread keeps one. */
 struct unpacker {
     ZSTD_DCtx *context;

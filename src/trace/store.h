@@ -71,6 +71,9 @@ static inline struct block_entry *lane_block(const struct lane *lane, size_t ind
     return &g_array_index(lane->blocks, struct block_entry, index);
 }
 
+/* In clock units, and so only before the process has been placed in its run. */
+int64_t process_last_block_end(const struct process *process);
+
 /* Decompresses into `buffer`. Warns, and returns false, if that cannot be done. */
 bool lane_read_block(const struct lane *lane, const struct block_entry *entry, GByteArray *buffer,
                      struct block *block);

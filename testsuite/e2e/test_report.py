@@ -93,7 +93,7 @@ def test_site(program, uneven, file):
 def test_unknown_site(program, uneven):
     line = program.line("/* uneven */")
     for wrong in ("losses.c:1", "losses.c"):
-        assert f"Lines of that file: {line}" in omptlog("report", "--site", wrong, uneven,
+        assert f"try line {line}" in omptlog("report", "--site", wrong, uneven,
                                                         status=2).stderr
     assert "--all lists" in omptlog("report", "--site", f"sses.c:{line}", uneven, status=2).stderr
 

@@ -81,6 +81,14 @@ static void assert_is_a_prefix(const struct lane *lane, const GArray *all)
         assert_same_event(event_at(read, i), event_at(all, i));
 }
 
+static void assert_window_ends_with_records(const struct trace *trace)
+{
+    const GArray *blocks = only_lane(trace) ? only_lane(trace)->blocks : NULL;
+
+    g_assert_cmpint(run_process(trace_newest_run(trace), 0)->window.end_ns, ==,
+                    blocks ? g_array_index(blocks, struct block_entry, blocks->len - 1).end_ns : 0);
+}
+
 static void test_cut_at_every_byte(void)
 {
     for (guint32 seed = 0; seed < 3; seed++) {
@@ -97,6 +105,7 @@ static void test_cut_at_every_byte(void)
             }
             if (only_lane(trace))
                 assert_is_a_prefix(only_lane(trace), sample.events);
+            assert_window_ends_with_records(trace);
             assert_warned_and_kept(trace, "cut short", records_outside(&sample, size, SIZE_MAX));
         }
         sample_free(&sample);
