@@ -64,6 +64,7 @@ struct thread {
     uint64_t sites_epoch;
     struct construct_state constructs;
     const struct live_region *worker_in;
+    const void *team_data; /* where the runtime kept that region's `parallel_data` */
     unsigned next_region;
     uint64_t pinned_regions[LIVE_REGIONS / 64];
 

@@ -127,8 +127,9 @@ static void begin_as_primary(struct thread *thread, struct span *fork, unsigned 
     begin_part(thread, NOW, fork->site, fork->region.id, 0, size, fork->flags & ~NOTE_TOO_DEEP);
 }
 
-static void begin_as_worker(const struct live_region *region, unsigned index, unsigned size)
+static void begin_as_worker(const ompt_data_t *parallel_data, unsigned index, unsigned size)
 {
+    const struct live_region *region = parallel_data->ptr;
     struct thread *thread = thread_if_known();
 
     if (UNLIKELY(region->traits & NOTE_HIDDEN)) {
@@ -143,6 +144,7 @@ static void begin_as_worker(const struct live_region *region, unsigned index, un
     const uint64_t id = atomic_load_explicit(&region->id, memory_order_relaxed);
     sites_revalidate(thread);
     thread->worker_in = region;
+    thread->team_data = parallel_data;
     atomic_store_explicit(&thread->slot->region_number, region->number, memory_order_relaxed);
     atomic_store_explicit(&thread->slot->worker_in, id, memory_order_release);
     begin_part(thread, NOW, region->site, id, index, size, (uint8_t)region->traits | NOTE_WORKER);
@@ -155,6 +157,9 @@ static void end_as_worker(struct thread *thread)
 
     if (!part || (part->flags & (NOTE_WORKER | NOTE_IN_WRAPPER)) != NOTE_WORKER)
         return;
+    /* The next region's begin is about to need two more of the primary's cache lines. */
+    __builtin_prefetch(thread->team_data);
+    __builtin_prefetch(thread->worker_in + 1);
     int64_t join = live_region_join(thread->worker_in, part->region.id);
     if (join == MAX_TIME)
         join = thread->worker_in->id == part->region.id ? NOW : 0;
@@ -179,7 +184,7 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parall
     if (fork && fork->kind == KIND_FORK)
         begin_as_primary(thread, fork, size);
     else if (index > 0 && parallel_data && parallel_data->ptr)
-        begin_as_worker(parallel_data->ptr, index, size);
+        begin_as_worker(parallel_data, index, size);
 }
 
 /* One record ends the closing barrier, the thread's part and the region. */
