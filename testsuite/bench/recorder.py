@@ -70,7 +70,9 @@ def added(samples, tool):
 
 
 def ratio(over, under):
-    return f"{over / under:5.2f}" if over > 0 and under > 0 else "    -"
+    """Of two results of `added`; none if either is lost in its own spread."""
+    clear = all(middle > 2 * spread for middle, spread in (over, under))
+    return f"{over[0] / under[0]:5.2f}" if clear else "    -"
 
 
 def cases():
@@ -88,13 +90,13 @@ def overhead(rounds):
         for name in [name for name in COUNTS if name != "chunk" or threads > 1]:
             samples = interleave(rounds, tools, "ns", name, toolchain, threads)
             cost = {tool: added(samples, tool) for tool in tools[1:]}
-            ours, theirs = cost["omptlog"][0], cost.get("eztrace", (0,))[0]
+            ours, theirs = cost["omptlog"], cost.get("eztrace", (0, 0))
             print(f"{name:9}{statistics.median(samples['none']):16.1f}"
                   + "".join(f"{middle:9.1f} ±{spread:<5.0f}" for middle, spread in cost.values()),
-                  "", ratio(ours, cost["floor"][0]), ratio(cost["truncated"][0], ours),
+                  "", ratio(ours, cost["floor"]), ratio(cost["truncated"], ours),
                   ratio(theirs, ours), flush=True)
-            if name in CONSTRUCTS and ours > 0 and theirs > 0:
-                advantages.append(theirs / ours)
+            if name in CONSTRUCTS and ours[0] > 0 and theirs[0] > 0:
+                advantages.append(theirs[0] / ours[0])
         if len(advantages) == len(CONSTRUCTS):
             print(f"EZTrace adds {statistics.geometric_mean(advantages):.1f}x as much")
 

@@ -94,7 +94,7 @@ def test_unknown_site(program, uneven):
     line = program.line("/* uneven */")
     for wrong in ("losses.c:1", "losses.c"):
         assert f"try line {line}" in omptlog("report", "--site", wrong, uneven,
-                                                        status=2).stderr
+                                             status=2).stderr
     assert "--all lists" in omptlog("report", "--site", f"sses.c:{line}", uneven, status=2).stderr
 
 

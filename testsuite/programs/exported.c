@@ -9,9 +9,10 @@
 
 static _Atomic int work;
 
+/* Monotonic, because libomp's stealing of chunks has a rare race that aborts the program. */
 static void share_work(omp_lock_t *lock)
 {
-#pragma omp for schedule(dynamic, 2) /* the loop */
+#pragma omp for schedule(monotonic : dynamic, 2) /* the loop */
     for (int i = 0; i < 8; i++) {
 #pragma omp critical /* the critical section */
         work++;
