@@ -1,8 +1,6 @@
 #include "thread.h"
 
 #include <sched.h>
-#include <stdio.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -121,8 +119,7 @@ struct thread *thread_attach(enum thread_role role, uint64_t order)
     }
     recorder_unlock(&visit);
     if (thread && thread->cpu >= 0)
-        record_bookkeeping(thread, KIND_CPU, thread->writer.time,
-                           (uint64_t[SPAN_ARGUMENTS]){(uint64_t)thread->cpu});
+        record_bookkeeping(thread, KIND_CPU, thread->writer.time, ARGUMENTS((uint64_t)thread->cpu));
     return thread;
 }
 

@@ -188,42 +188,42 @@ enum outcome storage_flush_journal(void)
     return outcome;
 }
 
-static bool add_to_journal(const struct metadata *metadata)
+/* Returns the chunk's size, or 0 if it does not fit. */
+static size_t add_to_journal(const struct metadata *metadata)
 {
     struct live_header *live = storage.live;
     struct codec out = codec_writer(live->journal + live->journal_bytes,
                                     sizeof live->journal - live->journal_bytes);
 
     metadata_write(&out, metadata);
-    if (!out.failed)
-        live->journal_bytes += out.used;
-    return !out.failed;
+    if (out.failed)
+        return 0;
+    live->journal_bytes += out.used;
+    return out.used;
 }
 
-void storage_describe(const struct metadata *metadata)
+size_t storage_describe(const struct metadata *metadata)
 {
     pthread_mutex_lock(&storage.journal_lock);
-    if (!add_to_journal(metadata)) {
+    size_t size = add_to_journal(metadata);
+    if (size == 0) {
         const int64_t now = clock_now();
 
         storage_cut_after(flush_journal_locked(), now, now);
-        add_to_journal(metadata);
+        size = add_to_journal(metadata);
     }
     pthread_mutex_unlock(&storage.journal_lock);
+    return size;
 }
 
 bool storage_describe_if_room(const struct metadata *metadata)
 {
     enum { PART_OF_LIMIT = 16 };
-    static uint8_t measured[MAX_METADATA_BYTES];
-    struct codec out = codec_writer(measured, sizeof measured);
 
     if (storage.settings.max_size &&
         storage.repeatable_bytes > storage.settings.max_size / PART_OF_LIMIT)
         return false;
-    metadata_write(&out, metadata);
-    storage.repeatable_bytes += out.used;
-    storage_describe(metadata);
+    storage.repeatable_bytes += storage_describe(metadata);
     return true;
 }
 

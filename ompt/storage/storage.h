@@ -37,8 +37,8 @@ bool storage_create(const struct destination *destination, const struct settings
 /* Never shared with another thread's data. NULL if there is no memory. Calls must not overlap. */
 struct live_slot *storage_add_slot(void);
 
-/* Keeps a chunk in the live state, from where it goes to the file before the next block. */
-void storage_describe(const struct metadata *metadata);
+/* Keeps a chunk in the live state, for the file before the next block. Returns the bytes kept. */
+size_t storage_describe(const struct metadata *metadata);
 /* For chunks that a program can repeat at will: together they get a part of the size limit. */
 bool storage_describe_if_room(const struct metadata *metadata);
 enum outcome storage_flush_journal(void);
