@@ -43,8 +43,11 @@ void advise_serial(struct finding *finding, const struct report *report,
     GString *text =
         sentence("Serial for %s", DURATION(stretch->duration_ns / (double)stretch->count));
 
+    if (stretch->count > 1)
+        g_string_append(text, " on average");
     if (stretch->count > 1 && !ends)
-        g_string_append_printf(text, " on average, %s,", TIMES(stretch->count));
+        g_string_append_printf(text, ", %s%s,", TIMES(stretch->count),
+                               ACROSS(stretch->presence.processes));
     if (!ends && stretch->after == 0)
         g_string_append(text, " between regions");
     else if (!ends && stretch->after == stretch->before)
@@ -127,28 +130,38 @@ static const char *balancing_advice(const struct finding *finding, const struct 
                                       : "Start the longest iterations first, or split them.";
 }
 
+/* The thread number that most often had the most work. */
+static unsigned usual_heaviest(const struct site_profile *site)
+{
+    unsigned usual = 0;
+
+    for (unsigned i = 1; i < site->member_count; i++)
+        if (site->members[i].heaviest > site->members[usual].heaviest)
+            usual = i;
+    return usual;
+}
+
 void advise_imbalance(struct finding *finding, const struct site_ledger *site)
 {
-    const struct member_profile *members = site->profile.members;
+    const struct site_profile *profile = &site->profile;
+    unsigned usual = usual_heaviest(profile);
     double ratio = site->heaviest_work_ns / MAX(site->mean_work_ns, 1);
-    unsigned usual = 0;
-    GString *text = NULL;
-
-    for (unsigned i = 1; i < site->profile.member_count; i++)
-        if (members[i].heaviest > members[usual].heaviest)
-            usual = i;
-    double runs = site->profile.member_count > 0 ? (double)members[usual].heaviest : 0;
     int decimals = ratio < 1.15 ? 2 : 1;
+    /* A region takes the name of every phase in it that has no line of its own. */
+    g_autofree char *all = g_strdup_printf(
+        "%s %s%s", COUNT(site->phases), site->phases > (double)profile->count ? "phases" : "runs",
+        ACROSS(profile->processes));
+    GString *text = NULL;
 
     if (site->phases <= 1)
         text = sentence("Thread %u does %.*fx the mean work.", usual, decimals, ratio);
-    else if (runs >= 0.75 * site->phases)
-        text = sentence("Thread %u does %.*fx the mean work, and the most in %s of %s runs.", usual,
-                        decimals, ratio, COUNT(runs), COUNT(site->phases));
+    else if ((double)profile->members[usual].heaviest >= 0.75 * site->phases)
+        text = sentence("Thread %u does %.*fx the mean work, and the most in %s of %s.", usual,
+                        decimals, ratio, COUNT(profile->members[usual].heaviest), all);
     else
-        text = sentence("The busiest thread does %.*fx the mean work; which one varies over "
-                        "the %s runs.",
-                        decimals, ratio, COUNT(site->phases));
+        text =
+            sentence("The busiest thread does %.*fx the mean work; which one varies over the %s.",
+                     decimals, ratio, all);
     say(finding, text, balancing_advice(finding, site));
 }
 
@@ -184,14 +197,15 @@ void advise_starved(struct finding *finding, const struct report *report,
                                ": parallelism is %.1f, and they are %s of a critical path of %s",
                                site->graph_work_ns / site->graph_span_ns,
                                PERCENT(MIN(site->graph_own_ns / site->graph_span_ns, 1)),
-                               DURATION(site->graph_span_ns / report->run->processes->len));
+                               DURATION(site->graph_span_ns / site->profile.processes));
     g_string_append_c(text, '.');
     say(finding, text,
         site->dependent_tasks > 0 ? "Drop dependences that are not needed, or split these tasks."
                                   : "Split these tasks, or create the longest first.");
 }
 
-void advise_too_fine(struct finding *finding, const struct grain *grain)
+void advise_too_fine(struct finding *finding, const struct site_ledger *site,
+                     const struct grain *grain)
 {
     static const struct {
         const char *noun;
@@ -206,12 +220,13 @@ void advise_too_fine(struct finding *finding, const struct grain *grain)
     };
 
     say(finding,
-        sentence("%s %s, each with %s of work and about %s of overhead.", COUNT(grain->count),
-                 words[grain->kind].noun, DURATION(grain->work_ns), DURATION(grain->cost_ns)),
+        sentence("%s %s%s, each with %s of work and about %s of overhead.", COUNT(grain->count),
+                 words[grain->kind].noun, ACROSS(site->profile.processes), DURATION(grain->work_ns),
+                 DURATION(grain->cost_ns)),
         words[grain->kind].advice);
 }
 
-/* Two preempted threads that never left one CPU; NULL if there are none. */
+/* One of two preempted threads that never left the same CPU; NULL if there are none. */
 static const struct thread_profile *find_cpu_sharer(const struct report *report)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -229,7 +244,7 @@ static const struct thread_profile *find_cpu_sharer(const struct report *report)
 
 void advise_preempted(struct finding *finding, const struct report *report)
 {
-    const struct thread_profile *worst = least_served_thread(report);
+    const struct thread_profile *worst = most_preempted_thread(report);
     const struct thread_profile *sharer = find_cpu_sharer(report);
     g_autofree char *name = worst ? lane_title(worst->lane) : NULL;
 

@@ -1,5 +1,6 @@
 #include "analysis/report/charge.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Like `charge`, for time that counts towards a finding. */
@@ -28,22 +29,38 @@ static void offer_preemption(struct replay *replay, struct thread *thread, struc
                instance_until_now(replay, thread, MAX(replay->now_ns - gap, replay->start_ns)));
 }
 
-void charge_as_preempted(struct replay *replay, struct thread *thread, enum time_class from,
-                         int64_t ns)
+struct recent_charge *thread_add_recent(struct thread *thread, struct site_ledger *site)
 {
-    struct site_ledger *site = thread->top->site;
-    struct member *member = thread->top->member;
+    const struct member *member = thread->top->member;
+    struct recent_charge recent = {site, member->index, member->team->share};
 
-    if (ns <= 0)
-        return;
-    ns = move_time(replay->ledger->time_ns, from, CLASS_PREEMPTED, ns);
+    g_array_append_val(thread->recent, recent);
+    return &g_array_index(thread->recent, struct recent_charge, thread->recent->len - 1);
+}
+
+/* Finds that work or runtime time which was charged earlier was preemption. */
+static void recharge_as_preempted(struct replay *replay, struct thread *thread,
+                                  const struct recent_charge *where, enum time_class from,
+                                  int64_t ns)
+{
+    struct site_ledger *site = where->site;
+
+    ns = move_time(site->profile.time_ns, from, CLASS_PREEMPTED, ns);
+    move_time(replay->ledger->time_ns, from, CLASS_PREEMPTED, ns);
     move_time(thread->spent_ns, from, CLASS_PREEMPTED, ns);
-    move_time(member->spent_ns, from, CLASS_PREEMPTED, ns);
-    int64_t at_site_ns = move_time(site->profile.time_ns, from, CLASS_PREEMPTED, ns);
+    move_time(thread->top->member->spent_ns, from, CLASS_PREEMPTED, ns);
     if (from == CLASS_RUNTIME)
-        loss_add(&site->losses[CAUSE_TOO_FINE], -at_site_ns, member->team->share);
-    loss_add(&site->losses[CAUSE_PREEMPTED], ns, member->team->share);
+        loss_add(&site->losses[CAUSE_TOO_FINE], -ns, where->share);
+    else
+        site_member(site, where->index)->work_ns -= ns;
+    loss_add(&site->losses[CAUSE_PREEMPTED], ns, where->share);
     offer_preemption(replay, thread, site, ns);
+}
+
+void charge_runtime_as_preempted(struct replay *replay, struct thread *thread, int64_t ns)
+{
+    recharge_as_preempted(replay, thread, thread_recent(thread, thread->top->site), CLASS_RUNTIME,
+                          ns);
 }
 
 /* Charges reported preemption out of some work or runtime time, and returns the rest. */
@@ -65,6 +82,7 @@ ALWAYS_INLINE void charge_runtime(struct replay *replay, struct thread *thread,
 {
     ns = charge_records(replay, thread, site, charge_preemption(replay, thread, site, ns));
     charge_loss(replay, thread, site, CLASS_RUNTIME, ns);
+    thread_recent(thread, site)->runtime_ns += ns;
 }
 
 /* These two return how much of the time was the runtime's. */
@@ -124,14 +142,15 @@ static void place_other_preemption(struct replay *replay, struct thread *thread,
     int64_t rest_ns = MIN(thread->unplaced_ns - in_wait_ns, earlier);
 
     thread->woken_late_ns = thread->activity == ACTIVITY_IDLE ? in_wait_ns : 0;
-    if (rest_ns > 0) {
+    for (unsigned i = 0; rest_ns > 0 && i < thread->recent->len; i++) {
+        const struct recent_charge *recent =
+            &g_array_index(thread->recent, struct recent_charge, i);
         double part = (double)rest_ns / (double)earlier;
-        int64_t work_ns = thread->spent_ns[CLASS_WORK] - thread->sampled_work_ns;
-        int64_t runtime_ns = thread->spent_ns[CLASS_RUNTIME] - thread->sampled_runtime_ns;
 
-        charge_as_preempted(replay, thread, CLASS_WORK, (int64_t)(part * (double)work_ns + 0.5));
-        charge_as_preempted(replay, thread, CLASS_RUNTIME,
-                            (int64_t)(part * (double)runtime_ns + 0.5));
+        recharge_as_preempted(replay, thread, recent, CLASS_WORK,
+                              llround(part * (double)recent->work_ns));
+        recharge_as_preempted(replay, thread, recent, CLASS_RUNTIME,
+                              llround(part * (double)recent->runtime_ns));
     }
 }
 
@@ -139,8 +158,7 @@ static void start_sampling_period(const struct replay *replay, struct thread *th
 {
     thread->unplaced_ns = 0;
     thread->last_sample = replay->now;
-    thread->sampled_work_ns = thread->spent_ns[CLASS_WORK];
-    thread->sampled_runtime_ns = thread->spent_ns[CLASS_RUNTIME];
+    g_array_set_size(thread->recent, 0);
 }
 
 /* Returns how much of the time the thread needed a CPU for. */
@@ -186,7 +204,7 @@ void thread_change_activity(struct replay *replay, struct thread *thread, enum a
 {
     if ((activity == ACTIVITY_IDLE) != (thread->activity == ACTIVITY_IDLE)) {
         idle_settle(replay);
-        replay->busy += activity == ACTIVITY_IDLE ? -1U : 1U;
+        replay->busy += activity == ACTIVITY_IDLE ? -1 : 1;
     }
     if (thread->waits_in) {
         team_advance(thread->waits_in, replay->now);

@@ -3,9 +3,9 @@
 
 #include "analysis/report/tasks.h"
 
-/* Finds that time booked as one class was preemption. */
-void charge_as_preempted(struct replay *replay, struct thread *thread, enum time_class from,
-                         int64_t ns);
+/* Finds that some of the runtime time at the thread's site was preemption. */
+void charge_runtime_as_preempted(struct replay *replay, struct thread *thread, int64_t ns);
+struct recent_charge *thread_add_recent(struct thread *thread, struct site_ledger *site);
 
 void charge_sample(struct replay *replay, struct thread *thread, const struct span *sample);
 void charge_usage(struct replay *replay, struct thread *thread, const struct span *usage);
@@ -46,14 +46,26 @@ ALWAYS_INLINE int64_t charge_records(struct replay *replay, struct thread *threa
     return ns - cost_ns;
 }
 
+/* A thread meets few sites between two samples, so a search will do. */
+ALWAYS_INLINE struct recent_charge *thread_recent(struct thread *thread, struct site_ledger *site)
+{
+    for (unsigned i = thread->recent->len; i-- > 0;) {
+        struct recent_charge *recent = &g_array_index(thread->recent, struct recent_charge, i);
+
+        if (recent->site == site && recent->index == thread->top->member->index)
+            return recent;
+    }
+    return thread_add_recent(thread, site);
+}
+
 ALWAYS_INLINE void charge_work(struct replay *replay, struct thread *thread, int64_t ns)
 {
     struct frame *frame = thread->top;
 
     ns = charge_records(replay, thread, frame->site, ns);
     charge(replay, thread, frame->site, CLASS_WORK, ns);
-    if (frame->site != replay->outside)
-        site_member(frame->site, frame->member->index)->work_ns += ns;
+    site_member(frame->site, frame->member->index)->work_ns += ns;
+    thread_recent(thread, frame->site)->work_ns += ns;
     task_extend_path(frame->task, ns);
 }
 

@@ -15,7 +15,6 @@ struct address {
 
 static void address_free(struct replay *replay, struct address *address)
 {
-
     gate_unref(replay, address->current);
     gate_unref(replay, address->previous);
     pool_give(&replay->pools[ADDRESS_POOL], address);

@@ -80,13 +80,6 @@ static void find_serial(struct report *report, const struct stretch *stretch)
     advise_serial(finding, report, stretch);
 }
 
-static void add_losses(struct loss *sum, const struct loss *part)
-{
-    sum->lost_ns += part->lost_ns;
-    sum->gain_ns += part->gain_ns;
-    loss_offer(sum, part->worst_ns, part->worst);
-}
-
 /* The cure is the same wherever it struck, so it is one finding, at the site it struck most. */
 static void find_preemption(struct report *report, const struct ledger *sum)
 {
@@ -97,7 +90,7 @@ static void find_preemption(struct report *report, const struct ledger *sum)
     for (size_t i = 0; i < report->sites->len; i++) {
         const struct loss *own = &site_at(report, i)->losses[CAUSE_PREEMPTED];
 
-        add_losses(&loss, own);
+        loss_merge(&loss, own, 1);
         if (own->lost_ns > most_ns) {
             most_ns = own->lost_ns;
             hardest_hit = site_at(report, i);
@@ -123,7 +116,7 @@ static void find_fine(struct report *report, const struct site_ledger *site,
 
     if (finding) {
         finding->estimate = true;
-        advise_too_fine(finding, grain);
+        advise_too_fine(finding, site, grain);
     }
 }
 
@@ -182,9 +175,11 @@ static void find_fine_phases(struct report *report, struct ledger *sum, struct s
     struct loss loss = site->losses[CAUSE_TOO_FINE];
     uint32_t index = site->profile.site->index;
     double phases = site->grains * site->team_runs / site->team_threads;
-    struct grain grain = {
-        phases < 1.5 * (double)site->runs[KIND_PARALLEL] ? KIND_PARALLEL : KIND_BARRIER, phases,
-        site->grain_work_ns / site->grains, (double)loss.lost_ns / site->grains};
+    bool one_per_region = phases < 1.5 * (double)site->runs[KIND_PARALLEL];
+    struct grain grain = {.kind = one_per_region ? KIND_PARALLEL : KIND_BARRIER,
+                          .count = phases,
+                          .work_ns = site->grain_work_ns / site->grains,
+                          .cost_ns = (double)loss.lost_ns / site->grains};
 
     if (!is_fine(&grain) || !is_significant(report, loss.gain_ns))
         return;
@@ -205,7 +200,7 @@ static void find_lock(struct report *report, const struct site_ledger *site)
 
     /* Short holds lose their time in the hand-over instead, and have the same cure. */
     if (kind_has(site->profile.kind, TRAIT_MUTEX))
-        add_losses(&loss, &site->losses[CAUSE_TOO_FINE]);
+        loss_merge(&loss, &site->losses[CAUSE_TOO_FINE], 1);
 
     struct finding *finding = add(report, CAUSE_LOCK, site, &loss);
     if (finding)
@@ -231,16 +226,6 @@ static void find_at_site(struct report *report, struct ledger *sum, struct site_
     finding = add(report, CAUSE_STARVED, site, &site->losses[CAUSE_STARVED]);
     if (finding)
         advise_starved(finding, report, site);
-}
-
-static int64_t estimate_task_cost(const struct report *report)
-{
-    double runtime_ns = 0;
-
-    for (size_t i = 0; i < report->sites->len; i++)
-        if (site_at(report, i)->runs[KIND_TASK] > 0)
-            runtime_ns += (double)report_site(report, i)->time_ns[CLASS_RUNTIME];
-    return llround(TASK_CREATION_NS + runtime_ns / (double)MAX(report->tasks, 1));
 }
 
 static int by_gain(const void *a, const void *b)
@@ -269,8 +254,7 @@ void findings_make(struct report *report, struct ledger *sum)
 {
     size_t position = 0;
 
-    report->task_cost_ns = estimate_task_cost(report);
-    if (report->threads == 0)
+    if (report_is_empty(report))
         return;
     for (size_t i = 0; i < report->sites->len; i++)
         find_at_site(report, sum, g_ptr_array_index(report->sites, i));

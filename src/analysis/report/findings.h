@@ -31,5 +31,6 @@ void advise_imbalance(struct finding *finding, const struct site_ledger *site);
 void advise_lock(struct finding *finding, const struct site_ledger *site, enum kind kind);
 void advise_starved(struct finding *finding, const struct report *report,
                     const struct site_ledger *site);
-void advise_too_fine(struct finding *finding, const struct grain *grain);
+void advise_too_fine(struct finding *finding, const struct site_ledger *site,
+                     const struct grain *grain);
 void advise_preempted(struct finding *finding, const struct report *report);

@@ -1,7 +1,6 @@
 /*
  * Maps 64-bit ids to pointers, by linear probing. A task is inserted, found and removed within a
- * few records, so these calls are inlined: GHashTable alone would use up the time a record may
- * take.
+ * few records, so these calls are inlined: GHashTable would take all of a record's time budget.
  */
 #pragma once
 

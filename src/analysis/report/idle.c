@@ -17,7 +17,7 @@ void idle_settle(struct replay *replay)
         return;
     }
     struct team *newest = replay->active.tail->data;
-    int64_t awaited = MIN(idle, (int64_t)replay->awaited);
+    int64_t awaited = MIN(idle, replay->awaited);
 
     time_ns[CLASS_RUNTIME] += awaited * elapsed;
     blame(newest->site, CLASS_RUNTIME, awaited * elapsed, newest->share);

@@ -90,11 +90,13 @@ static void add_histogram(struct histogram *sum, const struct histogram *part)
         sum->buckets[i] += part->buckets[i];
 }
 
-static bool add_loss(struct loss *sum, const struct loss *part, double weight)
+static void add_presence(struct presence *sum, struct interval life, double weight)
 {
-    sum->lost_ns += part->lost_ns;
-    sum->gain_ns += part->gain_ns * weight;
-    return loss_offer(sum, part->worst_ns, part->worst);
+    bool is_first = sum->processes++ == 0;
+
+    sum->range.start_ns = is_first ? life.start_ns : MIN(sum->range.start_ns, life.start_ns);
+    sum->range.end_ns = MAX(sum->range.end_ns, life.end_ns);
+    sum->weighted_ns += weight * (double)(life.end_ns - life.start_ns);
 }
 
 static void add_constructs(struct site_profile *sum, const struct site_profile *part)
@@ -122,7 +124,7 @@ static void add_site(struct site_ledger *sum, const struct site_ledger *part, do
     for (int i = 0; i < CLASS_COUNT; i++)
         sum->profile.time_ns[i] += part->profile.time_ns[i];
     for (int i = 0; i < CAUSE_COUNT; i++)
-        add_loss(&sum->losses[i], &part->losses[i], weight);
+        loss_merge(&sum->losses[i], &part->losses[i], weight);
     for (int i = 0; i < KIND_COUNT; i++)
         sum->runs[i] += part->runs[i];
     for (unsigned i = part->profile.member_count; i-- > 0;) {
@@ -148,12 +150,13 @@ static void add_stretches(struct ledger *sum, const struct ledger *process, doub
 
         stretch->count += part->count;
         stretch->duration_ns += part->duration_ns;
-        if (add_loss(&stretch->loss, &part->loss, weight))
+        add_presence(&stretch->presence, process->life, weight);
+        if (loss_merge(&stretch->loss, &part->loss, weight))
             stretch->name = part->name;
     }
 }
 
-void ledger_add(struct ledger *sum, struct ledger *process, double weight)
+void ledger_add(struct ledger *sum, const struct ledger *process, double weight)
 {
     /* Nothing shows how processes wait for each other, so the longest path of any one stands. */
     bool longest = process->span_ns > sum->span_ns;
@@ -165,6 +168,8 @@ void ledger_add(struct ledger *sum, struct ledger *process, double weight)
             const struct site_ledger *named = site->combined_with ? site->combined_with : site;
 
             add_site(ledger_site(sum, named->profile.site->index), site, weight);
+            if (named == site)
+                add_presence(&sum->sites[i]->presence, process->life, weight);
         }
         if (longest && sum->sites[i])
             sum->sites[i]->profile.critical_ns = site ? site->profile.critical_ns : 0;
@@ -172,6 +177,7 @@ void ledger_add(struct ledger *sum, struct ledger *process, double weight)
     for (int i = 0; i < CLASS_COUNT; i++)
         sum->time_ns[i] += process->time_ns[i];
     add_site(sum->outside, process->outside, weight);
+    add_presence(&sum->outside->presence, process->life, weight);
     add_stretches(sum, process, weight);
     sum->span_ns = MAX(sum->span_ns, process->span_ns);
     sum->span_lost |= process->span_lost;
@@ -183,8 +189,8 @@ static void find_outliers(struct construct_profile *construct)
     const struct histogram *durations = &construct->durations_ns;
     int median = 0;
 
-    for (uint64_t seen = 0; 2 * (seen += durations->buckets[median]) < durations->count;)
-        median++;
+    for (uint64_t seen = durations->buckets[0]; 2 * seen < durations->count;)
+        seen += durations->buckets[++median];
     int first = MAX(median + 1 + OUTLIER_FACTOR_BITS, OUTLIER_LEAST_BITS);
     bool comparable = durations->count >= OUTLIER_SIBLINGS && first < HISTOGRAM_BUCKETS - 1;
 
@@ -193,7 +199,16 @@ static void find_outliers(struct construct_profile *construct)
         construct->outliers += durations->buckets[i];
 }
 
-void site_ledger_finish(struct site_ledger *site)
+/* The gains of processes that follow each other add up; those of ones side by side do not. */
+static void settle_gain(struct loss *loss, const struct presence *presence)
+{
+    double range_ns = (double)(presence->range.end_ns - presence->range.start_ns);
+
+    if (presence->weighted_ns > range_ns)
+        loss->gain_ns *= range_ns / presence->weighted_ns;
+}
+
+static void finish_site(struct site_ledger *site)
 {
     /* One line can be several constructs: a `parallel for` is a region, a loop and a barrier. */
     static const enum kind most_telling_first[] = {
@@ -212,4 +227,19 @@ void site_ledger_finish(struct site_ledger *site)
     for (int kind = 0; kind < KIND_COUNT; kind++)
         if (site->profile.constructs[kind])
             find_outliers(site->profile.constructs[kind]);
+    for (int i = 0; i < CAUSE_COUNT; i++)
+        settle_gain(&site->losses[i], &site->presence);
+    site->profile.processes = site->presence.processes;
+}
+
+void ledger_finish(struct ledger *sum)
+{
+    size_t position = 0;
+
+    for (size_t i = 0; i < sum->trace->sites->len; i++)
+        if (sum->sites[i])
+            finish_site(sum->sites[i]);
+    finish_site(sum->outside);
+    for (struct stretch *stretch; (stretch = id_table_next(&sum->stretches, &position));)
+        settle_gain(&stretch->loss, &stretch->presence);
 }

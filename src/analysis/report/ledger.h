@@ -12,6 +12,13 @@ struct loss {
     struct instance worst;
 };
 
+/* The processes that ran a site or a serial stretch. */
+struct presence {
+    unsigned processes;
+    struct interval range; /* from the start of the first to the end of the last */
+    double weighted_ns;    /* their lives, each times its weight */
+};
+
 /* Sums that the findings draw their evidence from. X(name) */
 #define FOR_EACH_SITE_SUM(X)                                                                       \
     X(phases)           /* named after this site */                                                \
@@ -33,6 +40,7 @@ struct loss {
 struct site_ledger {
     struct site_profile profile; /* first, so that a report can hand these out */
     struct loss losses[CAUSE_COUNT];
+    struct presence presence;
     uint64_t runs[KIND_COUNT];
     int64_t quickest_dispatch_ns; /* from the start of a loop to its first chunk; 0 if unknown */
     struct site_ledger *combined_with; /* of a loop: the region that its pragma also opens */
@@ -50,11 +58,13 @@ struct stretch {
     uint64_t count;
     double duration_ns;
     struct loss loss;
+    struct presence presence;
     uint32_t name; /* a named region that fills most of the worst one, or 0 */
 };
 
 struct ledger {
     const struct trace *trace;
+    struct interval life; /* of the process, within the range analysed */
     int64_t time_ns[CLASS_COUNT];
     int64_t accounted_ns; /* what that must add up to: threads x time, process by process */
     int64_t span_ns;
@@ -68,14 +78,14 @@ struct ledger {
 void ledger_init(struct ledger *ledger, const struct trace *trace);
 void ledger_clear(struct ledger *ledger);
 /* Adds one process to the run's sum. `weight` is its rank's share of the threads. */
-void ledger_add(struct ledger *sum, struct ledger *process, double weight);
+void ledger_add(struct ledger *sum, const struct ledger *process, double weight);
+/* After the last process: settles the gains, and completes the sites' profiles. */
+void ledger_finish(struct ledger *sum);
 
 struct site_ledger *ledger_create_site(struct ledger *ledger, uint32_t index);
 struct stretch *ledger_stretch(struct ledger *ledger, uint32_t after, uint32_t before);
 void site_ledger_free(void *site);
 void site_ledger_grow_members(struct site_ledger *site, unsigned count);
-/* Fills in the profile's kind, count and outliers. */
-void site_ledger_finish(struct site_ledger *site);
 
 ALWAYS_INLINE struct site_ledger *ledger_site(struct ledger *ledger, uint32_t index)
 {
@@ -144,6 +154,14 @@ ALWAYS_INLINE bool loss_offer(struct loss *loss, int64_t lost_ns, struct instanc
     loss->worst_ns = lost_ns;
     loss->worst = instance;
     return true;
+}
+
+/* Whether the part has brought the worst instance. */
+static inline bool loss_merge(struct loss *sum, const struct loss *part, double weight)
+{
+    sum->lost_ns += part->lost_ns;
+    sum->gain_ns += part->gain_ns * weight;
+    return loss_offer(sum, part->worst_ns, part->worst);
 }
 
 /* Moves time between two classes, but no more than there is. Returns how much. */

@@ -9,14 +9,7 @@ static const double RESTLESS_MIGRATIONS_PER_S = 10;
 static const double PAGE_FAULT_NS = 1000;
 enum { RESTLESS_MIGRATIONS = 20, RARE_ONE_IN = 10 };
 
-double thread_cpu_share(const struct thread_profile *thread)
-{
-    int64_t wanted_ns = thread->running_ns + thread->preempted_ns;
-
-    return wanted_ns > 0 ? (double)thread->running_ns / (double)wanted_ns : 1;
-}
-
-const struct thread_profile *least_served_thread(const struct report *report)
+const struct thread_profile *most_preempted_thread(const struct report *report)
 {
     const struct thread_profile *worst = NULL;
 
@@ -24,24 +17,6 @@ const struct thread_profile *least_served_thread(const struct report *report)
         if (report_thread(report, i)->preempted_ns > (worst ? worst->preempted_ns : 0))
             worst = report_thread(report, i);
     return worst;
-}
-
-struct thread_profile all_threads(const struct report *report)
-{
-    struct thread_profile sum = {.cpu = -1};
-
-    for (size_t i = 0; i < report->per_thread->len; i++) {
-        const struct thread_profile *thread = report_thread(report, i);
-
-        sum.work_ns += thread->work_ns;
-        sum.running_ns += thread->running_ns;
-        sum.preempted_ns += thread->preempted_ns;
-        sum.system_ns += thread->system_ns;
-        sum.page_faults += thread->page_faults;
-        sum.preemptions += thread->preemptions;
-        sum.migrations += thread->migrations;
-    }
-    return sum;
 }
 
 G_GNUC_PRINTF(2, 3) static void note(struct report *report, const char *format, ...)
@@ -69,7 +44,7 @@ static bool is_notable(const struct report *report, double thread_ns)
 
 static void note_fairness(struct report *report)
 {
-    const struct thread_profile *worst = least_served_thread(report);
+    const struct thread_profile *worst = most_preempted_thread(report);
     const struct thread_profile *best = worst;
 
     if (!worst || !is_significant(report, (double)worst->preempted_ns))
@@ -106,22 +81,40 @@ static void note_late_start(struct report *report)
     }
 }
 
+static void note_migrations(struct report *report)
+{
+    double thread_s = report->threads * (double)report->window_ns / 1e9;
+    double migrations = 0;
+
+    for (size_t i = 0; i < report->per_thread->len; i++)
+        migrations += (double)report_thread(report, i)->migrations;
+    if (migrations >= RESTLESS_MIGRATIONS && migrations >= RESTLESS_MIGRATIONS_PER_S * thread_s)
+        note(report, "Threads moved between CPUs %s. OMP_PROC_BIND=true keeps them in place.",
+             TIMES(migrations));
+}
+
+static void note_page_faults(struct report *report)
+{
+    double faults = 0;
+    double system_ns = 0;
+
+    for (size_t i = 0; i < report->per_thread->len; i++) {
+        faults += (double)report_thread(report, i)->page_faults;
+        system_ns += (double)report_thread(report, i)->system_ns;
+    }
+    /* System time alone says little: a thread that waits spends it on sched_yield. */
+    if (is_notable(report, MIN(system_ns, faults * PAGE_FAULT_NS)))
+        note(report, "%s page faults and %s of system time are counted as work or waiting.",
+             COUNT(faults), DURATION(system_ns));
+}
+
 static void note_scheduler(struct report *report)
 {
-    struct thread_profile sum = all_threads(report);
-    double thread_s = report->threads * (double)report->window_ns / 1e9;
-
     if (report->cpus > 0 && report->threads > report->cpus && !has_finding(report, CAUSE_PREEMPTED))
         note(report, "There are more threads (%u) than CPUs (%u).", report->threads, report->cpus);
     note_fairness(report);
-    if (sum.migrations >= RESTLESS_MIGRATIONS &&
-        (double)sum.migrations >= RESTLESS_MIGRATIONS_PER_S * thread_s)
-        note(report, "Threads moved between CPUs %s. OMP_PROC_BIND=true keeps them in place.",
-             TIMES(sum.migrations));
-    /* System time alone says little: a thread that waits spends it on sched_yield. */
-    if (is_notable(report, MIN((double)sum.system_ns, (double)sum.page_faults * PAGE_FAULT_NS)))
-        note(report, "%s page faults and %s of system time are counted as work or waiting.",
-             COUNT(sum.page_faults), DURATION(sum.system_ns));
+    note_migrations(report);
+    note_page_faults(report);
     note_late_start(report);
 }
 
@@ -164,12 +157,13 @@ static void note_outlier(struct report *report)
     if (!outlier.site)
         return;
     const struct construct_profile *construct = outlier.construct;
+    bool is_piece = outlier.kind == KIND_CHUNK || outlier.kind == KIND_TASK;
     g_autofree char *where = site_title(outlier.site);
     g_autofree char *name = lane_title(construct->longest[0].lane);
 
     note(report, "At %s, %s of %s %ss took far longer than the rest: up to %s, on %s at %s.", where,
          COUNT(construct->outliers), COUNT(construct->durations_ns.count),
-         outlier.kind == KIND_CHUNK || outlier.kind == KIND_TASK ? kind_name(outlier.kind) : "run",
+         is_piece ? kind_name(outlier.kind) : "per-thread run",
          DURATION(construct->durations_ns.most), name, DURATION(construct->longest[0].start_ns));
 }
 
@@ -214,7 +208,7 @@ static void note_missing_lines(struct report *report)
 
 void notes_make(struct report *report)
 {
-    if (report->threads == 0)
+    if (report_is_empty(report))
         return;
     note_scheduler(report);
     note_outlier(report);

@@ -1,7 +1,7 @@
-/* A phase is a team's stretch up to the last arrival at a barrier. Its end settles who waited why.
- */
+/* A phase is a team's stretch up to a barrier's last arrival. Its end settles who waited why. */
 #include "analysis/report/charge.h"
 
+#include <math.h>
 #include <string.h>
 
 /* How far two threads' clocks may put a departure from a barrier before the last arrival. */
@@ -113,7 +113,7 @@ static void charge_excess(struct replay *replay, struct team *team, struct site_
         if (which != CLASS_RUNTIME && own_ns == 0)
             continue;
         if (own_ns < delay_ns)
-            ns = MIN(ns, (int64_t)((double)excess_ns * (double)own_ns / (double)delay_ns + 0.5));
+            ns = MIN(ns, llround((double)excess_ns * (double)own_ns / (double)delay_ns));
         replay->ledger->time_ns[which] += ns;
         if (which == CLASS_STARVED)
             team->unblamed_starved_ns += ns;

@@ -1,6 +1,6 @@
 #include "analysis/report/read_ahead.h"
 
-enum { BATCHES = 8 };
+enum { BATCHES = 8, MOST_PER_EVENT = 2 /* a lane's first comes with its CPU */ };
 
 struct read_ahead {
     struct merge *merge;
@@ -13,17 +13,18 @@ struct read_ahead {
     gint stop;
 };
 
+/* `fill` leaves room only when the events have run out. */
 static bool is_last(const struct batch *batch)
 {
-    return batch->count + 2 <= BATCH_EVENTS;
+    return batch->count + MOST_PER_EVENT <= BATCH_EVENTS;
 }
 
 static void fill(struct read_ahead *reader, struct batch *batch)
 {
     struct queued_event *next = batch->events;
+    const struct queued_event *last = batch->events + BATCH_EVENTS - MOST_PER_EVENT;
 
-    for (struct event event;
-         next + 2 <= batch->events + BATCH_EVENTS && merge_next(reader->merge, &event); next++) {
+    for (struct event event; next <= last && merge_next(reader->merge, &event); next++) {
         unsigned lane = event.lane->number;
 
         if (UNLIKELY(!reader->introduced[lane])) {

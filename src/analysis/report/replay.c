@@ -172,6 +172,7 @@ static void start(struct driver *driver, const struct replay_job *job, struct le
                               .outside = ledger->outside};
     replay->share = 1.0 / MAX(replay->peak, 1);
     replay->idle_since = replay->now;
+    ledger->life = range;
     ledger->accounted_ns = job->peak * (window_clock(job->window, range.end_ns) - replay->now);
     serial_begin(replay, NO_REGION);
     for (size_t i = 0; i < process->lanes->len; i++)

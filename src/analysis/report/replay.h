@@ -84,8 +84,8 @@ struct team {
         int64_t unexplained_ns;
         int64_t limited_ns;
     } phase;
-    struct site_ledger *shared_site; /* of the previous phase, if it was a loop's or sections' */
-    struct site_ledger *released_site;
+    struct site_ledger *shared_site;   /* of the previous phase, if it was a loop's or sections' */
+    struct site_ledger *released_site; /* that the previous phase was named after */
 };
 
 /* One thread's part in a team. Outside any region a thread is the only member of its own. */
@@ -95,9 +95,9 @@ struct member {
     struct member *next;
     struct member **previous_next;
     unsigned index;
-    int barrier_frame; /* 0 unless it has arrived */
-    bool joined;       /* the closing barrier is behind it */
-    int64_t excused_until;
+    int barrier_frame;     /* 0 unless it has arrived */
+    bool joined;           /* the closing barrier is behind it */
+    int64_t excused_until; /* its phase ended without it: an arrival up to here is for that one */
     int64_t start;
     int64_t preempted_before_ns;
     int64_t spent_ns[CLASS_COUNT]; /* in this phase, as is the rest */
@@ -129,6 +129,15 @@ struct frame {
     };
 };
 
+/* What a thread has charged to one site since its last sample: preemption may be hidden in it. */
+struct recent_charge {
+    struct site_ledger *site;
+    unsigned index; /* the thread's, in its team */
+    double share;   /* of that team */
+    int64_t work_ns;
+    int64_t runtime_ns;
+};
+
 struct thread {
     struct frame *top;
     struct frame *frames; /* the first stands for the thread's whole life */
@@ -150,8 +159,7 @@ struct thread {
     int64_t unplaced_ns;   /* preemption that a sample reported */
     int64_t woken_late_ns; /* the part of it that fell in idle time */
     int64_t spent_ns[CLASS_COUNT];
-    int64_t sampled_work_ns; /* `spent_ns` at the last sample */
-    int64_t sampled_runtime_ns;
+    GArray *recent; /* struct recent_charge */
     int64_t last_usage;
     struct thread_profile *profile;
 };
@@ -182,8 +190,8 @@ struct replay {
 
     struct id_table teams;
     GQueue active; /* the same, oldest first */
-    unsigned busy;
-    uint64_t awaited;
+    int64_t busy;
+    int64_t awaited;
     int64_t idle_since;
     struct serial {
         uint32_t after;

@@ -1,4 +1,6 @@
 /* Replays every process of a run, on all cores, and puts the results together. */
+#include <math.h>
+
 #include "analysis/report/findings.h"
 #include "analysis/report/notes.h"
 #include "analysis/report/replay.h"
@@ -115,7 +117,7 @@ static void plan(struct analysis *analysis, struct report *report)
                                                        .advance = advance,
                                                        .context = analysis};
         analysis->total_ns += (double)(range.end_ns - range.start_ns);
-        if (process->lanes->len > 0)
+        if (process->lanes->len > 0) /* an empty array has no address to add 0 to */
             profiles += process->lanes->len;
     }
     report->threads = weigh_ranks(run, analysis->jobs);
@@ -132,8 +134,8 @@ static void complete_partition(struct report *report, int64_t accounted_ns)
     int64_t surplus_ns = accounted_ns - report->threads * report->window_ns;
 
     report->absent_ns = MAX(-surplus_ns, 0);
-
-    for (size_t i = 0; i < G_N_ELEMENTS(idle_first); i++) {
+    report->time_ns[CLASS_SERIAL] += report->absent_ns;
+    for (size_t i = 0; surplus_ns > 0 && i < G_N_ELEMENTS(idle_first); i++) {
         int64_t taken_ns = MIN(surplus_ns, report->time_ns[idle_first[i]]);
 
         report->time_ns[idle_first[i]] -= taken_ns;
@@ -173,6 +175,8 @@ static struct efficiency pop_efficiency(const struct report *report)
     int64_t parallel_ns = all_ns - time_ns[CLASS_SERIAL];
     int64_t balanced_ns = parallel_ns - time_ns[CLASS_IMBALANCE] - time_ns[CLASS_LIMITED];
 
+    if (all_ns == 0)
+        return (struct efficiency){(double)NAN, (double)NAN, (double)NAN, (double)NAN};
     return (struct efficiency){.overall = ratio(time_ns[CLASS_WORK], all_ns),
                                .serial = ratio(parallel_ns, all_ns),
                                .load_balance = ratio(balanced_ns, parallel_ns),
@@ -222,7 +226,6 @@ static void take_sites(struct report *report, struct ledger *sum)
     for (size_t i = 0; i < sum->trace->sites->len; i++) {
         if (!sum->sites[i])
             continue;
-        site_ledger_finish(sum->sites[i]);
         report->tasks += sum->sites[i]->runs[KIND_TASK];
         if (sum->sites[i]->profile.kind != KIND_NONE)
             g_ptr_array_add(report->sites, g_steal_pointer(&sum->sites[i]));
@@ -237,16 +240,18 @@ static void conclude(struct report *report, struct ledger *sum)
     complete_partition(report, sum->accounted_ns);
     note_what_was_measured(report);
     report->efficiency = pop_efficiency(report);
-    report->span_ns = sum->span_lost ? NOT_MEASURED : MIN(sum->span_ns, report->window_ns);
-
+    report->span_ns = sum->span_lost || report_is_empty(report)
+                          ? NOT_MEASURED
+                          : MIN(sum->span_ns, report->window_ns);
     report->cpus = known_cpus(report->run);
     keep_openmp_threads(report->per_thread);
+    ledger_finish(sum);
     take_sites(report, sum);
     findings_make(report, sum);
     notes_make(report);
 }
 
-static struct report *empty_report(const struct run *run, const struct window *window)
+static struct report *start_report(const struct run *run, const struct window *window)
 {
     struct report *report = g_new0(struct report, 1);
 
@@ -295,7 +300,7 @@ struct report *report_new(const struct run *run, const struct report_options *op
     ledger_init(&analysis.sum, run->trace);
     g_mutex_init(&analysis.mutex);
 
-    struct report *report = empty_report(run, &analysis.window);
+    struct report *report = start_report(run, &analysis.window);
     report->ranged = analysis.options->from_ns > 0 || analysis.options->to_ns < run->duration_ns;
     if (!analyse(&analysis, report, error))
         g_clear_pointer(&report, report_free);
@@ -316,12 +321,4 @@ void report_free(struct report *report)
     g_array_unref(report->per_thread);
     g_ptr_array_unref(report->notes);
     g_free(report);
-}
-
-const struct site_profile *report_find_site(const struct report *report, uint32_t site)
-{
-    for (size_t i = 0; i < report->sites->len; i++)
-        if (report_site(report, i)->site->index == site)
-            return report_site(report, i);
-    return NULL;
 }

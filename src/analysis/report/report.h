@@ -89,8 +89,9 @@ struct member_profile {
 
 struct site_profile {
     const struct site *site;
-    enum kind kind; /* the construct that best describes it */
-    uint64_t count; /* how often that ran: once per team for regions, loops and barriers */
+    enum kind kind;     /* the construct that best describes it */
+    uint64_t count;     /* how often that ran: once per team for regions, loops and barriers */
+    unsigned processes; /* that ran it; all figures are summed over them */
     /* Work in its own code, without the constructs inside it, and the losses blamed on it. */
     int64_t time_ns[CLASS_COUNT];
     int64_t critical_ns;                              /* its tasks' work on the critical path */
@@ -117,7 +118,7 @@ struct thread_profile {
     int64_t total_delay_ns;
 };
 
-/* The POP model: overall = serial x load_balance x scheduling. */
+/* The POP model: overall = serial x load_balance x scheduling. NaN in an empty report. */
 struct efficiency {
     double overall;
     double serial;
@@ -138,8 +139,7 @@ struct report {
     bool measured[CLASS_COUNT];
     int64_t absent_ns; /* of the serial time: before a process started, or after it ended */
     struct efficiency efficiency;
-    int64_t span_ns;      /* or NOT_MEASURED */
-    int64_t task_cost_ns; /* an estimate of what creating and scheduling one task costs */
+    int64_t span_ns; /* or NOT_MEASURED */
     uint64_t tasks;
 
     GArray *findings;   /* struct finding, largest gain first; only the significant ones */
@@ -165,9 +165,6 @@ struct report *report_new(const struct run *run, const struct report_options *op
                           GError **error);
 void report_free(struct report *report);
 
-/* NULL if nothing ran there. */
-const struct site_profile *report_find_site(const struct report *report, uint32_t site);
-
 /* The sum of its classes. */
 int64_t site_thread_time_ns(const struct site_profile *site);
 
@@ -190,6 +187,20 @@ static inline const struct site_profile *report_site(const struct report *report
 static inline const struct thread_profile *report_thread(const struct report *report, size_t index)
 {
     return &g_array_index(report->per_thread, struct thread_profile, index);
+}
+
+/* No OpenMP thread was recorded, or no time. */
+static inline bool report_is_empty(const struct report *report)
+{
+    return report->threads == 0 || report->window_ns == 0;
+}
+
+/* Of the time that it wanted a CPU, the part that it had one; 1 if it never did. */
+static inline double thread_cpu_share(const struct thread_profile *thread)
+{
+    int64_t wanted_ns = thread->running_ns + thread->preempted_ns;
+
+    return wanted_ns > 0 ? (double)thread->running_ns / (double)wanted_ns : 1;
 }
 
 /* A class's part of all thread time, from 0 to 1. */

@@ -6,6 +6,7 @@ enum { FIRST_FRAMES = 8 };
 void thread_init(struct replay *replay, struct thread *thread, struct thread_profile *profile)
 {
     thread->profile = profile;
+    thread->recent = g_array_new(FALSE, FALSE, sizeof(struct recent_charge));
     thread->capacity = FIRST_FRAMES;
     thread->top = thread->frames = g_new0(struct frame, thread->capacity);
     thread->top->activity = profile->lane->role == ROLE_INITIAL ? ACTIVITY_WORK : ACTIVITY_IDLE;
@@ -18,6 +19,7 @@ void thread_finish(struct replay *replay, struct thread *thread)
 {
     team_leave_own(replay, thread->frames);
     thread->profile->work_ns = thread->spent_ns[CLASS_WORK];
+    g_array_unref(thread->recent);
     g_free(thread->frames);
 }
 
@@ -213,7 +215,10 @@ ALWAYS_INLINE void end_frame(struct replay *replay, struct thread *thread, enum 
         thread_refresh(replay, thread);
     if (frame->counted_in_team) {
         team_advance(team, replay->now);
-        --*(kind == KIND_SECTIONS ? &team->few_sections : &team->solos);
+        if (kind == KIND_SECTIONS)
+            team->few_sections--;
+        else
+            team->solos--;
     }
     switch (kind) {
     case KIND_FORK:
@@ -281,6 +286,11 @@ ALWAYS_INLINE void instant(struct replay *replay, struct thread *thread, enum ki
         task_done(replay, span->task.id);
 }
 
+ALWAYS_INLINE bool is_from_scheduler(enum kind kind)
+{
+    return kind == KIND_CPU || kind == KIND_SAMPLE || kind == KIND_USAGE;
+}
+
 /* These come just before the record that they belong to, and leave the thread as it is. */
 static void note_scheduler(struct replay *replay, struct thread *thread, const struct span *span)
 {
@@ -334,7 +344,7 @@ ALWAYS_INLINE void step(struct replay *replay, struct thread *thread, enum edge 
 void replay_step(struct replay *replay, struct thread *thread, enum edge edge,
                  const struct span *span)
 {
-    if (UNLIKELY(span->kind >= KIND_CPU) && edge == EDGE_INSTANT) {
+    if (UNLIKELY(edge == EDGE_INSTANT && is_from_scheduler(span->kind))) {
         note_scheduler(replay, thread, span);
         return;
     }

@@ -63,7 +63,6 @@ void task_set_state(struct replay *replay, struct task *task, enum task_state st
 
 void tasks_blame_starvation(struct team *team, struct site_ledger *site, struct instance instance)
 {
-
     blame(site, CLASS_STARVED, team->unblamed_starved_ns, team->share);
     loss_offer(&site->losses[CAUSE_STARVED], team->unblamed_starved_ns, instance);
     team->unblamed_starved_ns = 0;
@@ -207,12 +206,12 @@ void task_end(struct replay *replay, struct thread *thread, const struct frame *
     task->running--;
     if (task->undeferred)
         path_keep_longer(&thread->top->task->path, &task->path);
-    if (task->finished)
-        ;
-    else if (cut_off || span->task.status == TASK_COMPLETE)
-        complete(replay, task);
-    else if (span->task.status == TASK_SUSPENDED && task->running == 0)
-        task_set_state(replay, task, TASK_READY);
+    if (!task->finished) {
+        if (cut_off || span->task.status == TASK_COMPLETE)
+            complete(replay, task);
+        else if (span->task.status == TASK_SUSPENDED && task->running == 0)
+            task_set_state(replay, task, TASK_READY);
+    }
     task_unref(replay, task);
 }
 

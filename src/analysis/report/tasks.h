@@ -31,7 +31,7 @@ struct task {
     unsigned references;
     uint8_t state;
     bool finished;
-    bool stranger;
+    bool stranger; /* it began before its creation was seen */
     bool undeferred;
     unsigned running; /* frames: the parts of an untied task can overlap */
     unsigned blockers;

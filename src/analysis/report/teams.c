@@ -135,14 +135,9 @@ static void note_worker_start(struct replay *replay, struct thread *thread, stru
     profile->total_delay_ns += delay_ns;
     profile->last_starts += team->size > 2 && team->workers_started == team->size - 1;
     member->spent_ns[CLASS_RUNTIME] = delay_ns;
-    if (thread->woken_late_ns > 0) {
-        int64_t off_ns = MIN(thread->woken_late_ns, delay_ns);
-
-        /* The delay was charged in bulk, as idle time, and so is not in the thread's own account.
-         */
-        thread->spent_ns[CLASS_RUNTIME] += off_ns;
-        charge_as_preempted(replay, thread, CLASS_RUNTIME, off_ns);
-    }
+    /* The delay has been charged to the region in bulk, by `idle_settle`. */
+    if (thread->woken_late_ns > 0)
+        charge_runtime_as_preempted(replay, thread, MIN(thread->woken_late_ns, delay_ns));
     thread->woken_late_ns = 0;
 }
 

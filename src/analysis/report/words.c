@@ -104,16 +104,37 @@ struct word word_percent(double fraction)
     return word;
 }
 
+struct word word_across(unsigned processes)
+{
+    struct word word = {0};
+
+    if (processes > 1)
+        g_snprintf(word.text, sizeof word.text, " across %u processes", processes);
+    return word;
+}
+
+static bool shares_its_rank(const struct process *process)
+{
+    const struct run *run = process->run;
+
+    for (size_t i = 0; i < run->processes->len; i++)
+        if (run_process(run, i) != process && run_process(run, i)->rank == process->rank)
+            return true;
+    return false;
+}
+
 char *lane_title(const struct lane *lane)
 {
     const struct process *process = lane->process;
     g_autofree char *name = text_printable(lane->name);
+    GString *title = g_string_new(NULL);
 
-    if (process->run->processes->len == 1)
-        return g_steal_pointer(&name);
-    if (process->rank >= 0)
-        return g_strdup_printf("rank %d %s", process->rank, name);
-    return g_strdup_printf("pid %d %s", process->pid, name);
+    if (process->run->processes->len > 1 && process->rank >= 0)
+        g_string_append_printf(title, "rank %d ", process->rank);
+    if (shares_its_rank(process))
+        g_string_append_printf(title, "pid %d ", process->pid);
+    g_string_append(title, name);
+    return g_string_free(title, FALSE);
 }
 
 char *site_title(const struct site_profile *site)

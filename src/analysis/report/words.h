@@ -9,14 +9,16 @@ struct word {
 };
 
 struct word word_duration(double ns);
-struct word word_count(double count);      /* "1,204" */
-struct word word_times(double count);      /* "once", "twice", "1,204 times" */
-struct word word_percent(double fraction); /* "12%" */
+struct word word_count(double count);        /* "1,204" */
+struct word word_times(double count);        /* "once", "twice", "1,204 times" */
+struct word word_percent(double fraction);   /* "12%" */
+struct word word_across(unsigned processes); /* " across 8 processes"; empty for one */
 
 #define DURATION(ns) (word_duration((double)(ns)).text)
 #define COUNT(count) (word_count((double)(count)).text)
 #define TIMES(count) (word_times((double)(count)).text)
 #define PERCENT(fraction) (word_percent(fraction).text)
+#define ACROSS(processes) (word_across(processes).text)
 
 static inline const char *plural(double count)
 {
@@ -25,7 +27,7 @@ static inline const char *plural(double count)
 
 /* These are printable, and for g_free. */
 
-/* "thread 3", with its rank or process if the run has several. */
+/* "thread 3", after its rank, its pid or both if the run has several. */
 char *lane_title(const struct lane *lane);
 /* "solve.c:212 for". */
 char *site_title(const struct site_profile *site);

@@ -57,7 +57,7 @@ static void test_imbalance(void)
     g_assert_cmpuint(finding->worst.lane->number, ==, 1);
     g_assert_cmpint(finding->worst.end_ns, ==, MS(300));
 
-    const struct site_profile *site = report_find_site(report, finding->site->index);
+    const struct site_profile *site = site_at_line(report, 7);
     g_assert_cmpuint(site->count, ==, 1);
     g_assert_cmpint(site_member_work_ns(site, 0), ==, MS(100));
     g_assert_cmpint(site_member_work_ns(site, 1), ==, MS(300));
@@ -80,6 +80,26 @@ static void test_alternating_imbalance(void)
     g_assert_cmpstr(
         assert_finding(report, 0, CAUSE_IMBALANCE, 7, 200, 100)->evidence, ==,
         "The busiest thread does 1.5x the mean work; which one varies over the 10 runs.");
+    scene_clear(&s);
+}
+
+/* As under gcc, whose static loops and barriers can have no line of their own. */
+static void test_phases_of_one_run(void)
+{
+    struct scene s = scene_new(2);
+    uint32_t site = scene_line(&s, 7);
+
+    fork_team(&s, 0, site);
+    for (int i = 0; i < 3; i++) {
+        arrive(&s, 0, 30 * i + 10, 0, i < 2 ? BARRIER_UNSPECIFIED : BARRIER_CLOSING);
+        arrive(&s, 1, 30 * i + 30, 0, i < 2 ? BARRIER_UNSPECIFIED : BARRIER_CLOSING);
+        if (i < 2)
+            release_team(&s, 30 * i + 30);
+    }
+    join_team(&s, 90);
+
+    g_assert_cmpstr(assert_finding(scene_report(&s, 90), 0, CAUSE_IMBALANCE, 7, 60, 30)->evidence,
+                    ==, "Thread 1 does 1.5x the mean work, and the most in 3 of 3 phases.");
     scene_clear(&s);
 }
 
@@ -351,6 +371,7 @@ void add_phase_tests(void)
     g_test_add_func("/serial/named-by-both-neighbours", test_serial_is_named_by_both_neighbours);
     g_test_add_func("/imbalance/one-loop", test_imbalance);
     g_test_add_func("/imbalance/alternating", test_alternating_imbalance);
+    g_test_add_func("/imbalance/phases-of-one-run", test_phases_of_one_run);
     g_test_add_func("/imbalance/named-by-pragma", test_loop_is_named_by_its_pragma);
     g_test_add_func("/imbalance/late-worker", test_late_worker_is_not_imbalance);
     g_test_add_func("/imbalance/nested", test_nested);

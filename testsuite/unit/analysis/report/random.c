@@ -1,7 +1,7 @@
 /* Seeded random traces: nonsense, which must still add up, and task graphs with a known span. */
-#include <glib/gstdio.h>
 #include <string.h>
 
+#include "../../scratch.h"
 #include "scenes.h"
 
 enum { SITES = 9, MOST_PROCESSES = 3, MOST_THREADS = 6, GRAPH_TASKS = 40, GRAPH_ADDRESSES = 6 };
@@ -65,9 +65,9 @@ static int64_t write_nonsense_thread(struct construction *c, GRand *random, unsi
     return now_ns;
 }
 
-static void write_nonsense(GRand *random, unsigned pid, const char *path)
+static void write_nonsense(GRand *random, const char *directory, unsigned number)
 {
-    struct process_chunk process = {.pid = pid,
+    struct process_chunk process = {.pid = 100 + number,
                                     .flags = below(random, 6) ? PROCESS_SCHEDULER : PROCESS_CLASSIC,
                                     .rank_plus_one = below(random, 3),
                                     .epoch_ns = MS(1000 + below(random, 100)),
@@ -92,7 +92,16 @@ static void write_nonsense(GRand *random, unsigned pid, const char *path)
         c->status = (struct status_chunk){.flags = STATUS_SIZE_LIMIT,
                                           .window_start = MS(below(random, 30)),
                                           .window_end = MS(30 + below(random, 150))};
-    construct_save(c, end_ns, path);
+    scratch_save(directory, number, c, end_ns);
+}
+
+static void assert_sites_within_total(const struct report *report, enum time_class which)
+{
+    int64_t sum_ns = 0;
+
+    for (size_t i = 0; i < report->sites->len; i++)
+        sum_ns += report_site(report, i)->time_ns[which];
+    g_assert_cmpint(sum_ns, <=, report->time_ns[which]);
 }
 
 static void check_sane(const struct report *report)
@@ -112,30 +121,29 @@ static void check_sane(const struct report *report)
     for (size_t i = 0; i < report->sites->len; i++)
         for (int which = 0; which < CLASS_COUNT; which++)
             g_assert_cmpint(report_site(report, i)->time_ns[which], >=, 0);
+    assert_sites_within_total(report, CLASS_WORK);
+    if (report->run->processes->len == 1) {
+        assert_sites_within_total(report, CLASS_RUNTIME);
+        assert_sites_within_total(report, CLASS_PREEMPTED);
+    }
 }
 
 static void test_nonsense_adds_up(void)
 {
-    g_autofree char *directory = g_dir_make_tmp("report-XXXXXX", NULL);
-
     for (int seed = 0; seed < rounds(400); seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+        char *directory = scratch_new();
 
-        for (unsigned i = 0, count = 1 + below(random, MOST_PROCESSES); i < count; i++) {
-            g_ptr_array_add(paths, g_strdup_printf("%s/%u.tlog", directory, i));
-            write_nonsense(random, 100 + i, paths->pdata[i]);
-        }
-        struct scene s = {.trace = trace_open((const char *[]){directory}, 1, NULL)};
+        for (unsigned i = 0, count = 1 + below(random, MOST_PROCESSES); i < count; i++)
+            write_nonsense(random, directory, i);
+        struct scene s = {.trace = scratch_open(directory)};
         double from = (double)below(random, 100);
 
         check_sane(scene_range(&s, 0, 1e6));
         check_sane(scene_range(&s, from, from + g_rand_double_range(random, 0, 100)));
         scene_clear(&s);
-        for (size_t i = 0; i < paths->len; i++)
-            g_unlink(paths->pdata[i]);
+        scratch_free(directory);
     }
-    g_rmdir(directory);
 }
 
 struct graph_task {

@@ -133,6 +133,14 @@ const struct finding *assert_finding(const struct report *report, size_t index, 
     return finding;
 }
 
+const struct site_profile *site_at_line(const struct report *report, unsigned line)
+{
+    for (size_t i = 0; i < report->sites->len; i++)
+        if (report_site(report, i)->site->line == line)
+            return report_site(report, i);
+    g_assert_not_reached();
+}
+
 bool has_note(const struct report *report, const char *text)
 {
     for (size_t i = 0; i < report->notes->len; i++)

@@ -46,6 +46,7 @@ void assert_shares(const struct report *report, struct shares expected);
 #define ASSERT_CLASSES(report, ...) assert_shares(report, (struct shares){__VA_ARGS__})
 const struct finding *assert_finding(const struct report *report, size_t index, enum cause cause,
                                      unsigned line, double lost, double gain);
+const struct site_profile *site_at_line(const struct report *report, unsigned line);
 /* Whether one of the notes contains the text. */
 bool has_note(const struct report *report, const char *text);
 

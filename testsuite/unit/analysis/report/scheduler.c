@@ -148,6 +148,27 @@ static void test_short_preemptions_fall_earlier(void)
     scene_clear(&s);
 }
 
+/* The sample falls in the third task, which has only just begun. */
+static void test_short_preemptions_come_out_of_each_site(void)
+{
+    struct scene s = scene_new(1);
+    uint32_t sites[] = {scene_line(&s, 10), scene_line(&s, 20), scene_line(&s, 30)};
+
+    run_task(&s, 0, 0, 1.5, sites[0], 1);
+    run_task(&s, 0, 1.5, 2, sites[1], 2);
+    BEGIN(s.c, 0, MS(2), KIND_TASK, sites[2], 3);
+    sample(&s, 0, 2, 0.8, 1.2);
+    END_TASK(s.c, 0, MS(2), TASK_COMPLETE);
+    const struct report *report = scene_report(&s, 2);
+
+    ASSERT_CLASSES(report, .work = 1.2, .preempted = 0.8);
+    g_assert_cmpint(site_at_line(report, 10)->time_ns[CLASS_WORK], ==, US(900));
+    g_assert_cmpint(site_at_line(report, 10)->time_ns[CLASS_PREEMPTED], ==, US(600));
+    g_assert_cmpint(site_at_line(report, 20)->time_ns[CLASS_WORK], ==, US(300));
+    g_assert_cmpint(site_member_work_ns(site_at_line(report, 20), 0), ==, US(300));
+    scene_clear(&s);
+}
+
 static void test_kernel_counts(void)
 {
     struct scene s = scene_new(1);
@@ -194,6 +215,7 @@ void add_scheduler_tests(void)
     g_test_add_func("/preempted/short-after-late-start", test_short_preemption_after_a_late_start);
     g_test_add_func("/preempted/late-join", test_late_join);
     g_test_add_func("/preempted/short", test_short_preemptions_fall_earlier);
+    g_test_add_func("/preempted/short-by-site", test_short_preemptions_come_out_of_each_site);
     g_test_add_func("/scheduler/counts", test_kernel_counts);
     g_test_add_func("/tracer/records-and-flushes", test_tracer);
 }

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "../../scratch.h"
 #include "scenes.h"
 
 enum { NO_DEPENDENCE = -1 };
@@ -58,13 +59,40 @@ static void test_chain(void)
     g_assert_cmpstr(finding->evidence, ==,
                     "No other task is ready while these run: parallelism is 1.0, and they are "
                     "100% of a critical path of 1.00 s.");
-    g_assert_cmpint(report_find_site(report, finding->site->index)->critical_ns, ==, MS(1000));
+    g_assert_cmpint(site_at_line(report, 10)->critical_ns, ==, MS(1000));
 
     report = scene_range(&t.s, 250, 750);
     ASSERT_CLASSES(report, .work = 500, .starved = 500);
     g_assert_cmpint(report->span_ns, ==, NOT_MEASURED);
     g_assert_cmpint(scene_range(&t.s, 0, 750)->span_ns, ==, MS(750));
     scene_clear(&t.s);
+}
+
+static void test_chain_in_one_rank_of_two(void)
+{
+    char *directory = scratch_new();
+
+    for (unsigned rank = 0; rank < 2; rank++) {
+        struct task_scene t = {scene_of((struct process_chunk){.rank_plus_one = rank + 1}, 2)};
+
+        t.region = scene_line(&t.s, 7);
+        t.site = scene_line(&t.s, 10);
+        fork_team(&t.s, 0, t.region);
+        if (rank == 0)
+            create(&t, 0, 1, NO_DEPENDENCE, 0);
+        all_arrive(&t, rank == 0 ? 0 : 100);
+        if (rank == 0)
+            run_task(&t.s, 0, 0, 100, t.site, 1);
+        join_team(&t.s, 100);
+        scratch_save(directory, rank, t.s.c, MS(100));
+    }
+    struct scene run = {.trace = scratch_open(directory)};
+    const struct finding *finding =
+        assert_finding(scene_range(&run, 0, 100), 0, CAUSE_STARVED, 10, 100, 25);
+
+    g_assert_true(g_str_has_suffix(finding->evidence, "a critical path of 100 ms."));
+    scene_clear(&run);
+    scratch_free(directory);
 }
 
 static void test_independent(void)
@@ -318,6 +346,7 @@ static void test_too_many_tasks(void)
 void add_task_tests(void)
 {
     g_test_add_func("/tasks/chain", test_chain);
+    g_test_add_func("/tasks/chain-in-one-rank", test_chain_in_one_rank_of_two);
     g_test_add_func("/tasks/independent", test_independent);
     g_test_add_func("/tasks/finished-predecessors", test_finished_predecessors_count);
     g_test_add_func("/tasks/address-named-twice", test_address_named_twice);

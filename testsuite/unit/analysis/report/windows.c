@@ -1,6 +1,5 @@
 /* Ranges, truncation, pauses, several processes, classic logs, and stopping early. */
-#include <glib/gstdio.h>
-
+#include "../../scratch.h"
 #include "scenes.h"
 
 static void test_range(void)
@@ -55,8 +54,7 @@ static void test_threads_come_and_go(void)
 static void check_processes(bool are_ranks, int second_start, unsigned threads, double gain,
                             struct shares expected)
 {
-    g_autofree char *directory = g_dir_make_tmp("report-XXXXXX", NULL);
-    char *paths[2];
+    char *directory = scratch_new();
 
     for (unsigned i = 0; i < 2; i++) {
         struct scene s = scene_of((struct process_chunk){.pid = 100 + i,
@@ -64,29 +62,41 @@ static void check_processes(bool are_ranks, int second_start, unsigned threads, 
                                                          .epoch_ns = MS(1000 + i * second_start)},
                                   2);
 
-        paths[i] = g_strdup_printf("%s/app.%u.tlog", directory, i);
-        construct_save(s.c, AT(parallel_loop(&s, 0, scene_line(&s, 7), 300, 100)), paths[i]);
+        scratch_save(directory, i, s.c, AT(parallel_loop(&s, 0, scene_line(&s, 7), 300, 100)));
     }
-    struct scene run = {.trace = trace_open((const char *[]){directory}, 1, NULL)};
+    struct scene run = {.trace = scratch_open(directory)};
     const struct report *report = scene_range(&run, 0, 10000);
 
     g_assert_cmpuint(report->threads, ==, threads);
     assert_shares(report, expected);
     g_assert_cmpint(report->absent_ns, ==, AT(expected.serial));
-    assert_finding(report, 0, CAUSE_IMBALANCE, 7, 400, gain);
+    g_assert_cmpstr(assert_finding(report, 0, CAUSE_IMBALANCE, 7, 400, gain)->evidence, ==,
+                    "Thread 0 does 1.5x the mean work, and the most in 2 of 2 runs across 2 "
+                    "processes.");
     scene_clear(&run);
-    for (unsigned i = 0; i < 2; i++) {
-        g_unlink(paths[i]);
-        g_free(paths[i]);
-    }
-    g_rmdir(directory);
+    scratch_free(directory);
 }
 
 static void test_processes(void)
 {
     check_processes(true, 10, 4, 100, (struct shares){.work = 800, .imbalance = 400, .serial = 40});
+    check_processes(false, 0, 4, 100, (struct shares){.work = 800, .imbalance = 400});
     check_processes(false, 310, 2, 200,
                     (struct shares){.work = 800, .imbalance = 400, .serial = 20});
+}
+
+static void test_no_openmp_thread(void)
+{
+    struct scene s = {.c = construct_new(NULL)};
+
+    construct_thread(s.c, 0, ROLE_OTHER, 0, NULL);
+    INSTANT(s.c, 0, MS(1), KIND_MARK, construct_name(s.c, 0, "here", NULL));
+    const struct report *report = scene_report(&s, 100);
+
+    g_assert_cmpuint(report->threads, ==, 0);
+    g_assert_true(isnan(report->efficiency.overall) && isnan(report->efficiency.serial));
+    g_assert_cmpint(report->span_ns, ==, NOT_MEASURED);
+    scene_clear(&s);
 }
 
 static void test_classic(void)
@@ -168,6 +178,7 @@ void add_window_tests(void)
     g_test_add_func("/window/truncation-and-pause", test_truncation_and_pause);
     g_test_add_func("/window/threads-come-and-go", test_threads_come_and_go);
     g_test_add_func("/window/processes", test_processes);
+    g_test_add_func("/window/no-openmp-thread", test_no_openmp_thread);
     g_test_add_func("/window/classic", test_classic);
     g_test_add_func("/window/progress-and-cancelling", test_progress_and_cancelling);
     g_test_add_func("/window/too-much-thread-time", test_too_much_thread_time);
