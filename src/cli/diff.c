@@ -1,9 +1,8 @@
 /* omptlog diff: did my change help? */
-#include "cli/diff.h"
-
 #include <math.h>
 
 #include "cli/cli.h"
+#include "cli/diff/print.h"
 
 static gboolean as_json;
 static gboolean show_all;

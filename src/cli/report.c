@@ -143,7 +143,7 @@ static int print_report(const struct report *report)
         return EXIT_OK;
     }
     print_overview(&screen, report, all_sites);
-    if (all_sites && report->threads > 0) {
+    if (all_sites && !report_is_empty(report)) {
         putchar('\n');
         print_site_table(report);
         putchar('\n');

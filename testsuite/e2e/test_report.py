@@ -126,6 +126,15 @@ def test_without_debug_information():
     assert (starved[0]["file"], starved[0]["line"]) == (None, None)
 
 
+def test_program_without_openmp():
+    program = build("api/pthreads.c", CLANG_14, api=True, openmp=False)
+    path = trace(program).trace
+    assert re.fullmatch(r"pthreads   [\d.]+ [um]?s\nNo OpenMP thread .*\n",
+                        omptlog("report", "--all", path).stdout)
+    assert omptlog_json("report", path)["efficiency"]["overall"] is None
+    assert omptlog_json("diff", path, path)["classes"]["work"] is None
+
+
 def test_run_prints_it(program):
     result = omptlog("run", program, "lock")
     assert result.stdout == ""

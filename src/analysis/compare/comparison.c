@@ -156,7 +156,7 @@ bool comparison_measure(struct comparison *comparison, GError **error)
         return false;
     comparison->sites = pair_up(comparison->old->sites, comparison->new->sites);
     comparison->regions = pair_up(comparison->old->regions, comparison->new->regions);
-    if (comparison->old->threads > 0 || comparison->new->threads > 0) {
+    if (comparison_has_class(comparison, CLASS_WORK)) {
         struct pair outside = {&comparison->old->outside, &comparison->new->outside};
 
         g_array_append_val(comparison->sites, outside);

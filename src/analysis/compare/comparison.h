@@ -40,6 +40,11 @@ struct difference pair_difference(const struct comparison *comparison, struct pa
 /* The class that accounts for most of the pair's change. */
 enum time_class pair_main_class(const struct comparison *comparison, struct pair pair);
 
+static inline bool comparison_has_class(const struct comparison *comparison, enum time_class which)
+{
+    return comparison->old->measured[which] && comparison->new->measured[which];
+}
+
 /* Each is not finite where it would divide by zero. */
 struct scaling {
     double speedup;

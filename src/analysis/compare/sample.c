@@ -137,7 +137,8 @@ static void add_report(const struct gathering *gathering, const struct report *r
     sample->threads = MAX(sample->threads, report->threads);
     sample->partial |= report->threads > 0 && report->window_ns < report->wall_ns;
     for (int i = 0; i < CLASS_COUNT; i++)
-        sample->measured[i] = report->measured[i] && (report->run == first || sample->measured[i]);
+        sample->measured[i] = report->measured[i] && report->threads > 0 &&
+                              (report->run == first || sample->measured[i]);
     add_times(&sample->program, report->time_ns, sample, report->threads);
     add_sites(gathering, report);
 }

@@ -30,6 +30,7 @@ static void close_thread(struct tally *tally)
     struct summary_row *row = &tally->row;
     struct thread_time thread = tally->thread;
 
+    row->total_ns = summary_add_times(row->total_ns, thread.ns);
     if (!row->longest.lane || thread.ns > row->longest.ns)
         row->longest = thread;
     if (!row->shortest.lane || thread.ns < row->shortest.ns)
@@ -86,21 +87,17 @@ static int compare_rows(const void *left, const void *right)
 
 static void make_rows(struct summary *summary)
 {
-    const struct run *run = summary->run;
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    struct tallies tallies = {places_new(run->trace), by_key};
-    unsigned next = 0;
+    struct tallies tallies = {places_new(summary->run->trace), by_key};
 
-    for (unsigned p = 0; p < run->processes->len; p++) {
-        for (unsigned l = 0; l < run_process(run, p)->lanes->len; l++) {
-            const struct lane_totals *totals = summary->totals->pdata[next++];
+    for (unsigned l = 0; l < summary->lanes->len; l++) {
+        const struct lane_totals *totals = summary->totals->pdata[l];
 
-            for (unsigned i = 0; i < totals->sites->len; i++) {
-                struct site_total total = g_array_index(totals->sites, struct site_total, i);
+        for (unsigned i = 0; i < totals->sites->len; i++) {
+            const struct site_total *total = &g_array_index(totals->sites, struct site_total, i);
 
-                if (summary_shows(total.kind))
-                    add_total(&tallies, process_lane(run_process(run, p), l), &total);
-            }
+            if (summary_shows(total->kind))
+                add_total(&tallies, summary->lanes->pdata[l], total);
         }
     }
     GHashTableIter iterator;
@@ -130,7 +127,6 @@ static void count_threads(struct summary *summary)
             summary_rank(run_process(run, p + 1)) == summary_rank(process))
             continue;
         summary->ranks++;
-        summary->threads += in_rank;
         summary->fewest_threads = MIN(summary->fewest_threads, in_rank);
         summary->most_threads = MAX(summary->most_threads, in_rank);
         in_rank = 0;
@@ -143,6 +139,10 @@ struct summary *summary_new(const struct run *run)
 
     summary->run = run;
     summary->rows = g_array_new(FALSE, FALSE, sizeof(struct summary_row));
+    summary->lanes = g_ptr_array_new();
+    for (unsigned p = 0; p < run->processes->len; p++)
+        for (unsigned l = 0; l < run_process(run, p)->lanes->len; l++)
+            g_ptr_array_add(summary->lanes, process_lane(run_process(run, p), l));
     summary->totals = run_totals(run);
     count_threads(summary);
     make_rows(summary);
@@ -152,6 +152,7 @@ struct summary *summary_new(const struct run *run)
 void summary_free(struct summary *summary)
 {
     g_array_unref(summary->rows);
+    g_ptr_array_unref(summary->lanes);
     g_ptr_array_unref(summary->totals);
     g_free(summary);
 }

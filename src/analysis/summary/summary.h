@@ -17,7 +17,8 @@ struct summary_row {
     enum kind kind;
     const struct site *site; /* one of those that the row gathers */
     uint64_t calls;
-    unsigned ranks; /* that entered it */
+    int64_t total_ns; /* of all threads */
+    unsigned ranks;   /* that entered it */
     /* Over those ranks' slowest threads. */
     double mean_ns;
     double std_dev_ns;
@@ -31,9 +32,9 @@ struct summary {
     unsigned ranks;
     unsigned fewest_threads; /* in a rank, its children included */
     unsigned most_threads;
-    unsigned threads;
     GArray *rows;      /* struct summary_row: named regions first, each group by falling mean */
-    GPtrArray *totals; /* as from `run_totals` */
+    GPtrArray *lanes;  /* all of the run's, process by process */
+    GPtrArray *totals; /* struct lane_totals, one for each of those */
 };
 
 struct summary *summary_new(const struct run *run);

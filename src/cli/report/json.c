@@ -1,8 +1,6 @@
 /* The report for scripts. docs/report.md lists the keys. */
 #include <math.h>
 
-#include "analysis/report/notes.h"
-#include "analysis/report/words.h"
 #include "cli/cli.h"
 #include "cli/report/print.h"
 

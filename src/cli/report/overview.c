@@ -1,80 +1,17 @@
 /* The one screen that `report` and `run` print. */
-#include <math.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "analysis/report/notes.h"
 #include "analysis/report/words.h"
+#include "analysis/summary/summary.h"
 #include "cli/report/print.h"
 #include "trace/text.h"
-#include "trace/totals.h"
 
 enum { BAR_COLUMNS = 15, FINDING_INDENT = 18, FINDINGS_SHOWN = 5, TOP_SITES = 5, PATH_SITES = 3 };
 
-#define BOLD "\x1b[1m"
-#define RED "\x1b[31m"
-#define GREEN "\x1b[32m"
-#define PLAIN "\x1b[0m"
-
-struct screen screen_for(FILE *out)
-{
-    const char *refused = g_getenv("NO_COLOR");
-
-    return (struct screen){out, isatty(fileno(out)) && !(refused && *refused) &&
-                                    g_strcmp0(g_getenv("TERM"), "dumb") != 0};
-}
-
-static const char *style(const struct screen *screen, const char *escape)
-{
-    return screen->colour ? escape : "";
-}
-
-void print_wrapped(FILE *out, int indent, const char *text)
-{
-    long column = indent;
-
-    while (*text) {
-        size_t gap = strspn(text, " ");
-        size_t bytes = strcspn(text + gap, " ");
-        long width = g_utf8_strlen(text + gap, (gssize)bytes);
-
-        if (column > indent && column + (long)gap + width > SCREEN_COLUMNS) {
-            fprintf(out, "\n%*s", indent, "");
-            column = indent;
-            text += gap;
-            gap = 0;
-        }
-        fwrite(text, 1, gap + bytes, out);
-        column += (long)gap + width;
-        text += gap + bytes;
-    }
-    fputc('\n', out);
-}
-
-G_GNUC_PRINTF(2, 3) static void paragraph(const struct screen *screen, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    print_wrapped(screen->out, 0, text);
-}
-
-static int put_bar(FILE *out, double fraction, int columns)
-{
-    int length = (int)lround(fraction * columns);
-
-    for (int i = 0; i < length; i++)
-        fputs(i == 0 ? " #" : "#", out);
-    return length + (length > 0);
-}
-
-void print_bar(FILE *out, double fraction, int columns)
-{
-    put_bar(out, fraction, columns);
-    fputc('\n', out);
-}
+/* Losses of this much are worth a word even when no site has enough for a finding. */
+static const double SCATTERED_SHARE = 0.1;
+static const double SCATTERED_NS = 50e6;
+static const double PATH_SHARE_NAMED = 0.05;
 
 static const struct process *find_process(const struct run *run,
                                           bool (*matches)(const struct process *))
@@ -106,18 +43,18 @@ static void print_coverage(const struct screen *screen, const struct report *rep
     const struct process *cut_short = find_process(report->run, is_cut_short);
     int64_t range_ns = report->range.end_ns - report->range.start_ns;
 
-    if (report->window_ns < report->wall_ns) {
+    if (!report_is_empty(report) && report->window_ns < report->wall_ns) {
         g_autofree char *reason = truncated ? process_truncation_text(truncated) : NULL;
 
-        paragraph(screen, "This covers %s of the run, from %s to %s%s.%s%s%s",
-                  PERCENT((double)report->window_ns / (double)report->wall_ns),
-                  DURATION(report->range.start_ns), DURATION(report->range.end_ns),
-                  report->window_ns < range_ns ? ", less what was not recorded" : "",
-                  reason ? " The trace was " : "", reason ? reason : "", reason ? "." : "");
+        print_paragraph(screen, "This covers %s of the run, from %s to %s%s.%s%s%s",
+                        PERCENT((double)report->window_ns / (double)report->wall_ns),
+                        DURATION(report->range.start_ns), DURATION(report->range.end_ns),
+                        report->window_ns < range_ns ? ", less what was not recorded" : "",
+                        reason ? " The trace was " : "", reason ? reason : "", reason ? "." : "");
     }
     if (cut_short)
-        paragraph(screen, "The program %s.",
-                  cut_short->running ? "is still running" : "ended abruptly");
+        print_paragraph(screen, "The program %s.",
+                        cut_short->running ? "is still running" : "ended abruptly");
 }
 
 static void print_heading(const struct screen *screen, const struct report *report)
@@ -126,17 +63,19 @@ static void print_heading(const struct screen *screen, const struct report *repo
     g_autofree char *name = text_printable(run->name);
     g_autoptr(GString) text = g_string_new(name);
 
-    g_string_append_printf(text, "   %u thread%s", report->threads, plural(report->threads));
-    if (run->processes->len > 1)
-        g_string_append_printf(text, " in %u processes", run->processes->len);
-    if (report->cpus > 0)
-        g_string_append_printf(text, " on %u CPU%s", report->cpus, plural(report->cpus));
+    if (report->threads > 0) {
+        g_string_append_printf(text, "   %u thread%s", report->threads, plural(report->threads));
+        if (run->processes->len > 1)
+            g_string_append_printf(text, " in %u processes", run->processes->len);
+        if (report->cpus > 0)
+            g_string_append_printf(text, " on %u CPU%s", report->cpus, plural(report->cpus));
+    }
     g_string_append_printf(text, "   %s", DURATION(report->wall_ns));
     if (find_process(run, is_swapped))
         g_string_append(text, "   libomp in place of libgomp");
-    fputs(style(screen, BOLD), screen->out);
+    set_style(screen, STYLE_BOLD);
     print_wrapped(screen->out, 0, text->str);
-    fputs(style(screen, PLAIN), screen->out);
+    set_style(screen, STYLE_PLAIN);
 }
 
 /* Returns how many columns it took. */
@@ -148,9 +87,9 @@ static int print_class(const struct screen *screen, const struct report *report,
     if (!report->measured[which])
         return columns + fprintf(screen->out, "  not measured");
     columns += fprintf(screen->out, " %5.1f%%", 100 * report_share(report, which));
-    fputs(style(screen, which == CLASS_WORK ? GREEN : RED), screen->out);
+    set_style(screen, which == CLASS_WORK ? STYLE_GREEN : STYLE_RED);
     columns += put_bar(screen->out, report_share(report, which), BAR_COLUMNS);
-    fputs(style(screen, PLAIN), screen->out);
+    set_style(screen, STYLE_PLAIN);
     return columns;
 }
 
@@ -185,10 +124,12 @@ static void print_finding(const struct screen *screen, const struct report *repo
                         finding->estimate ? " (an estimate)" : "");
     g_autofree char *text = g_strdup_printf("%s %s", finding->evidence, finding->advice);
 
-    fprintf(screen->out, "%2zu %8s %4s  %s", index + 1, DURATION(finding->gain_ns),
-            PERCENT((double)finding->gain_ns / (double)report->window_ns), style(screen, BOLD));
+    fprintf(screen->out, "%2zu %8s %4s  ", index + 1, DURATION(finding->gain_ns),
+            PERCENT((double)finding->gain_ns / (double)report->window_ns));
+    set_style(screen, STYLE_BOLD);
     print_wrapped(screen->out, FINDING_INDENT, title);
-    fprintf(screen->out, "%s%*s", style(screen, PLAIN), FINDING_INDENT, "");
+    set_style(screen, STYLE_PLAIN);
+    fprintf(screen->out, "%*s", FINDING_INDENT, "");
     print_wrapped(screen->out, FINDING_INDENT, text);
 }
 
@@ -215,11 +156,12 @@ static void print_verdict(const struct screen *screen, const struct report *repo
 
     if (count > limit)
         fprintf(screen->out, "%*sand %zu more: see --all\n", FINDING_INDENT, "", count - limit);
-    else if (count == 0 && lost >= 0.1 && lost * (double)report->window_ns >= 50e6)
-        paragraph(screen,
-                  "No significant OpenMP loss at any one site; --all lists the small ones.");
+    else if (count == 0 && lost >= SCATTERED_SHARE &&
+             lost * (double)report->window_ns >= SCATTERED_NS)
+        print_paragraph(screen,
+                        "No significant OpenMP loss at any one site; --all lists the small ones.");
     else if (count == 0)
-        paragraph(screen, "No significant OpenMP loss.");
+        print_paragraph(screen, "No significant OpenMP loss.");
     fputc('\n', screen->out);
 }
 
@@ -238,11 +180,12 @@ static void print_span(const struct screen *screen, const struct report *report)
     double span_ns = (double)MAX(report->span_ns, 1);
 
     if (report->span_ns == NOT_MEASURED) {
-        paragraph(screen, "Span not measured: part of the task graph is missing or too large.");
+        print_paragraph(screen,
+                        "Span not measured: part of the task graph is missing or too large.");
         return;
     }
     for (size_t i = 0; i < report->sites->len; i++)
-        if ((double)report_site(report, i)->critical_ns >= 0.05 * span_ns)
+        if ((double)report_site(report, i)->critical_ns >= PATH_SHARE_NAMED * span_ns)
             g_ptr_array_add(sites, report->sites->pdata[i]);
     g_ptr_array_sort(sites, by_critical_time);
     for (size_t i = 0; i < MIN(sites->len, PATH_SITES); i++) {
@@ -252,64 +195,40 @@ static void print_span(const struct screen *screen, const struct report *report)
         g_string_append_printf(path, "%s %s %s", i == 0 ? "; on the critical path:" : ",", label,
                                PERCENT(MIN((double)site->critical_ns / span_ns, 1)));
     }
-    paragraph(screen, "Span %s, parallelism %.1f%s", DURATION(report->span_ns),
-              (double)report->time_ns[CLASS_WORK] / span_ns, path->str);
+    print_paragraph(screen, "Span %s, parallelism %.1f%s", DURATION(report->span_ns),
+                    (double)report->time_ns[CLASS_WORK] / span_ns, path->str);
 }
 
 static int by_total_time(const void *a, const void *b)
 {
-    const struct site_total *first = a;
-    const struct site_total *second = b;
+    const struct summary_row *first = a;
+    const struct summary_row *second = b;
 
     return (first->total_ns < second->total_ns) - (first->total_ns > second->total_ns);
 }
 
-/* Over all threads, one for each kind and site, longest first. */
-static GArray *sum_totals(const struct run *run)
-{
-    g_autoptr(GPtrArray) lanes = run_totals(run);
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    GArray *sums = g_array_new(FALSE, TRUE, sizeof(struct site_total));
-
-    for (size_t l = 0; l < lanes->len; l++) {
-        const GArray *own = ((const struct lane_totals *)lanes->pdata[l])->sites;
-
-        for (size_t i = 0; i < own->len; i++) {
-            const struct site_total *total = &g_array_index(own, struct site_total, i);
-            void *key = GSIZE_TO_POINTER((size_t)total->site * KIND_COUNT + total->kind);
-
-            if (!kind_has(total->kind, TRAIT_LISTED) || kind_has(total->kind, TRAIT_STEP))
-                continue;
-            if (!g_hash_table_contains(places, key)) {
-                g_hash_table_insert(places, key, GUINT_TO_POINTER(sums->len));
-                g_array_append_val(sums, ((struct site_total){total->kind, total->site}));
-            }
-            struct site_total *sum = &g_array_index(
-                sums, struct site_total, GPOINTER_TO_UINT(g_hash_table_lookup(places, key)));
-            sum->count += total->count;
-            if (__builtin_add_overflow(sum->total_ns, total->total_ns, &sum->total_ns))
-                sum->total_ns = INT64_MAX;
-        }
-    }
-    g_array_sort(sums, by_total_time);
-    return sums;
-}
-
 static void print_whole_run(const struct screen *screen, const struct run *run)
 {
-    g_autoptr(GArray) sums = sum_totals(run);
+    struct summary *summary = summary_new(run);
 
-    paragraph(screen, "Top sites of the whole run, by thread time including what is inside:");
-    for (size_t i = 0; i < MIN(sums->len, TOP_SITES); i++) {
-        const struct site_total *sum = &g_array_index(sums, struct site_total, i);
-        g_autofree char *label = site_label(trace_site(run->trace, sum->site));
+    g_array_sort(summary->rows, by_total_time);
+    print_paragraph(screen, "Top sites of the whole run, by thread time including what is inside:");
+    for (unsigned i = 0, shown = 0; i < summary->rows->len && shown < TOP_SITES; i++) {
+        const struct summary_row *row = summary_row(summary, i);
+
+        /* Chunks and sections would repeat the construct around them. */
+        if (kind_has(row->kind, TRAIT_STEP))
+            continue;
+        g_autofree char *label = site_label(row->site);
         g_autofree char *text = g_strdup_printf("%s %s, entered %s", label,
-                                                construct_word(sum->kind), TIMES(sum->count));
+                                                construct_word(row->kind), TIMES(row->calls));
 
-        fprintf(screen->out, "%11s%*s", DURATION(sum->total_ns), FINDING_INDENT - 11, "");
+        fprintf(screen->out, "%11s%*s", DURATION(row->total_ns), FINDING_INDENT - 11, "");
         print_wrapped(screen->out, FINDING_INDENT, text);
+        shown++;
     }
     fputc('\n', screen->out);
+    summary_free(summary);
 }
 
 static void print_next_step(const struct screen *screen, const struct report *report)
@@ -335,10 +254,11 @@ void print_overview(const struct screen *screen, const struct report *report, bo
 
     print_coverage(screen, report);
     print_heading(screen, report);
-    if (report->threads == 0 || report->window_ns == 0) {
-        paragraph(screen, report->threads == 0
-                              ? "No OpenMP thread was recorded. For named regions: omptlog summary"
-                              : "Nothing was recorded in that time. For totals: omptlog summary");
+    if (report_is_empty(report)) {
+        print_paragraph(screen,
+                        report->threads == 0
+                            ? "No OpenMP thread was recorded. For named regions: omptlog summary"
+                            : "Nothing was recorded in that time. For totals: omptlog summary");
         return;
     }
     print_partition(screen, report);

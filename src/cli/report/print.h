@@ -1,19 +1,8 @@
 /* The parts of `omptlog report`'s output. */
 #pragma once
 
-#include <stdio.h>
-
 #include "analysis/report/report.h"
-
-enum { SCREEN_COLUMNS = 80 };
-
-struct screen {
-    FILE *out;
-    bool colour;
-};
-
-/* In colour on a terminal, unless NO_COLOR is set. */
-struct screen screen_for(FILE *out);
+#include "cli/report/screen.h"
 
 /* overview.c */
 
@@ -21,10 +10,6 @@ void print_overview(const struct screen *screen, const struct report *report, bo
 /* The findings at a site, or with NULL at any; at most `limit`. Returns how many there are. */
 size_t print_findings(const struct screen *screen, const struct report *report,
                       const struct site *site, size_t limit);
-/* Prints a paragraph that starts at column `indent`, where the cursor already is. */
-void print_wrapped(FILE *out, int indent, const char *text);
-/* Ends the line with a bar that is `columns` long when `fraction` is 1. */
-void print_bar(FILE *out, double fraction, int columns);
 
 /* tables.c and site.c, on stdout */
 

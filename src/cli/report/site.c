@@ -56,8 +56,8 @@ static void print_identity(const struct site_profile *profile)
     g_autofree char *file = site->file ? text_printable(site->file) : NULL;
     g_autofree char *callers = site_callers(site);
 
-    printf("%s%s%s, run %s\n", title, function ? " in " : "", function ? function : "",
-           TIMES(profile->count));
+    printf("%s%s%s, run %s%s\n", title, function ? " in " : "", function ? function : "",
+           TIMES(profile->count), ACROSS(profile->processes));
     if (file)
         puts(file);
     if (callers)

@@ -1,5 +1,4 @@
 /* What --all adds: every site, and every thread. */
-#include "analysis/report/notes.h"
 #include "analysis/report/words.h"
 #include "cli/report/print.h"
 #include "cli/table.h"
@@ -24,12 +23,11 @@ void print_site_table(const struct report *report)
         const struct site_profile *site = report_site(report, i);
         int64_t lost_ns = site_thread_time_ns(site) - site->time_ns[CLASS_WORK];
         g_autofree char *title = site_title(site);
-        g_autofree char *callers = site_callers(site->site);
 
         table_add_words(table, title, COUNT(site->count), DURATION(site->time_ns[CLASS_WORK]),
                         DURATION(lost_ns), lost_ns > 0 ? time_class_label(largest_loss(site)) : "",
                         NULL);
-        if (callers) {
+        if (site->site->parent) {
             g_autofree char *nearest = site_label(site->site->parent);
 
             table_add(table, "  from %s", nearest);

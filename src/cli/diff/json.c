@@ -1,7 +1,8 @@
+/* The comparison for scripts. docs/comparing.md lists the keys. */
 #include <math.h>
 
 #include "cli/cli.h"
-#include "cli/diff.h"
+#include "cli/diff/print.h"
 
 static void add(json_object *object, const char *key, json_object *value)
 {
@@ -54,11 +55,11 @@ static json_object *json_classes(const struct comparison *comparison, struct pai
     json_object *classes = json_object_new_object();
 
     for (int i = 0; i < CLASS_COUNT; i++) {
-        bool measured = comparison->old->measured[i] && comparison->new->measured[i];
+        struct difference difference = pair_difference(comparison, pair, i);
 
         add(classes, time_class_name(i),
-            measured
-                ? add_difference(json_object_new_object(), pair_difference(comparison, pair, i))
+            comparison_has_class(comparison, i)
+                ? add_difference(json_object_new_object(), difference)
                 : NULL);
     }
     return classes;

@@ -1,7 +1,8 @@
+/* The comparison for people. */
 #include <math.h>
 #include <stdio.h>
 
-#include "cli/diff.h"
+#include "cli/diff/print.h"
 #include "cli/table.h"
 #include "trace/text.h"
 
@@ -54,7 +55,10 @@ static void add_sample(struct table *table, const char *side, const char *path,
 {
     table_add(table, "%s", side);
     table_add(table, "%u", sample->runs->len);
-    table_add(table, "%u", sample->threads);
+    if (sample->threads > 0)
+        table_add(table, "%u", sample->threads);
+    else
+        table_add(table, "-");
     add_time(table, "", sample_duration_ns(sample));
     add_time(table, "", (double)sample->shortest_ns);
     add_time(table, "", (double)sample->longest_ns);
@@ -85,7 +89,7 @@ static void print_classes(const struct comparison *comparison)
     for (int i = 0; i < CLASS_COUNT; i++) {
         struct difference difference =
             pair_difference(comparison, comparison_program(comparison), i);
-        bool measured = comparison->old->measured[i] && comparison->new->measured[i];
+        bool measured = comparison_has_class(comparison, i);
 
         if (measured && difference.old_ns == 0 && difference.new_ns == 0)
             continue;
@@ -211,7 +215,7 @@ void diff_print_text(const struct comparison *comparison, const char *old_path,
     table_print(samples);
     if (comparison_scales(comparison))
         print_scaling(comparison);
-    if (comparison->old->threads > 0 || comparison->new->threads > 0)
+    if (comparison_has_class(comparison, CLASS_WORK))
         print_classes(comparison);
     print_pairs(comparison, comparison->sites, all);
     print_pairs(comparison, comparison->regions, all);
