@@ -1,23 +1,18 @@
-/* OTF2: a location for each thread, and an Enter and a Leave for each slice. */
+/* OTF2: the archive, with a location for each thread. */
 #include <setjmp.h>
 
-#include "export/details.h"
 #include "export/lanes.h"
-#include "export/otf2_definitions.h"
+#include "export/otf2_events.h"
 #include "export/otf2_files.h"
 
 struct otf2 {
     const struct export_job *job;
     OTF2_Archive *archive;
     struct definitions *definitions;
-    OTF2_AttributeList *attributes;
+    struct survey *survey;     /* of the process being written */
+    OTF2_LocationRef location; /* likewise */
     jmp_buf escape;
     volatile OTF2_ErrorCode failure;
-    /* The location being written. */
-    OTF2_LocationRef location;
-    OTF2_EvtWriter *events;
-    const GArray *pauses;
-    unsigned pause_edges; /* starts and ends already passed */
 };
 
 /*
@@ -62,52 +57,21 @@ static void free_chunk(G_GNUC_UNUSED void *context, G_GNUC_UNUSED OTF2_FileType 
     g_clear_pointer(chunk, g_free);
 }
 
-static void write_pauses_until(struct otf2 *otf2, int64_t time_ns)
-{
-    for (; otf2->pause_edges < 2 * otf2->pauses->len; otf2->pause_edges++) {
-        struct interval pause = g_array_index(otf2->pauses, struct interval, otf2->pause_edges / 2);
-        bool resumes = otf2->pause_edges % 2;
-        int64_t edge_ns =
-            CLAMP(resumes ? pause.end_ns : pause.start_ns, otf2->job->from_ns, otf2->job->to_ns);
-
-        if (edge_ns > time_ns)
-            return;
-        if (pause.end_ns > otf2->job->from_ns && pause.start_ns < otf2->job->to_ns)
-            OTF2_EvtWriter_MeasurementOnOff(otf2->events, NULL, (uint64_t)edge_ns,
-                                            resumes ? OTF2_MEASUREMENT_ON : OTF2_MEASUREMENT_OFF);
-    }
-}
-
-static bool write_slice(enum edge edge, int64_t time_ns, const struct slice *slice, void *context)
-{
-    struct otf2 *otf2 = context;
-    OTF2_RegionRef region = definitions_region(otf2->definitions, slice);
-
-    write_pauses_until(otf2, time_ns);
-    if (edge != EDGE_END) {
-        for (unsigned i = 0; i < DETAIL_COUNT; i++)
-            if (slice->details.known[i])
-                OTF2_AttributeList_AddInt64(otf2->attributes, i, slice->details.value[i]);
-        OTF2_EvtWriter_Enter(otf2->events, otf2->attributes, (uint64_t)time_ns, region);
-    }
-    if (edge != EDGE_BEGIN)
-        OTF2_EvtWriter_Leave(otf2->events, NULL, (uint64_t)time_ns, region);
-    return true;
-}
-
 static bool write_lane(const struct lane *lane, void *context)
 {
     struct otf2 *otf2 = context;
+    OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(otf2->archive, otf2->location);
     uint64_t count = 0;
 
-    otf2->events = OTF2_Archive_GetEvtWriter(otf2->archive, otf2->location);
-    otf2->pauses = lane->process->pauses;
-    otf2->pause_edges = 0;
-    if (!slices_read(otf2->job, lane, write_slice, otf2))
+    /* No sooner, so that it sees the holds as the lanes now give them. */
+    if (!otf2->survey) {
+        otf2->survey = survey_new(otf2->job, lane->process);
+        definitions_add_teams(otf2->definitions, survey_teams(otf2->survey), otf2->location);
+    }
+    if (!otf2_events_write(otf2->job, lane, otf2->survey, otf2->definitions, events))
         return false;
-    write_pauses_until(otf2, INT64_MAX);
-    OTF2_EvtWriter_GetNumberOfEvents(otf2->events, &count);
-    OTF2_Archive_CloseEvtWriter(otf2->archive, otf2->events);
+    OTF2_EvtWriter_GetNumberOfEvents(events, &count);
+    OTF2_Archive_CloseEvtWriter(otf2->archive, events);
     /* Readers want local definitions for each location, even if there are none. */
     OTF2_Archive_CloseDefWriter(otf2->archive,
                                 OTF2_Archive_GetDefWriter(otf2->archive, otf2->location));
@@ -134,25 +98,35 @@ static bool write_run(struct otf2 *otf2)
     bool ok = true;
 
     otf2->definitions = definitions_new(writer, run);
-    otf2->attributes = OTF2_AttributeList_New();
     for (unsigned i = 0; ok && i < run->processes->len; i++) {
         definitions_add_process(otf2->definitions, run_process(run, i));
         ok = lanes_visit(otf2->job, run_process(run, i), write_lane, otf2);
+        g_clear_pointer(&otf2->survey, survey_free);
     }
-    OTF2_AttributeList_Delete(otf2->attributes);
-    definitions_free(otf2->definitions);
+    definitions_finish(otf2->definitions, otf2->location);
     OTF2_Archive_CloseEvtFiles(otf2->archive);
     OTF2_Archive_CloseDefFiles(otf2->archive);
     return ok;
+}
+
+/* The group of all locations is one record, which must fit in a chunk. */
+static uint64_t definition_chunk_size(const struct run *run)
+{
+    enum { BYTES_PER_LOCATION = 10 };
+    uint64_t size = OTF2_CHUNK_SIZE_MIN;
+
+    for (unsigned i = 0; i < run->processes->len; i++)
+        size += (uint64_t)BYTES_PER_LOCATION * run_process(run, i)->lanes->len;
+    return MIN(size, OTF2_CHUNK_SIZE_MAX);
 }
 
 static bool try_archive(struct otf2 *otf2, const char *directory, const char *name)
 {
     if (setjmp(otf2->escape) != 0)
         return false;
-    otf2->archive =
-        OTF2_Archive_Open(directory, name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
-                          OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    otf2->archive = OTF2_Archive_Open(directory, name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+                                      definition_chunk_size(otf2->job->run), OTF2_SUBSTRATE_POSIX,
+                                      OTF2_COMPRESSION_NONE);
     bool ok = write_run(otf2);
 
     OTF2_Archive_Close(otf2->archive);

@@ -3,7 +3,7 @@
 #include "analysis/places.h"
 #include "export/details.h"
 
-enum { ROOT_NODE = 0, TICKS_PER_SECOND = 1000000000 };
+enum { ROOT_NODE = 0, ALL_LOCATIONS = 0, TICKS_PER_SECOND = 1000000000 };
 
 /* The tables give each key's reference. */
 struct definitions {
@@ -12,6 +12,8 @@ struct definitions {
     GHashTable *strings;
     GHashTable *regions; /* by slice key; readers build the call paths themselves */
     GHashTable *hosts;   /* by string */
+    GPtrArray *teams;    /* each a GArray of locations */
+    unsigned first_team; /* of the last process */
     unsigned processes;
 };
 
@@ -47,6 +49,7 @@ struct definitions *definitions_new(OTF2_GlobalDefWriter *writer, const struct r
         .strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .regions = g_hash_table_new(NULL, NULL),
         .hosts = g_hash_table_new(NULL, NULL),
+        .teams = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
     };
     OTF2_GlobalDefWriter_WriteClockProperties(
         writer, TICKS_PER_SECOND, 0, (uint64_t)run->duration_ns,
@@ -66,8 +69,41 @@ struct definitions *definitions_new(OTF2_GlobalDefWriter *writer, const struct r
     return definitions;
 }
 
-void definitions_free(struct definitions *definitions)
+static void write_group(struct definitions *definitions, OTF2_GroupRef group, OTF2_StringRef name,
+                        OTF2_GroupType type, const GArray *members)
 {
+    OTF2_GlobalDefWriter_WriteGroup(definitions->writer, group, name, type, OTF2_PARADIGM_OPENMP,
+                                    OTF2_GROUP_FLAG_NONE, members->len, (void *)members->data);
+}
+
+/* A team is a communicator, whose group lists places in the group of all locations. */
+static void write_teams(struct definitions *definitions, uint64_t locations)
+{
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(OTF2_LocationRef));
+
+    for (OTF2_LocationRef location = 0; location < locations; location++)
+        g_array_append_val(all, location);
+    write_group(definitions, ALL_LOCATIONS, string(definitions, "OpenMP threads"),
+                OTF2_GROUP_TYPE_COMM_LOCATIONS, all);
+    g_array_unref(all);
+
+    for (OTF2_CommRef team = 0; team < definitions->teams->len; team++) {
+        g_autofree char *text = g_strdup_printf("team %u", team);
+        OTF2_StringRef name = string(definitions, text);
+        OTF2_GroupRef group = ALL_LOCATIONS + 1 + team;
+
+        write_group(definitions, group, name, OTF2_GROUP_TYPE_COMM_GROUP,
+                    definitions->teams->pdata[team]);
+        OTF2_GlobalDefWriter_WriteComm(definitions->writer, team, name, group, OTF2_UNDEFINED_COMM,
+                                       OTF2_COMM_FLAG_NONE);
+    }
+}
+
+void definitions_finish(struct definitions *definitions, uint64_t locations)
+{
+    if (definitions->teams->len > 0)
+        write_teams(definitions, locations);
+    g_ptr_array_unref(definitions->teams);
     g_hash_table_unref(definitions->strings);
     g_hash_table_unref(definitions->regions);
     g_hash_table_unref(definitions->hosts);
@@ -158,6 +194,28 @@ void definitions_add_process(struct definitions *definitions, const struct proce
     OTF2_GlobalDefWriter_WriteLocationGroup(
         definitions->writer, definitions->processes++, string(definitions, name),
         OTF2_LOCATION_GROUP_TYPE_PROCESS, node, OTF2_UNDEFINED_LOCATION_GROUP);
+}
+
+void definitions_add_teams(struct definitions *definitions, const GPtrArray *teams,
+                           OTF2_LocationRef first_location)
+{
+    definitions->first_team = definitions->teams->len;
+    for (unsigned i = 0; i < teams->len; i++) {
+        const struct team *team = teams->pdata[i];
+        GArray *members = g_array_new(FALSE, FALSE, sizeof(OTF2_LocationRef));
+
+        for (unsigned index = 0; index < team->size; index++) {
+            OTF2_LocationRef location = first_location + team->lanes[index];
+
+            g_array_append_val(members, location);
+        }
+        g_ptr_array_add(definitions->teams, members);
+    }
+}
+
+OTF2_CommRef definitions_team(const struct definitions *definitions, const struct team *team)
+{
+    return definitions->first_team + team->number;
 }
 
 void definitions_add_location(struct definitions *definitions, OTF2_LocationRef location,

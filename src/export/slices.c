@@ -22,10 +22,15 @@ static void emit(struct nesting *nesting, enum edge edge, const struct slice *sl
     nesting->ok = nesting->ok && nesting->write(edge, nesting->now_ns, slice, nesting->context);
 }
 
+static void enter_first(struct nesting *nesting, unsigned count)
+{
+    while (nesting->entered < count)
+        emit(nesting, EDGE_BEGIN, slice_at(nesting, nesting->entered++));
+}
+
 static void enter_pending(struct nesting *nesting)
 {
-    while (nesting->entered < nesting->slices->len)
-        emit(nesting, EDGE_BEGIN, slice_at(nesting, nesting->entered++));
+    enter_first(nesting, nesting->slices->len);
 }
 
 static struct slice slice_from(const struct event *event)
@@ -70,7 +75,10 @@ static void end_slice(struct nesting *nesting, const struct event *event)
 
     while (slice_at(nesting, index)->place != event->depth)
         index--;
-    slice_at(nesting, index)->span.flags = event->span->flags;
+    /* Even if its last piece is empty, since only that says how it ended. */
+    enter_first(nesting, index + 1);
+    slice_at(nesting, index)->span = *event->span;
+    slice_at(nesting, index)->complete = true;
     while (nesting->entered > index) {
         struct slice *slice = slice_at(nesting, --nesting->entered);
 

@@ -11,10 +11,11 @@
 #include "export/export.h"
 
 struct slice {
-    struct span span; /* with its final flags when it is left for the last time */
+    struct span span; /* as it stood at the slice's end, once `complete` */
     struct details details;
     bool waiting;
     bool continued; /* a further piece of a slice that was split */
+    bool complete;  /* it is being left for the last time */
     int place;      /* among the cursor's open spans */
 };
 

@@ -4,6 +4,7 @@
 #include "export/lanes.h"
 #include "export/rows.h"
 #include "export/slices.h"
+#include "export/survey.h"
 
 static const volatile sig_atomic_t NEVER;
 
@@ -126,6 +127,54 @@ static void test_classic_log_has_no_wait(void)
     trace_free(trace);
 }
 
+/* The loop ends at the very instant at which it is split. */
+static void test_last_piece_may_be_empty(void)
+{
+    struct construction *c = construct_new(NULL);
+
+    BEGIN(c, 0, 0, KIND_USER, construct_name(c, 0, "io", NULL));
+    BEGIN(c, 0, 1, KIND_LOOP, 0);
+    END(c, 0, 4, KIND_USER);
+    END(c, 0, 4, KIND_LOOP);
+
+    struct trace *trace = construct_open(c, 10);
+    assert_listing(job_for(trace), list_slices, "(0 io (1 loop 4) 4) (4 ...loop 4)");
+    trace_free(trace);
+}
+
+/* Thread 0 is joined by thread 1, 2 and 1 again, and then by nobody. */
+static void test_survey(void)
+{
+    static const unsigned workers[] = {1, 2, 1};
+    struct construction *c = construct_new(NULL);
+
+    for (unsigned region = 1; region <= 3; region++) {
+        const unsigned members[] = {0, workers[region - 1]};
+
+        for (unsigned index = 0; index < 2; index++) {
+            RECORD(c, members[index], 10 * region, EDGE_BEGIN, KIND_PARALLEL, 0, region, index, 2);
+            INSTANT(c, members[index], 10 * region, KIND_TASK_CREATE, 0, 2 * region + index);
+            END(c, members[index], 10 * region + 5, KIND_PARALLEL);
+        }
+    }
+    RECORD(c, 0, 40, EDGE_BEGIN, KIND_PARALLEL, 0, 4, 0, 2);
+
+    struct trace *trace = construct_open(c, 50);
+    struct export_job job = job_for(trace);
+    struct survey *survey = survey_new(&job, run_process(job.run, 0));
+
+    g_assert_cmpuint(survey_teams(survey)->len, ==, 2);
+    for (unsigned region = 1; region <= 3; region++) {
+        g_assert_cmpuint(survey_team(survey, region)->lanes[1], ==, workers[region - 1]);
+        g_assert_cmpuint(survey_creator(survey, 2 * region)->number, ==, 0);
+        g_assert_cmpuint(survey_creator(survey, 2 * region + 1)->number, ==, workers[region - 1]);
+    }
+    g_assert_null(survey_team(survey, 4));
+    g_assert_null(survey_creator(survey, 1));
+    survey_free(survey);
+    trace_free(trace);
+}
+
 /* Checks the nesting, and adds up the time of each kind. */
 struct audit {
     const struct export_job *job;
@@ -218,7 +267,10 @@ static struct trace *random_trace(GRand *random)
         record.edge = g_rand_int_range(random, 0, 4);
         record.site = sites[g_rand_int_range(random, 0, 3)];
         record.argument[0] = g_rand_int_range(random, 0, 3);
-        record.argument[1] = (uint64_t)g_rand_int(random) << g_rand_int_range(random, 0, 33);
+        record.argument[1] = record.kind == KIND_PARALLEL
+                                 ? (uint64_t)g_rand_int_range(random, 0, 2)
+                                 : (uint64_t)g_rand_int(random) << g_rand_int_range(random, 0, 33);
+        record.argument[2] = g_rand_int_range(random, 0, 4);
         trace_writer_add(c->writer, g_rand_int_range(random, 0, 3), record);
     }
     return construct_open(c, record.time);
@@ -285,6 +337,8 @@ int main(int argc, char **argv)
     g_test_add_func("/export/classic-log-has-no-wait", test_classic_log_has_no_wait);
     g_test_add_func("/export/locks-released-in-order-of-taking",
                     test_locks_released_in_order_of_taking);
+    g_test_add_func("/export/last-piece-may-be-empty", test_last_piece_may_be_empty);
+    g_test_add_func("/export/survey", test_survey);
     g_test_add_func("/export/random-traces", test_random_traces);
     g_test_add_func("/export/every-format-finishes-or-leaves-nothing",
                     test_every_format_finishes_or_leaves_nothing);
