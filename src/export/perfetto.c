@@ -1,6 +1,7 @@
 /*
  * Trace Event JSON. Slices are begin and end events, whose order settles the nesting of those
- * that share a time; complete events would leave that to each reader's rounding.
+ * that share a time; complete events would leave that to each reader's rounding. Chrome's DevTools
+ * need a name and a category on every event, and know an instant only by the capital I.
  *
  * Perfetto knows a thread by its id alone, and ids repeat between hosts and over time. So tracks
  * are numbered from 1, and a process has the number of its first.
@@ -12,12 +13,20 @@
 #include "export/slices.h"
 #include "export/stream.h"
 
+#define METADATA "\"ph\":\"M\",\"cat\":\"__metadata\",\"name\":"
+
 enum { MICROSECOND_DECIMALS = 3 };
+
+/* What all slices with one key share. */
+struct description {
+    char *title;     /* the category and the name */
+    char *arguments; /* those of the site, with the object left open */
+};
 
 struct perfetto {
     const struct export_job *job;
     FILE *out;
-    GHashTable *openings; /* slice key -> the text from its name to its first arguments */
+    GHashTable *descriptions; /* by slice key */
     unsigned process;
     unsigned track;
     char event_start[64]; /* what all events of the track begin with */
@@ -35,20 +44,45 @@ static void append_string(GString *text, const char *key, const char *value)
     json_object_put(string);
 }
 
-static char *slice_opening(const struct slice *slice, const struct site *site)
+static struct description *description_new(const struct slice *slice, const struct site *site)
 {
+    struct description *description = g_new(struct description, 1);
     g_autofree char *name = slice_name(slice, site);
-    GString *text = g_string_new(NULL);
+    GString *title = g_string_new(NULL);
+    GString *arguments = g_string_new(",\"args\":{");
 
-    g_string_printf(text, ",\"cat\":\"%s\"", kind_name(slice->span.kind));
-    append_string(text, "name", name);
-    g_string_append(text, ",\"args\":{");
-    append_string(text, "device", site->device);
-    append_string(text, "function", site->function);
-    append_string(text, "file", site->file);
+    g_string_printf(title, ",\"cat\":\"%s\"", kind_name(slice->span.kind));
+    append_string(title, "name", name);
+    append_string(arguments, "device", site->device);
+    append_string(arguments, "function", site->function);
+    append_string(arguments, "file", site->file);
     if (site->file)
-        g_string_append_printf(text, ",\"line\":%u", site->line);
-    return g_string_free(text, FALSE);
+        g_string_append_printf(arguments, ",\"line\":%u", site->line);
+    *description =
+        (struct description){g_string_free(title, FALSE), g_string_free(arguments, FALSE)};
+    return description;
+}
+
+static void description_free(void *pointer)
+{
+    struct description *description = pointer;
+
+    g_free(description->title);
+    g_free(description->arguments);
+    g_free(description);
+}
+
+static const struct description *describe(struct perfetto *perfetto, const struct slice *slice)
+{
+    void *key = slice_key(slice, slice->span.site);
+    struct description *description = g_hash_table_lookup(perfetto->descriptions, key);
+
+    if (!description) {
+        description =
+            description_new(slice, trace_site(perfetto->job->run->trace, slice->span.site));
+        g_hash_table_insert(perfetto->descriptions, key, description);
+    }
+    return description;
 }
 
 static void put_key(FILE *out, const char *key, bool *first)
@@ -59,19 +93,13 @@ static void put_key(FILE *out, const char *key, bool *first)
     *first = false;
 }
 
-static void put_description(struct perfetto *perfetto, const struct slice *slice)
+static void put_arguments(FILE *out, const struct description *description,
+                          const struct slice *slice)
 {
-    FILE *out = perfetto->out;
-    void *key = slice_key(slice, slice->span.site);
-    char *opening = g_hash_table_lookup(perfetto->openings, key);
     const char *type = span_type(&slice->span);
+    bool first = g_str_has_suffix(description->arguments, "{");
 
-    if (!opening) {
-        opening = slice_opening(slice, trace_site(perfetto->job->run->trace, slice->span.site));
-        g_hash_table_insert(perfetto->openings, key, opening);
-    }
-    fputs_unlocked(opening, out);
-    bool first = g_str_has_suffix(opening, "{");
+    fputs_unlocked(description->arguments, out);
     for (int i = 0; i < DETAIL_COUNT; i++) {
         if (slice->details.known[i]) {
             put_key(out, DETAILS[i].name, &first);
@@ -93,7 +121,7 @@ static void start_event(const struct perfetto *perfetto, enum edge edge, int64_t
 {
     static const char *const phases[] = {[EDGE_BEGIN] = ",\"ph\":\"B\"",
                                          [EDGE_END] = ",\"ph\":\"E\"",
-                                         [EDGE_INSTANT] = ",\"ph\":\"i\",\"s\":\"t\""};
+                                         [EDGE_INSTANT] = ",\"ph\":\"I\",\"s\":\"t\""};
 
     fputs_unlocked(perfetto->event_start, perfetto->out);
     stream_put_fixed(perfetto->out, time_ns, MICROSECOND_DECIMALS);
@@ -103,10 +131,12 @@ static void start_event(const struct perfetto *perfetto, enum edge edge, int64_t
 static bool write_slice(enum edge edge, int64_t time_ns, const struct slice *slice, void *context)
 {
     struct perfetto *perfetto = context;
+    const struct description *description = describe(perfetto, slice);
 
     start_event(perfetto, edge, time_ns);
+    fputs_unlocked(description->title, perfetto->out);
     if (edge != EDGE_END)
-        put_description(perfetto, slice);
+        put_arguments(perfetto->out, description, slice);
     else if (span_cut(&slice->span))
         fprintf(perfetto->out, ",\"args\":{\"cut\":\"%s\"}", span_cut(&slice->span));
     putc_unlocked('}', perfetto->out);
@@ -116,14 +146,13 @@ static bool write_slice(enum edge edge, int64_t time_ns, const struct slice *sli
 /* `subject` is "process" or "thread". */
 static void write_name(const struct perfetto *perfetto, const char *subject, const char *name)
 {
-    static const char metadata[] = "\"ph\":\"M\",\"name\":";
     g_autoptr(GString) arguments = g_string_new("{");
 
     append_string(arguments, "name", name);
-    fprintf(perfetto->out, "%s0,%s\"%s_name\",\"args\":%s}}", perfetto->event_start, metadata,
+    fprintf(perfetto->out, "%s0," METADATA "\"%s_name\",\"args\":%s}}", perfetto->event_start,
             subject, arguments->str);
-    fprintf(perfetto->out, "%s0,%s\"%s_sort_index\",\"args\":{\"sort_index\":%u}}",
-            perfetto->event_start, metadata, subject, perfetto->track);
+    fprintf(perfetto->out, "%s0," METADATA "\"%s_sort_index\",\"args\":{\"sort_index\":%u}}",
+            perfetto->event_start, subject, perfetto->track);
 }
 
 static void start_track(struct perfetto *perfetto, const struct process *process, const char *name)
@@ -149,6 +178,8 @@ static bool write_lane(const struct lane *lane, void *context)
 
 static void write_pauses(struct perfetto *perfetto, const struct process *process)
 {
+    static const char title[] = ",\"cat\":\"pause\",\"name\":\"recording paused\"}";
+
     if (process->pauses->len > 0)
         start_track(perfetto, process, "omptlog");
     for (unsigned i = 0; i < process->pauses->len; i++) {
@@ -157,19 +188,19 @@ static void write_pauses(struct perfetto *perfetto, const struct process *proces
         if (pause.end_ns <= perfetto->job->from_ns || pause.start_ns >= perfetto->job->to_ns)
             continue;
         start_event(perfetto, EDGE_BEGIN, MAX(pause.start_ns, perfetto->job->from_ns));
-        fputs(",\"cat\":\"pause\",\"name\":\"recording paused\"}", perfetto->out);
+        fputs(title, perfetto->out);
         start_event(perfetto, EDGE_END, MIN(pause.end_ns, perfetto->job->to_ns));
-        fputs("}", perfetto->out);
+        fputs(title, perfetto->out);
     }
 }
 
 static bool write_run(const struct export_job *job, FILE *out)
 {
-    g_autoptr(GHashTable) openings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    struct perfetto perfetto = {job, out, openings};
+    g_autoptr(GHashTable) descriptions = g_hash_table_new_full(NULL, NULL, NULL, description_free);
+    struct perfetto perfetto = {job, out, descriptions};
 
     /* With an event that is always there, every other can begin with a comma. */
-    fputs("{\"traceEvents\":[\n{\"pid\":1,\"tid\":1,\"ts\":0,\"ph\":\"M\",\"name\":\"version\","
+    fputs("{\"traceEvents\":[\n{\"pid\":1,\"tid\":1,\"ts\":0," METADATA "\"version\","
           "\"args\":{\"name\":\"omptlog " OMPTLOG_VERSION "\"}}",
           out);
     for (unsigned i = 0; i < job->run->processes->len; i++) {

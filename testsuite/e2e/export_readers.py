@@ -29,7 +29,7 @@ class Slice:
 
 
 def nest(events):
-    """Pairs (time, slice or None for an end, name or None) of one thread, which must nest."""
+    """Pairs (time, slice or None for an end, name) of one thread, which must nest."""
     stack, slices, now = [], [], 0
     for time_ns, begun, name in events:
         assert time_ns >= now
@@ -39,7 +39,7 @@ def nest(events):
             slices.append(begun)
         else:
             ended = stack.pop()
-            assert name in (None, ended.name)
+            assert name == ended.name
             ended.duration_ns = time_ns - ended.start_ns
     assert not stack
     return slices
@@ -51,17 +51,18 @@ def read_perfetto(path):
     processes, threads, tracks = {}, {}, collections.defaultdict(list)
     for event in events:
         pid, tid, time_ns = event["pid"], event["tid"], int(event["ts"] * 1000)
+        assert event.keys() >= {"name", "cat"}, "Chrome's DevTools need both"
         if event["ph"] == "M" and event["name"] == "process_name":
             processes[pid] = event["args"]["name"]
         elif event["ph"] == "M" and event["name"] == "thread_name":
             assert tid > 0 and tid not in threads
             threads[tid] = event["args"]["name"]
-        elif event["ph"] in "Bi":
+        elif event["ph"] in "BI":
             details = {"kind": event["cat"], **event.get("args", {})}
             begun = Slice(processes[pid], threads[tid], event["name"], time_ns, details)
             tracks[tid].append((time_ns, begun, None))
-        if event["ph"] in "Ei":
-            tracks[tid].append((time_ns, None, None))
+        if event["ph"] in "EI":
+            tracks[tid].append((time_ns, None, event["name"]))
     return [piece for track in tracks.values() for piece in nest(track)]
 
 
