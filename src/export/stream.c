@@ -2,12 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-typedef bool stream_writer(const struct export_job *job, FILE *out);
 
 /* Takes the descriptor, which may be the -1 of a failed call. Returns an errno value, or 0. */
 static int fill(const struct export_job *job, stream_writer *write, int fd, bool sync)
@@ -24,12 +21,24 @@ static int fill(const struct export_job *job, stream_writer *write, int fd, bool
     return fclose(out) != 0 && ok ? errno : failure;
 }
 
+/* Unlike realpath, follows a link to a file that does not exist yet. */
+static char *follow_links(const char *path)
+{
+    g_autofree char *link = g_file_read_link(path, NULL);
+    g_autofree char *directory = g_path_get_dirname(path);
+
+    if (!link)
+        return g_strdup(path);
+    g_autofree char *next =
+        g_build_filename(g_path_is_absolute(link) ? "/" : directory, link, NULL);
+    return follow_links(next);
+}
+
 static int replace(const struct export_job *job, stream_writer *write, const struct stat *existing)
 {
-    /* Write through a symbolic link, and on the file system that it leads to. */
-    g_autofree char *target = existing ? realpath(job->path, NULL) : g_strdup(job->path);
+    g_autofree char *target = follow_links(job->path);
 
-    if (!target || (existing && access(target, W_OK) != 0))
+    if (existing && access(target, W_OK) != 0)
         return errno;
     g_autofree char *directory = g_path_get_dirname(target);
     g_autofree char *draft = g_build_filename(directory, ".omptlog-XXXXXX", NULL);
@@ -56,7 +65,7 @@ bool stream_write(const struct export_job *job, stream_writer *write, GError **e
     if (strcmp(job->path, "-") == 0 || strcmp(job->path, "/dev/stdout") == 0)
         failure = fill(job, write, dup(STDOUT_FILENO), false);
     else if (stat(job->path, &existing) != 0)
-        failure = replace(job, write, NULL);
+        failure = errno == ENOENT ? replace(job, write, NULL) : errno;
     else if (S_ISREG(existing.st_mode))
         failure = replace(job, write, &existing);
     else

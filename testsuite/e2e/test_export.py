@@ -227,6 +227,17 @@ def test_replacing_keeps_links_and_permissions(small):
     assert read_csv("private.csv")
 
 
+def test_link_leads_to_a_new_file(small):
+    os.mkdir("scratch")
+    os.symlink("scratch/link.csv", "link.csv")
+    os.symlink("big.csv", "scratch/link.csv")
+    export("csv", "link.csv", small)
+    assert os.path.islink("link.csv") and read_csv("scratch/big.csv")
+
+    os.symlink("loop.csv", "loop.csv")
+    assert "symbolic links" in export("csv", "loop.csv", small, status=1).stderr
+
+
 def test_pipe_is_written_through(small):
     os.mkfifo("pipe")
     with subprocess.Popen(["timeout", "60", "cp", "pipe", "copy.json"]):
