@@ -131,6 +131,16 @@ def test_ignores_other_traces_in_the_directory(errand):
     assert "no trace was written" in omptlog("run", errand, "nothing").stderr
 
 
+def test_reports_on_its_own_run_beside_another_job(errand):
+    with subprocess.Popen([OMPTLOG, "run", errand, "copy"], env=environment(), text=True,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          stderr=subprocess.PIPE) as run:
+        run.stdout.readline()
+        (own,) = pathlib.Path().glob("*.tlog")
+        omptlog("run", errand, env=as_rank(0, 1, "another"))
+        assert f"Next: tlogview {own}" in run.communicate("")[1]
+
+
 @pytest.mark.parametrize("arguments, env, named", [
     (["--max-records", "lots"], {}, "--max-records: expected a count"),
     (["--max-size", "12"], {}, "--max-size: expected a size"),
@@ -168,6 +178,7 @@ def test_unwritable_output_is_refused():
     ("./dos", 127, "interpreter is missing"),
     ("./plain.c", 126, "not executable"),
     ("./folder", 126, "is a directory"),
+    ("folder", 127, "is a directory"),
 ])
 def test_program_that_cannot_start(program, status, advice):
     pathlib.Path("dos").write_bytes(b"#!/bin/sh\r\n")

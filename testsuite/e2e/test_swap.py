@@ -124,7 +124,13 @@ def test_another_tool():
 def test_no_openmp_call():
     assert "made no OpenMP call" in untraced("--quiet", build("errand.c", GCC), "nothing").stderr
     assert "made no OpenMP call" in untraced(build("errand.c", CLANG_14), "nothing").stderr
-    assert "build it with -fopenmp" in untraced("--quiet", "false", status=1).stderr
+
+
+@pytest.mark.parametrize("program, status", [("true", 0), ("false", 1)])
+def test_program_without_openmp_gets_one_line(program, status):
+    assert untraced(program, status=status).stderr == (
+        f"omptlog: no trace was written: no OpenMP call was seen in {program} or its children. "
+        "Is -fopenmp missing?\n")
 
 
 def par2(directory):

@@ -1,5 +1,6 @@
 #include "cli/run/aftermath.h"
 
+#include <string.h>
 #include <sys/wait.h>
 
 #include "cli/cli.h"
@@ -71,6 +72,15 @@ static void say_abrupt(const struct run *run, const struct ending *ending)
     }
 }
 
+/* The ranks of another job in the same directory look like those of a launcher that we started. */
+static const struct run *run_to_report(const struct trace *trace, const struct ending *ending)
+{
+    for (guint i = 0; i < trace->runs->len; i++)
+        if (strcmp(trace_run(trace, i)->id, ending->run_id) == 0)
+            return trace_run(trace, i);
+    return cli_newest_run(trace);
+}
+
 /* No rank can know that the others have ended, so none reports on the run. */
 static void point_to_report(const struct output *output)
 {
@@ -92,7 +102,7 @@ void aftermath_report(const GPtrArray *paths, const struct plan *plan, const str
     /* Resolving has said these already. */
     g_strfreev(trace_take_warnings(trace));
 
-    const struct run *run = cli_newest_run(trace);
+    const struct run *run = run_to_report(trace, ending);
     say_abrupt(run, ending);
     if (!launch || launch->rank == 0) {
         say_swapped(run, plan);

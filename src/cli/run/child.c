@@ -152,8 +152,8 @@ static void become_program(char **command, char **environment, const char *run_i
     execvpe(command[0], command, environment);
 }
 
-int child_run(char **command, char **environment, const char *run_id,
-              const struct signal_state *saved, struct ending *ending)
+int child_run(char **command, char **environment, const struct signal_state *saved,
+              struct ending *ending)
 {
     size_t count = g_strv_length(environment);
     g_autofree char **with_run = g_new0(char *, count + 2);
@@ -164,9 +164,11 @@ int child_run(char **command, char **environment, const char *run_id,
     memcpy(with_run + 1, environment, count * sizeof *environment);
     if (pipe2(channel, O_CLOEXEC) != 0)
         return errno;
-    *ending = (struct ending){.pid = fork()};
+    *ending = (struct ending){0};
+    snprintf(ending->run_id, sizeof ending->run_id, "%08x%08x", g_random_int(), g_random_int());
+    ending->pid = fork();
     if (ending->pid == 0) {
-        become_program(command, with_run, run_id, saved);
+        become_program(command, with_run, ending->run_id, saved);
         failure = errno;
         _exit(write(channel[1], &failure, sizeof failure) < 0);
     }

@@ -12,6 +12,7 @@ struct signal_state {
 };
 
 struct ending {
+    char run_id[17]; /* as handed down to the program */
     int pid;
     int status; /* as from waitpid */
     int64_t epoch_ns;
@@ -25,8 +26,8 @@ void child_hold_signals(struct signal_state *saved);
 void child_release_signals(const struct signal_state *saved);
 
 /* Returns once the program has ended. If it could not be started, returns the errno. */
-int child_run(char **command, char **environment, const char *run_id,
-              const struct signal_state *saved, struct ending *ending);
+int child_run(char **command, char **environment, const struct signal_state *saved,
+              struct ending *ending);
 
 /* The program's exit status. If a signal killed it, the same signal kills us. */
 int child_pass_status(const struct ending *ending);

@@ -153,7 +153,6 @@ static char *inspect_file(struct linkage *linkage, const char *path, const char 
     char *interpreter = NULL;
 
     if (elf_kind(elf) == ELF_K_ELF) {
-        linkage->is_binary = true;
         inspect_module(linkage, elf, path, name);
         interpreter = interpreter_of(elf);
     }
@@ -185,8 +184,7 @@ static void inspect_listed(struct linkage *linkage, char *line)
 static void inspect_libraries(struct linkage *linkage, const char *interpreter, const char *program,
                               char **environment)
 {
-    /* glibc's loader lists on past what is missing if only the variable asks it; others ignore it.
-     */
+    /* With --list, glibc's loader stops at a missing library. Others ignore the variable. */
     bool is_glibc = strstr(interpreter, "/ld-linux");
     const char *command[] = {interpreter, is_glibc ? program : "--list", is_glibc ? NULL : program,
                              NULL};

@@ -14,7 +14,6 @@ struct import {
 
 /* Texts are paths, and NULL where there is no such thing. */
 struct linkage {
-    bool is_binary;       /* not a script */
     char *libomp;         /* under whichever name */
     char *libgomp;        /* GCC's own, loaded by its usual name */
     char *private_gomp;   /* a module that has GCC's runtime inside, or is a renamed copy of it */

@@ -48,6 +48,8 @@ int plan_refuse_program(const char *program, int cause)
         cli_say("cannot run %s: its interpreter is missing. If it is a script, check its #! line, "
                 "and that its lines do not end in CR LF.",
                 program);
+    else if (!found && g_file_test(program, G_FILE_TEST_IS_DIR))
+        cli_say("cannot run %s: it is a directory. To put the trace there, use -o.", program);
     else if (exists && !strchr(program, '/') && !found)
         cli_say("cannot run %s: it is not on the PATH. Did you mean ./%s?", program, program);
     else if (cause == ENOENT && strchr(program, '='))
@@ -58,8 +60,6 @@ int plan_refuse_program(const char *program, int cause)
                 strchr(program, ' ')
                     ? "Give it and its arguments as separate words, without quotes."
                     : "Check the name, or give its path.");
-    else if (g_file_test(program, G_FILE_TEST_IS_DIR))
-        cli_say("cannot run %s: it is a directory. To put the trace there, use -o.", program);
     else if (cause == EACCES && exists)
         cli_say("cannot run %s: it is not executable. Name the built program, or use chmod +x.",
                 program);
@@ -167,36 +167,21 @@ void plan_explain_silence(const struct plan *plan, bool failed)
 {
     const struct linkage *linkage = plan->linkage;
 
-    if (plan->obstacle) {
+    if (plan->obstacle)
         cli_say("no trace was written: %s", plan->obstacle);
-        return;
-    }
     /* No obstacle beforehand, since many tools decline unless they are asked for. */
-    if (linkage->other_tool) {
+    else if (linkage->other_tool)
         cli_say("no trace was written: %s brings an OMPT tool of its own, and OpenMP starts only "
                 "one. Switch that tool off, or link without it.",
                 linkage->other_tool);
-        return;
-    }
-    if (linkage->libomp || linkage->libgomp) {
+    else if (linkage->libomp || linkage->libgomp)
         cli_say("no trace was written: %s made no OpenMP call%s", plan->program,
-                failed ? " before it failed. See that it runs by itself."
-                       : ". Give it input that reaches a parallel region, and check that it was "
-                         "compiled, not only linked, with -fopenmp.");
-        return;
-    }
-    cli_say("no trace was written: no OpenMP call was made. %s %s", plan->program,
-            linkage->is_binary
-                ? "links no OpenMP runtime: if it is your program, build it with -fopenmp."
-                : "is a script: check that it starts a program built with -fopenmp.");
-    if (plan->swap_failure)
-        cli_say("also, %s.", plan->swap_failure);
-    else if (!plan->swap_in_force)
-        cli_say("if it loads or starts code built by gcc, leave out --no-swap.");
+                failed ? " before it failed."
+                       : ". Was it compiled, not only linked, with -fopenmp?");
+    else if (plan->swap_failure)
+        cli_say("no trace was written: no OpenMP call was seen, and %s.", plan->swap_failure);
     else
-        cli_say(
-            "what it loads or starts is missed if that has a static or bundled libgomp, an RPATH "
-            "to one, or a cleared environment. Give such a program to 'omptlog run' directly.");
-    if (failed && plan->swap_in_force)
-        cli_say("if an OMP_ or GOMP_ symbol was not found, libomp lacks it: try --no-swap.");
+        cli_say("no trace was written: no OpenMP call was seen in %s or its children. Is -fopenmp "
+                "missing?",
+                plan->program);
 }

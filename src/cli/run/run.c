@@ -131,15 +131,13 @@ static int prepare(struct job *job, const struct launch *launch)
 /* Returns the files of the run; NULL, with the exit status in `refusal`, if it could not start. */
 static GPtrArray *run_once(struct job *job, struct ending *ending, int *refusal)
 {
-    g_autofree char *id = g_strdup_printf("%08x%08x", g_random_int(), g_random_int());
-
     output_note_earlier(&job->output);
-    int failure = child_run(job->command, job->plan.environment, id, &job->signals, ending);
+    int failure = child_run(job->command, job->plan.environment, &job->signals, ending);
     if (failure) {
         *refusal = plan_refuse_program(job->command[0], failure);
         return NULL;
     }
-    GPtrArray *paths = output_find_own(&job->output, id);
+    GPtrArray *paths = output_find_own(&job->output, ending->run_id);
     if (paths->len > 0)
         aftermath_resolve(paths, ending);
     return paths;
