@@ -2,6 +2,7 @@
 
 import json
 import os
+import pathlib
 import re
 import shutil
 import signal
@@ -79,6 +80,13 @@ def test_names_cannot_reach_the_terminal():
     assert info(path)["name"] == "a\x1b[2J\x9b\ufffd\"\n"
     for flags in ([], ["--json"]):
         assert not re.search("[\x1b\x9b\udcff]", omptlog("info", *flags, path).stdout)
+
+
+def test_parameters_keep_every_digit():
+    source = pathlib.Path("seed.c").resolve()
+    source.write_text('#include <omptlog.h>\n'
+                      'int main(void) { omptlog_parameter("seed", 1234567890123); }\n')
+    assert info(trace(build(source, api=True)).trace)["parameters"] == {"seed": 1234567890123}
 
 
 def test_info_of_the_demo(tour):

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "cli/info/overview.h"
 #include "cli/wording.h"
 
@@ -83,7 +85,8 @@ static void set_identity(json_object *object, const struct process *process)
             &g_array_index(process->parameters, struct parameter, i);
         g_autofree char *name = g_utf8_make_valid(parameter->name, -1);
 
-        set(parameters, name, cli_json_number(parameter->value));
+        set(parameters, name,
+            isfinite(parameter->value) ? json_object_new_double(parameter->value) : NULL);
     }
     set(object, "file", cli_json_text(process->path));
     set(object, "run", cli_json_text(process->run->id));
