@@ -79,6 +79,18 @@ struct run *cli_newest_run(const struct trace *trace)
     return run;
 }
 
+void cli_say_truncation(const struct run *run)
+{
+    for (guint i = 0; i < run->processes->len; i++) {
+        g_autofree char *truncation = process_truncation_text(run_process(run, i));
+
+        if (truncation) {
+            cli_say("warning: %s was %s", run_process(run, i)->path, truncation);
+            return;
+        }
+    }
+}
+
 bool cli_check_range(const struct invocation *invocation, const struct run *run)
 {
     if (invocation->range.start_ns <= run->duration_ns)

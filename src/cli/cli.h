@@ -65,6 +65,8 @@ struct trace *cli_open(const char *path);
 void cli_close(struct trace *trace);
 /* For commands that take one run. Says which, if there was a choice. */
 struct run *cli_newest_run(const struct trace *trace);
+/* For commands that read only the timeline. Names one truncated process, if there is any. */
+void cli_say_truncation(const struct run *run);
 /* False, after a usage error, if the invocation's range begins after the run has ended. */
 bool cli_check_range(const struct invocation *invocation, const struct run *run);
 

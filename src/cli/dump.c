@@ -4,14 +4,12 @@
 #include <string.h>
 
 #include "cli/wording.h"
+#include "export/details.h"
 #include "trace/merge.h"
-#include "trace/text.h"
 
 enum { NS_PER_SECOND = 1000000000 };
 
 static const char *const EDGES[] = {"begin", "end", "event", "acquire"};
-static const char *const BARRIERS[] = {NULL, "explicit", "workshare", "closing"};
-static const char *const SCHEDULES[] = {NULL, "static", "dynamic", "guided"};
 static const char *const TASK_STATUSES[] = {"suspended", "complete", "detached"};
 static const char *const TASK_FLAGS[] = {"undeferred", "untied", "dependent"};
 static const char *const DEPENDENCES[] = {"in", "inout", "mutexinoutset", "inoutset", "all_memory"};
@@ -29,7 +27,7 @@ struct labels {
 
 static void print_word(const char *key, const char *const *words, size_t count, uint64_t index)
 {
-    if (index < count && words[index])
+    if (index < count)
         printf(" %s=%s", key, words[index]);
 }
 
@@ -38,23 +36,10 @@ static void print_seconds(int width, int64_t ns)
     printf("%*" PRId64 ".%09" PRId64, width, ns / NS_PER_SECOND, ns % NS_PER_SECOND);
 }
 
-static void print_work(const struct span *span)
+static void print_type(const char *key, const struct span *span)
 {
-    if (span->kind == KIND_PARALLEL) {
-        printf(" region=%" PRIu64 " member=%" PRIu64 " team=%" PRIu64, span->region.id,
-               span->region.index, span->region.size);
-    } else if (span->kind == KIND_LOOP) {
-        printf(" iterations=%" PRIu64, span->loop.iterations);
-        PRINT_WORD("schedule", SCHEDULES, span->loop.schedule);
-    } else if (span->kind == KIND_CHUNK) {
-        printf(" first=%" PRId64 " iterations=%" PRIu64, span->chunk.first, span->chunk.iterations);
-    } else if (span->kind == KIND_SECTIONS) {
-        printf(" count=%" PRIu64, span->sections.count);
-    } else if (span->kind == KIND_SECTION && span->section.number) {
-        printf(" number=%" PRIu64, span->section.number);
-    } else if (kind_has(span->kind, TRAIT_MUTEX)) {
-        printf(" mutex=0x%" PRIx64, span->mutex.id);
-    }
+    if (span_type(span))
+        printf(" %s=%s", key, span_type(span));
 }
 
 static void print_arguments(const struct span *span)
@@ -63,8 +48,26 @@ static void print_arguments(const struct span *span)
     case KIND_FORK:
         printf(" region=%" PRIu64, span->region.id);
         break;
+    case KIND_PARALLEL:
+        printf(" region=%" PRIu64 " member=%" PRIu64 " team=%" PRIu64, span->region.id,
+               span->region.index, span->region.size);
+        break;
     case KIND_BARRIER:
-        PRINT_WORD("type", BARRIERS, span->barrier.type);
+        print_type("type", span);
+        break;
+    case KIND_LOOP:
+        printf(" iterations=%" PRIu64, span->loop.iterations);
+        print_type("schedule", span);
+        break;
+    case KIND_CHUNK:
+        printf(" first=%" PRId64 " iterations=%" PRIu64, span->chunk.first, span->chunk.iterations);
+        break;
+    case KIND_SECTIONS:
+        printf(" count=%" PRIu64, span->sections.count);
+        break;
+    case KIND_SECTION:
+        if (span->section.number)
+            printf(" number=%" PRIu64, span->section.number);
         break;
     case KIND_TASK:
     case KIND_TASK_DONE:
@@ -96,7 +99,8 @@ static void print_arguments(const struct span *span)
                span->usage.system_us, span->usage.page_faults, span->usage.preemptions);
         break;
     default:
-        break;
+        if (kind_has(span->kind, TRAIT_MUTEX))
+            printf(" mutex=0x%" PRIx64, span->mutex.id);
     }
 }
 
@@ -138,10 +142,9 @@ static void print_event(struct labels *labels, const struct event *event)
     if (event->edge == EDGE_END || event->edge == EDGE_ACQUIRED) {
         print_outcome(event);
     } else {
-        print_arguments(span);
-        /* A classic log has none of these figures. */
-        if (!event->lane->process->classic)
-            print_work(span);
+        /* A classic log has no figures for the other kinds. */
+        if (!event->lane->process->classic || span->kind == KIND_BARRIER || span->kind == KIND_USER)
+            print_arguments(span);
         if (span->flags & SPAN_BEGAN_EARLIER)
             fputs(" [began earlier]", stdout);
     }
@@ -152,10 +155,7 @@ static void label_lanes(struct labels *labels, const struct run *run)
 {
     for (guint i = 0; i < run->processes->len; i++) {
         const struct process *process = run_process(run, i);
-        g_autofree char *truncation = process_truncation_text(process);
 
-        if (truncation)
-            cli_say("%s is %s", process->path, truncation);
         for (guint j = 0; j < process->lanes->len; j++) {
             char *label = wording_lane(process_lane(process, j));
 
@@ -180,6 +180,7 @@ static void dump_run(const struct run *run, struct interval range)
 
     g_ptr_array_set_size(sites, (int)run->trace->sites->len);
     label_lanes(&labels, run);
+    cli_say_truncation(run);
     while (!ferror(stdout) && merge_next(merge, &event))
         if (everything || !is_housekeeping(event.span->kind))
             print_event(&labels, &event);

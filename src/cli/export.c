@@ -5,7 +5,6 @@
 #include "cli/arguments.h"
 #include "export/export.h"
 #include "format/settings.h"
-#include "trace/text.h"
 
 #define FORMAT_NAMES "perfetto, otf2, sqlite or csv"
 
@@ -85,18 +84,6 @@ static bool overwrites_trace(const struct trace *trace)
     return false;
 }
 
-static void say_truncation(const struct run *run)
-{
-    for (unsigned i = 0; i < run->processes->len; i++) {
-        g_autofree char *truncation = process_truncation_text(run_process(run, i));
-
-        if (truncation) {
-            cli_say("warning: %s was %s", run_process(run, i)->path, truncation);
-            return;
-        }
-    }
-}
-
 static void catch_signal(int number)
 {
     caught_signal = number;
@@ -136,7 +123,7 @@ static int export_trace(const struct invocation *invocation, const struct export
         return EXIT_USAGE;
     for (unsigned i = 0; i < trace->runs->len; i++)
         if (format->every_run || trace_run(trace, i) == job.run)
-            say_truncation(trace_run(trace, i));
+            cli_say_truncation(trace_run(trace, i));
 
     catch_signals();
     if (!format->write(&job, &error))

@@ -20,6 +20,28 @@ static void print_coverage(const struct trace *trace, unsigned files)
         puts("Lines need the very binary that was traced, built with -g.");
 }
 
+/* Adds the number of files that were done to `resolved`. False if any could not be. */
+static bool resolve_run(const struct run *run, unsigned *resolved)
+{
+    bool ok = true;
+
+    if (run_process(run, 0)->classic) {
+        cli_say("%s is a classic log, which has no sites to resolve", run_process(run, 0)->path);
+        return true;
+    }
+    for (guint i = 0; i < run->processes->len; i++) {
+        g_autoptr(GError) error = NULL;
+
+        if (process_resolve(run_process(run, i), 0, &error)) {
+            ++*resolved;
+        } else {
+            cli_fail(error);
+            ok = false;
+        }
+    }
+    return ok;
+}
+
 static int run_resolve(const struct invocation *invocation)
 {
     struct trace *trace = cli_open(invocation->operands[0]);
@@ -28,21 +50,9 @@ static int run_resolve(const struct invocation *invocation)
 
     if (!trace)
         return EXIT_UNUSABLE;
-    for (guint i = 0; i < trace->runs->len; i++) {
-        const struct run *run = trace_run(trace, i);
-
-        for (guint j = 0; j < run->processes->len; j++) {
-            const struct process *process = run_process(run, j);
-            g_autoptr(GError) error = NULL;
-
-            if (process->classic && j == 0)
-                cli_say("%s is a classic log, which has no sites to resolve", process->path);
-            else if (!process_resolve(process, 0, &error))
-                status = cli_fail(error);
-            else
-                resolved += !process->classic;
-        }
-    }
+    for (guint i = 0; i < trace->runs->len; i++)
+        if (!resolve_run(trace_run(trace, i), &resolved))
+            status = EXIT_UNUSABLE;
     if (resolved > 0)
         print_coverage(trace, resolved);
     cli_close(trace);
