@@ -1,7 +1,6 @@
 subdir('trace')
 subdir('analysis')
 subdir('export')
-subdir('cli')
 subdir('viewer')
 
 foreach name, parts : unit_tests
