@@ -7,7 +7,7 @@
 enum {
     ROWS_AHEAD = 3, /* drawn before they are scrolled into sight */
     LONGEST_SHORT_NAME = 11,
-    LEGEND_CELL_PX = 104,
+    LEGEND_CELL_PX = 112,
     SITE_LEGEND_CELL_PX = 140,
 };
 

@@ -43,7 +43,8 @@ struct activity {
     int32_t cpu;  /* -1 when unknown */
     uint8_t kind; /* of the innermost span */
     uint8_t state;
-    uint16_t data_hue; /* of the innermost named region with a data id, or NO_HUE */
+    uint8_t data_hue;      /* of the innermost named region with a data id, or NO_HUE */
+    uint8_t data_distance; /* how many named regions are open inside that one */
 };
 
 static inline unsigned hue_of_number(int64_t number)
@@ -61,6 +62,12 @@ static inline bool activity_is_work(const struct activity *activity)
     if (activity->state == STATE_IDLE)
         return activity->named != NO_SITE;
     return activity->state != STATE_FORK && activity->state < STATE_CRITICAL_WAIT;
+}
+
+static inline bool activity_has_own_data(const struct activity *activity)
+{
+    return activity->kind == KIND_USER && activity->data_hue != NO_HUE &&
+           activity->data_distance == 0;
 }
 
 /* The site of the innermost span, be it a construct or a named region. */

@@ -4,25 +4,26 @@
 
 enum { LEAST_SIBLINGS = 8, OUTLIER_FACTOR = 4, OUTLIER_DEVIATIONS = 2, LEAST_OUTLIER_NS = 20000 };
 
-static void *sibling_key(enum kind kind, uint32_t site)
+static void *key_of(const struct census *census, struct siblings siblings)
 {
-    return GSIZE_TO_POINTER((size_t)site * KIND_COUNT + kind);
+    return GSIZE_TO_POINTER((siblings.run * census->site_count + siblings.site) * KIND_COUNT +
+                            siblings.kind);
 }
 
-static void add_instances(struct census *census, const struct activity *activity,
+static void add_instances(struct census *census, struct siblings siblings,
                           const struct moments *instances)
 {
-    void *key = sibling_key(activity->kind, activity_own_site(activity));
-    struct moments *all = g_hash_table_lookup(census->siblings, key);
+    void *key = key_of(census, siblings);
+    struct moments *all = g_hash_table_lookup(census->moments, key);
 
     if (!all) {
         all = g_new0(struct moments, 1);
-        g_hash_table_insert(census->siblings, key, all);
+        g_hash_table_insert(census->moments, key, all);
     }
     all->count += instances->count;
     all->sum_ns += instances->sum_ns;
     all->squares += instances->squares;
-    if (kind_has(activity->kind, TRAIT_MUTEX))
+    if (kind_has(siblings.kind, TRAIT_MUTEX))
         census->longest_hold_ns = MAX(census->longest_hold_ns, instances->longest_ns);
 }
 
@@ -55,28 +56,30 @@ static void add_named(struct census *census, const struct site *innermost, unsig
 }
 
 static void add_activity(struct census *census, const struct lane_index *indexed,
-                         const struct activity *activity, const struct tally *tally)
+                         const struct activity *activity, const struct activity_total *total)
 {
     struct lane_census *lane = &census->lanes[indexed->id];
 
-    if (tally->ns > 0)
+    if (total->ns > 0)
         census->states |= 1U << activity->state;
-    if (tally->begun)
+    if (total->begun)
         census->kinds |= 1U << activity->kind;
     if (activity_is_work(activity))
-        lane->work_ns += tally->ns;
+        lane->work_ns += total->ns;
     if (activity_is_work(activity) && state_is_drawn(activity->state) && activity->site != NO_SITE)
-        census->sites[activity->site].own_ns += tally->ns;
+        census->sites[activity->site].own_ns += total->ns;
     lane->has_bar |= state_is_drawn(activity->state);
     lane->has_mutex |= kind_has(activity->kind, TRAIT_MUTEX);
 
-    add_member(census, activity->region, KIND_PARALLEL, indexed->id, tally->ns);
-    add_member(census, activity->task, KIND_TASK, indexed->id, tally->ns);
+    add_member(census, activity->region, KIND_PARALLEL, indexed->id, total->ns);
+    add_member(census, activity->task, KIND_TASK, indexed->id, total->ns);
     if (activity->named != NO_SITE)
         add_named(census, trace_site(indexed->lane->process->run->trace, activity->named),
-                  indexed->id, tally->ns);
-    if (tally->instances.count > 0)
-        add_instances(census, activity, &tally->instances);
+                  indexed->id, total->ns);
+    if (total->instances.count > 0)
+        add_instances(census,
+                      (struct siblings){indexed->run, activity->kind, activity_own_site(activity)},
+                      &total->instances);
 }
 
 static void add_piece(struct census *census, const struct lane_index *lane,
@@ -85,7 +88,8 @@ static void add_piece(struct census *census, const struct lane_index *lane,
     for (guint i = 0; i < piece->activities->len; i++) {
         const struct activity *activity = piece_activity(piece, i);
 
-        add_activity(census, lane, activity, &g_array_index(piece->tallies, struct tally, i));
+        add_activity(census, lane, activity,
+                     &g_array_index(piece->totals, struct activity_total, i));
         if (activity->cpu >= 0 && g_hash_table_add(cpus, GINT_TO_POINTER(activity->cpu)))
             g_array_append_val(census->cpus, activity->cpu);
     }
@@ -94,7 +98,12 @@ static void add_piece(struct census *census, const struct lane_index *lane,
             data_ids_add(&census->data[hue], piece->data[hue].first);
         census->data[hue].several |= piece->data[hue].several;
     }
-    census->preempted |= piece->preemptions->len > 0;
+    for (guint i = 0; i < piece->preemptions->len; i++) {
+        const struct preemption *gap = &g_array_index(piece->preemptions, struct preemption, i);
+
+        census->preempted_work |= gap->in_bar && gap->at_work;
+        census->preempted_wait |= gap->in_bar && !gap->at_work;
+    }
 }
 
 static int compare_own_time(const void *a, const void *b)
@@ -135,7 +144,7 @@ struct census *census_new(const struct index *index)
     census->sites = g_new0(struct site_census, census->site_count);
     census->ranked = g_ptr_array_new();
     census->cpus = g_array_new(FALSE, FALSE, sizeof(int));
-    census->siblings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    census->moments = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (size_t i = 0; i < index->lane_count; i++) {
         const struct lane_index *lane = &index->lanes[i];
 
@@ -158,13 +167,13 @@ void census_free(struct census *census)
     g_free(census->lanes);
     g_ptr_array_unref(census->ranked);
     g_array_unref(census->cpus);
-    g_hash_table_unref(census->siblings);
+    g_hash_table_unref(census->moments);
     g_free(census);
 }
 
-double census_outlier(const struct census *census, enum kind kind, uint32_t site, double measure_ns)
+double census_outlier(const struct census *census, struct siblings siblings, double measure_ns)
 {
-    const struct moments *all = g_hash_table_lookup(census->siblings, sibling_key(kind, site));
+    const struct moments *all = g_hash_table_lookup(census->moments, key_of(census, siblings));
 
     if (!all || all->count < LEAST_SIBLINGS || measure_ns < LEAST_OUTLIER_NS)
         return 0;

@@ -29,13 +29,20 @@ struct census {
     uint32_t states; /* a bit for each that occurs */
     uint32_t kinds;
     double longest_hold_ns;
-    bool preempted;
-    GHashTable *siblings;
+    bool preempted_work; /* these two only where there is a bar to hatch */
+    bool preempted_wait;
+    GHashTable *moments; /* struct moments, by siblings */
 };
 
 struct census *census_new(const struct index *index);
 void census_free(struct census *census);
 
+/* Spans that are compared with each other. Runs share their sites, but not their sizes. */
+struct siblings {
+    unsigned run;
+    enum kind kind;
+    uint32_t site;
+};
+
 /* The mean measure (see `span_measure_ns`) of the other instances; 0 if this one is no outlier. */
-double census_outlier(const struct census *census, enum kind kind, uint32_t site,
-                      double measure_ns);
+double census_outlier(const struct census *census, struct siblings siblings, double measure_ns);

@@ -44,9 +44,15 @@ static bool is_creation(const struct event *event)
 }
 
 /* A `taskwait depend` has a list too. */
-static bool ends_list(const struct event *event)
+static bool begins_list(const struct event *event)
 {
     return is_creation(event) || event->span->kind == KIND_TASKWAIT;
+}
+
+/* The tracer may write a block in the middle of a list. */
+static bool continues_list(const struct event *event)
+{
+    return (event->edge == EDGE_INSTANT || event->span->kind == KIND_FLUSH) && !begins_list(event);
 }
 
 static void read_own_list(struct family *family, const struct lane *lane, int64_t created_ns)
@@ -61,7 +67,7 @@ static void read_own_list(struct family *family, const struct lane *lane, int64_
     family->parent_depth = parent_depth(stack);
     if (family->parent_depth >= 0)
         family->parent_start_ns = stack->spans[family->parent_depth].start;
-    while (lane_cursor_next(cursor, &event) && event.edge == EDGE_INSTANT && !ends_list(&event))
+    while (lane_cursor_next(cursor, &event) && continues_list(&event))
         if (event.span->kind == KIND_DEPENDENCE && family->chain_count < MOST_ADDRESSES)
             family->chains[family->chain_count++] =
                 (struct chain){event.span->dependence.address, .groups_since_own = -1};
@@ -110,7 +116,7 @@ static void read_siblings(struct family *family, const struct lane *lane, struct
     for (struct event event; lane_cursor_next(cursor, &event) && !g_atomic_int_get(cancel);) {
         const struct span *span = event.span;
 
-        if (ends_list(&event)) {
+        if (begins_list(&event)) {
             int depth = parent_depth(stack);
 
             in_sibling = is_creation(&event) && depth == family->parent_depth &&
@@ -130,13 +136,11 @@ GArray *dependences_find(const struct lane_index *lane, int64_t created_ns, uint
                          const gint *cancel)
 {
     g_autofree struct family *family = g_new0(struct family, 1);
-    size_t part = 0;
+    const size_t part = (size_t)(lane_part_at(lane, created_ns) - lane->parts);
 
     family->task = task;
     family->neighbours = g_array_new(FALSE, FALSE, sizeof(struct neighbour));
     read_own_list(family, lane->lane, created_ns);
-    while (part + 1 < lane->part_count && lane->parts[part].range.end_ns <= created_ns)
-        part++;
 
     struct interval range = {
         MAX(lane->parts[part - MIN(part, PARTS_AROUND)].range.start_ns, family->parent_start_ns),

@@ -118,7 +118,7 @@ void index_build_part(struct index *index, struct part *part)
     g_atomic_int_inc(&lane->version);
 }
 
-static struct part *part_at(const struct lane_index *lane, int64_t time_ns)
+struct part *lane_part_at(const struct lane_index *lane, int64_t time_ns)
 {
     size_t p = 0;
 
@@ -139,7 +139,7 @@ void index_settle_holds(struct index *index, struct process *process, const gint
 
         if (lane->part_count == 0)
             continue;
-        struct part *part = part_at(lane, release->time_ns);
+        struct part *part = lane_part_at(lane, release->time_ns);
         if (g_hash_table_add(rebuilt, part))
             index_build_part(index, part);
     }

@@ -48,6 +48,9 @@ void index_settle_holds(struct index *index, struct process *process, const gint
 
 struct lane_index *index_lane(const struct index *index, const struct lane *lane);
 
+/* The part that holds a time, or the nearest. The lane must have one. */
+struct part *lane_part_at(const struct lane_index *lane, int64_t time_ns);
+
 /* NULL until it is built. */
 static inline const struct piece *part_piece(const struct part *part)
 {

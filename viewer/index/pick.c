@@ -132,8 +132,6 @@ static bool read_to_end(struct lane_cursor *cursor, int most_events, struct pick
             pick->span.end = event.time_ns;
             return true;
         }
-        if (event.edge == EDGE_BEGIN && (span->kind == KIND_TASK || span->kind == KIND_TASKWAIT))
-            pick->leaf = false;
     }
     return false;
 }
@@ -147,13 +145,13 @@ static bool look_up_end(const struct lane_index *lane, struct pick *pick)
             continue;
         for (guint i = 0; i < piece->boxes->len; i++) {
             const struct box *box = &g_array_index(piece->boxes, struct box, i);
+            const struct activity *activity = piece_activity(piece, box->activity);
 
-            if (box->start_ns != pick->span.start ||
-                piece_activity(piece, box->activity)->kind != pick->span.kind)
+            if (box->start_ns != pick->span.start || activity->kind != pick->span.kind ||
+                activity_own_site(activity) != pick->span.site)
                 continue;
             pick->span.end = box->end_ns;
             pick->span.flags = box->flags;
-            pick->leaf = box->leaf;
             if (kind_has(pick->span.kind, TRAIT_MUTEX))
                 pick->span.mutex.acquired = box->detail;
             return true;
@@ -162,20 +160,47 @@ static bool look_up_end(const struct lane_index *lane, struct pick *pick)
     return false;
 }
 
+/* Reads the task from its start, which may lie long before the time asked about. */
+static bool is_leaf(const struct lane *lane, const struct span *task)
+{
+    struct lane_cursor *cursor = lane_cursor_new(lane, task->start, task->end);
+    struct event event;
+    bool inside = false;
+    bool leaf = true;
+
+    for (int n = 0; leaf && n < FAR_EVENTS && lane_cursor_next(cursor, &event); n++) {
+        if (event.edge != EDGE_BEGIN || !kind_runs_or_awaits_tasks(event.span->kind))
+            continue;
+        leaf = !inside;
+        inside = event.span->start == task->start && event.span->task.id == task->task.id;
+    }
+    lane_cursor_free(cursor);
+    return leaf;
+}
+
 bool pick_at(struct whereabouts where, struct pick *pick)
 {
     struct lane_cursor *cursor = lane_cursor_new(where.lane->lane, where.time_ns, INT64_MAX);
 
-    *pick = (struct pick){.leaf = true};
+    *pick = (struct pick){0};
     if (find_start(cursor, &where, pick)) {
         pick->lane = where.lane;
         pick->span.end = where.time_ns;
         if (!pick->instant && !read_to_end(cursor, NEAR_EVENTS, pick) &&
             !look_up_end(where.lane, pick) && !read_to_end(cursor, FAR_EVENTS, pick))
             pick->span.flags |= SPAN_GOES_ON;
+        pick->leaf = pick->span.kind == KIND_TASK && is_leaf(where.lane->lane, &pick->span);
     }
     lane_cursor_free(cursor);
     return pick->lane != NULL;
+}
+
+bool pick_involves(const struct pick *pick, uint32_t site)
+{
+    for (int i = 0; i < pick->parent_count; i++)
+        if (pick->parents[i].site == site)
+            return true;
+    return pick->span.site == site;
 }
 
 int64_t lane_preempted_ns(const struct lane_index *lane, struct interval range)

@@ -26,7 +26,7 @@ struct pick {
     const struct lane_index *lane; /* NULL: nothing is picked */
     struct span span;              /* with its end */
     bool instant;
-    bool leaf;
+    bool leaf; /* a task that neither ran nor awaited another */
     int cpu;
     struct span parents[PICK_PARENTS]; /* innermost first; without their ends */
     int parent_count;
@@ -42,6 +42,9 @@ struct whereabouts {
 
 /* The innermost span that fits. Costs a block or two once the lane is indexed. */
 bool pick_at(struct whereabouts where, struct pick *pick);
+
+/* Whether the span, or one around it, is of that site. */
+bool pick_involves(const struct pick *pick, uint32_t site);
 
 /* How long the thread was runnable but off the CPU within a range. */
 int64_t lane_preempted_ns(const struct lane_index *lane, struct interval range);

@@ -42,7 +42,7 @@ ALWAYS_INLINE struct pending *pending_of(struct builder *builder, uint32_t activ
 static void make_room_for_activities(struct builder *builder)
 {
     g_array_set_size(builder->pending, builder->walk->activities->len);
-    g_array_set_size(builder->piece->tallies, builder->walk->activities->len);
+    g_array_set_size(builder->piece->totals, builder->walk->activities->len);
 }
 
 static void close_summary(struct builder *builder, int64_t end_ns)
@@ -54,12 +54,13 @@ static void close_summary(struct builder *builder, int64_t end_ns)
     for (guint i = 0; i < builder->listed->len; i++) {
         uint32_t activity = g_array_index(builder->listed, uint32_t, i);
         struct pending *pending = &g_array_index(builder->pending, struct pending, activity);
-        struct tally *tally = &g_array_index(piece->tallies, struct tally, activity);
+        struct activity_total *total =
+            &g_array_index(piece->totals, struct activity_total, activity);
         struct share share = {activity, pending->begins, (float)pending->ns};
 
         g_array_append_val(piece->shares, share);
-        tally->ns += (double)pending->ns;
-        tally->begun |= pending->begins;
+        total->ns += (double)pending->ns;
+        total->begun |= pending->begins;
         *pending = (struct pending){0};
     }
     g_array_set_size(builder->listed, 0);
@@ -69,7 +70,9 @@ static void close_summary(struct builder *builder, int64_t end_ns)
     builder->records = 0;
 }
 
-/* Events at one instant stay in one summary, so that a cursor over its range sees exactly its own.
+/*
+ * Events at one instant stay in one summary, so that a cursor over its range sees exactly its own.
+ * That is why a long stretch leaves its first nanosecond to the summary before.
  */
 ALWAYS_INLINE void add_stretch(struct builder *builder, uint32_t activity, int64_t from_ns,
                                int64_t to_ns)
@@ -102,7 +105,7 @@ ALWAYS_INLINE void add_end(struct builder *builder, const struct step *step)
 
     if (measure_ns >= 0) {
         struct moments *instances =
-            &g_array_index(builder->piece->tallies, struct tally, step->subject).instances;
+            &g_array_index(builder->piece->totals, struct activity_total, step->subject).instances;
 
         instances->count++;
         instances->sum_ns += measure_ns;
@@ -119,7 +122,7 @@ ALWAYS_INLINE void add_end(struct builder *builder, const struct step *step)
 
 static void add_preemption(struct piece *piece, const struct step *step)
 {
-    const bool at_work = activity_is_work(piece_activity(piece, step->during));
+    const struct activity *during = piece_activity(piece, step->during);
     uint64_t preempted_us = step->event.span->sample.preempted_us;
     int64_t end_ns = step->event.time_ns;
 
@@ -128,8 +131,13 @@ static void add_preemption(struct piece *piece, const struct step *step)
     /* The gap may have begun in the piece before, but is at least as long as what it lost. */
     int64_t lost_ns = (int64_t)MIN(preempted_us, (uint64_t)end_ns / 1000) * 1000;
     int64_t start_ns = MIN(step->from_ns, end_ns - lost_ns);
-    struct preemption preemption = {start_ns, end_ns,
-                                    (float)lost_ns / (float)MAX(end_ns - start_ns, 1), at_work};
+    struct preemption preemption = {
+        .start_ns = start_ns,
+        .end_ns = end_ns,
+        .share = (float)lost_ns / (float)MAX(end_ns - start_ns, 1),
+        .at_work = activity_is_work(during),
+        .in_bar = state_is_drawn(during->state),
+    };
 
     if ((double)preemption.share >= LEAST_PREEMPTED_SHARE)
         g_array_append_val(piece->preemptions, preemption);
@@ -173,7 +181,7 @@ static struct piece *piece_new(GArray *activities)
     struct piece *piece = g_new0(struct piece, 1);
 
     piece->activities = g_array_ref(activities);
-    piece->tallies = array_of(sizeof(struct tally));
+    piece->totals = array_of(sizeof(struct activity_total));
     piece->summaries = array_of(sizeof(struct summary));
     piece->shares = array_of(sizeof(struct share));
     piece->boxes = array_of(sizeof(struct box));
@@ -213,7 +221,7 @@ struct piece *piece_build(const struct lane *lane, struct interval range, int64_
     add_stretch(&builder, walk->current, walk->time_ns, range.end_ns);
     if (builder.start_ns < range.end_ns || builder.piece->summaries->len == 0)
         close_summary(&builder, range.end_ns);
-    close_summary(&builder, range.end_ns);
+    close_summary(&builder, range.end_ns); /* the empty one that marks the end */
 
     g_array_unref(builder.pending);
     g_array_unref(builder.listed);
@@ -226,7 +234,7 @@ void piece_free(struct piece *piece)
     if (!piece)
         return;
     g_array_unref(piece->activities);
-    g_array_unref(piece->tallies);
+    g_array_unref(piece->totals);
     g_array_unref(piece->summaries);
     g_array_unref(piece->shares);
     g_array_unref(piece->boxes);

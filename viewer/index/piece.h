@@ -10,6 +10,7 @@
 
 #include "index/walk.h"
 
+/* One activity in one summary. */
 struct share {
     unsigned activity : 31;
     unsigned begins : 1; /* a span or instant of this activity begins in the summary */
@@ -42,17 +43,20 @@ struct moments {
     double longest_ns;
 };
 
-struct tally {
+/* One activity over a whole piece. */
+struct activity_total {
     double ns;
     bool begun;
     struct moments instances;
 };
 
+/* A stretch without events, of which the thread spent `share` off the CPU. */
 struct preemption {
     int64_t start_ns;
     int64_t end_ns;
     float share;
     bool at_work; /* else it only delayed a wait */
+    bool in_bar;  /* else in serial time, which is blank */
 };
 
 struct id_range {
@@ -67,9 +71,11 @@ struct data_ids {
     bool several;
 };
 
+void data_ids_add(struct data_ids *ids, int64_t id);
+
 struct piece {
     GArray *activities;  /* struct activity */
-    GArray *tallies;     /* struct tally, one per activity */
+    GArray *totals;      /* struct activity_total, one per activity */
     GArray *summaries;   /* struct summary */
     GArray *shares;      /* struct share */
     GArray *boxes;       /* by their end: the spans that reach over a whole summary */
@@ -136,5 +142,3 @@ ALWAYS_INLINE double span_measure_ns(enum kind kind, int64_t start_ns, int64_t e
         return (double)(end_ns - detail);
     return -1;
 }
-
-void data_ids_add(struct data_ids *ids, int64_t id);

@@ -61,8 +61,8 @@ uint32_t walk_derive(struct walk *walk, uint32_t parent, enum kind kind, uint32_
     child.state = state_inside(child.state, kind, variant);
     if (kind == KIND_USER) {
         child.named = site;
-        if (variant != NO_HUE)
-            child.data_hue = variant;
+        child.data_hue = variant == NO_HUE ? child.data_hue : variant;
+        child.data_distance = variant == NO_HUE ? MIN(child.data_distance + 1, UINT8_MAX) : 0;
     } else if (kind != KIND_FLUSH) {
         child.site = site;
     }

@@ -4,8 +4,8 @@
 #include "index/activity.h"
 #include "trace/cursor.h"
 
-/* About ten times what the runtime spends on creating and scheduling a task. */
-enum { SHORT_TASK_NS = 2000 };
+/* The report finds such tasks too fine on any runtime; for longer ones it goes by their cost. */
+enum { SHORT_TASK_NS = 1000 };
 
 enum { WALK_MEMO_BITS = 10 };
 
@@ -37,7 +37,7 @@ struct walk {
 struct walk *walk_new(const struct lane *lane, int64_t from_ns, int64_t to_ns);
 void walk_free(struct walk *walk);
 
-/* The slow paths of `walk_next`. */
+/* The slow paths of `walk_next`. A variant is a named region's data hue, or 1 for a held mutex. */
 uint32_t walk_derive(struct walk *walk, uint32_t parent, enum kind kind, uint32_t site,
                      unsigned variant);
 void walk_restack(struct walk *walk, int depth);
@@ -73,10 +73,15 @@ ALWAYS_INLINE uint32_t walk_enter(struct walk *walk, uint32_t parent, const stru
     return walk_child(walk, parent, span->kind, span->site, variant);
 }
 
+/* A task with one of these inside it is no leaf. */
+ALWAYS_INLINE bool kind_runs_or_awaits_tasks(enum kind kind)
+{
+    return (1U << KIND_TASK | 1U << KIND_TASKWAIT | 1U << KIND_TASKGROUP_WAIT) >> kind & 1;
+}
+
 ALWAYS_INLINE void walk_apply(struct walk *walk, struct step *step)
 {
     enum {
-        NESTING = 1U << KIND_TASK | 1U << KIND_TASKWAIT | 1U << KIND_TASKGROUP_WAIT,
         SHOWN_INSTANTS = 1U << KIND_LOOP | 1U << KIND_CHUNK | 1U << KIND_SECTION |
                          1U << KIND_SINGLE | 1U << KIND_MARK,
     };
@@ -93,7 +98,7 @@ ALWAYS_INLINE void walk_apply(struct walk *walk, struct step *step)
     } else if (step->event.edge == EDGE_END) {
         step->subject = walk->inside[depth + 1];
         step->leaf = walk->nested_end_ns <= span->start;
-        if (NESTING >> span->kind & 1)
+        if (kind_runs_or_awaits_tasks(span->kind))
             walk->nested_end_ns = step->event.time_ns;
         walk->current = walk->inside[depth];
         if (UNLIKELY(depth < walk->stack->depth))

@@ -4,7 +4,7 @@
 #include "view/legend.h"
 #include "view/ruler.h"
 
-enum { PROGRESS_PX = 160, SWATCH_PX = 12 };
+enum { PROGRESS_PX = 160, SWATCH_PX = 12, HATCH_OPACITY = 220, FAINT_HATCH_OPACITY = 90 };
 
 void paint_notices(const struct painter *painter)
 {
@@ -30,6 +30,13 @@ void paint_notices(const struct painter *painter)
     }
 }
 
+static void paint_hatching(const struct canvas *canvas, struct rect rect, int line, uint32_t color)
+{
+    for (int x = rect.x - rect.width; x < rect_right(rect); x += 4 * line)
+        canvas_line(canvas, (struct point){x, rect_bottom(rect)},
+                    (struct point){x + rect.height, rect.y}, line, color);
+}
+
 static void paint_swatch(const struct painter *painter, const struct canvas *canvas,
                          struct rect rect, const struct legend_entry *entry)
 {
@@ -40,10 +47,11 @@ static void paint_swatch(const struct painter *painter, const struct canvas *can
         canvas_fill(&inside, rect_inset(rect, 5 * line, 0), entry->color);
     else if (entry->swatch != SWATCH_NONE)
         canvas_rounded(&inside, rect, 2 * line, entry->color);
-    for (int x = rect.x - rect.width; entry->swatch == SWATCH_HATCH && x < rect_right(rect);
-         x += 4 * line)
-        canvas_line(&inside, (struct point){x, rect_bottom(rect)},
-                    (struct point){x + rect.height, rect.y}, line, COLOR_HOVERED);
+    if (entry->swatch == SWATCH_HATCH)
+        paint_hatching(&inside, rect, line, color_mix(entry->color, COLOR_LANE, HATCH_OPACITY));
+    if (entry->swatch == SWATCH_FAINT_HATCH)
+        paint_hatching(&inside, rect, line,
+                       color_mix(entry->color, COLOR_LANE, FAINT_HATCH_OPACITY));
     if (entry->swatch == SWATCH_OUTLIER) {
         canvas_fill(&inside, (struct rect){rect.x, rect.y, rect.width, 2 * line}, COLOR_OUTLIER);
         canvas_triangle(&inside, (struct point){rect.x, rect.y},

@@ -120,11 +120,12 @@ static bool is_outlier(const struct drawing *drawing, const struct wide_box *wid
 {
     const struct activity *activity = &wide->activity;
     const struct box *box = &wide->box;
+    const struct siblings siblings = {drawing->row->lane->run, activity->kind,
+                                      activity_own_site(activity)};
+    const double measure_ns =
+        span_measure_ns(activity->kind, box->start_ns, box->end_ns, box->detail, box->leaf);
 
-    return drawing->lens->census &&
-           census_outlier(drawing->lens->census, activity->kind, activity_own_site(activity),
-                          span_measure_ns(activity->kind, box->start_ns, box->end_ns, box->detail,
-                                          box->leaf)) > 0;
+    return drawing->lens->census && census_outlier(drawing->lens->census, siblings, measure_ns) > 0;
 }
 
 void boxes_decorate(const struct drawing *drawing)
@@ -177,7 +178,7 @@ static void add_label(const struct drawing *drawing, int index, int from, int to
         .kind = wide->activity.kind,
         .state = ink < STATE_COUNT ? ink : wide->activity.state,
         .detail = wide->box.detail,
-        .has_data = wide->activity.data_hue == hue_of_number(wide->box.detail),
+        .has_data = activity_has_own_data(&wide->activity),
     };
 
     if (ink == INK_WAITING && label.state >= STATE_CRITICAL && label.state <= STATE_ORDERED)

@@ -1,5 +1,4 @@
-/* Sums a concurrency chart lane by lane, on several threads. Private to the studio, and under its
- * lock. */
+/* Sums a concurrency chart lane by lane, on the studio's threads and under its lock. */
 #pragma once
 
 #include "picture/studio.h"

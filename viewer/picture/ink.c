@@ -1,6 +1,9 @@
 #include "picture/ink.h"
 
-/* The second colours follow the schemes of Okabe and Ito, and of Paul Tol. */
+/*
+ * The second colours follow the schemes of Okabe and Ito, and of Paul Tol. No two drawn inks are
+ * exactly alike, because pointing at a pixel goes by its colour.
+ */
 static const struct {
     const char *name;
     uint32_t color[2];
@@ -23,21 +26,21 @@ static const struct {
     [STATE_BARRIER] = {"barrier", {0xe53935, 0xd55e00}},
     [STATE_FLUSH] = {"tracer", {0x7d8594, 0x7d8594}},
     [INK_HUE + 0] = {"", {0x6ea8fe, 0x56b4e9}},
-    [INK_HUE + 1] = {"", {0xf5a65b, 0xe69f00}},
+    [INK_HUE + 1] = {"", {0xf5a65b, 0xe69f01}},
     [INK_HUE + 2] = {"", {0x72c98a, 0x009e73}},
-    [INK_HUE + 3] = {"", {0xc79bf2, 0xf0e442}},
+    [INK_HUE + 3] = {"", {0xc79bf2, 0xf0e443}},
     [INK_HUE + 4] = {"", {0xe8d46a, 0x0072b2}},
-    [INK_HUE + 5] = {"", {0x5fd0d0, 0xd55e00}},
+    [INK_HUE + 5] = {"", {0x5fd0d0, 0xd55e01}},
     [INK_HUE + 6] = {"", {0xf28fb1, 0xcc79a7}},
     [INK_HUE + 7] = {"", {0xb08968, 0xdddddd}},
-    [INK_HUE + 8] = {"", {0x7c7fe0, 0x882255}},
+    [INK_HUE + 8] = {"", {0x7c7fe0, 0x882256}},
     [INK_HUE + 9] = {"", {0x9aa83a, 0x999933}},
     [INK_PLAIN] = {"other work", {0x9aa3b2, 0x8b93a1}},
     [INK_WAITING] = {"waiting", {0x474e5c, 0x474e5c}},
     [INK_DIMMED] = {"", {0x313743, 0x313743}},
-    [INK_LOOP] = {"loop", {0x12b830, 0x009e73}},
-    [INK_CHUNK] = {"chunk", {0x00c8dc, 0x56b4e9}},
-    [INK_SECTION] = {"section", {0xe020d8, 0xcc79a7}},
+    [INK_LOOP] = {"loop", {0x12b830, 0x117733}},
+    [INK_CHUNK] = {"chunk", {0x00c8dc, 0x1f8fc8}},
+    [INK_SECTION] = {"section", {0xe020d8, 0xcc6677}},
     [INK_SINGLE] = {"single", {0x2850f5, 0x0050a0}},
     [INK_MARK] = {"mark", {0x9a6bff, 0xaa4499}},
 };

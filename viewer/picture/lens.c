@@ -93,6 +93,17 @@ const struct site *lens_band_site(const struct lens *lens, const struct row_cont
     return site;
 }
 
+/* An activity knows only its innermost data id, which says nothing of the regions further out. */
+static bool shares_data_id(const struct lens *lens, const struct activity *activity,
+                           const struct site *site)
+{
+    const struct site *inner = named_site(lens, activity);
+
+    for (int distance = 0; inner && inner != site && distance < activity->data_distance; distance++)
+        inner = inner->parent;
+    return inner == site;
+}
+
 static unsigned band_ink(const struct lens *lens, const struct activity *activity,
                          const struct site *site)
 {
@@ -103,7 +114,7 @@ static unsigned band_ink(const struct lens *lens, const struct activity *activit
     if (lens->coloring == COLOR_BY_CORE)
         return core_ink(activity);
     if (lens->coloring == COLOR_BY_DATA)
-        return site->index == activity->named ? data_ink(activity) : INK_PLAIN;
+        return shares_data_id(lens, activity, site) ? data_ink(activity) : INK_PLAIN;
     return lens_site_ink(lens, site->index);
 }
 

@@ -13,6 +13,7 @@ enum {
     NICER_BY = 5,
 };
 
+/* Where one image of a row is drawn, and kept. */
 struct easel {
     struct image *image;
     struct ordered_row row; /* what it was drawn from */
@@ -88,6 +89,7 @@ static bool easel_is_due(const struct studio *studio, const struct slot *slot,
            now_us - easel->drawn_us > REFRESH_WHILE_INDEXING_US;
 }
 
+/* Releases the lock meanwhile, so it holds on to all that a new order could free. */
 static void draw(struct studio *studio, struct slot *slot, struct easel *easel, struct grid grid)
 {
     struct lens lens = studio->order.lens;
@@ -172,7 +174,7 @@ static bool sum_a_lane(struct studio *studio, struct chart_job *job, bool *news)
     return true;
 }
 
-/* In order of urgency. */
+/* In order of urgency. False if there is none; `news` says if the window has more to show. */
 static bool do_a_job(struct studio *studio, bool *news)
 {
     *news = true;
@@ -183,8 +185,7 @@ static bool do_a_job(struct studio *studio, bool *news)
     return studio->order.stand_ins && studio->order.lens.census && draw_a_row(studio, true);
 }
 
-/* So that a frame need not wait for a core. Not while indexing, which a busy machine would starve.
- */
+/* So that a frame need not wait for a core. Not while indexing: a busy machine would starve it. */
 static void yield_to_the_window(void)
 {
     id_t thread = (id_t)syscall(SYS_gettid);

@@ -1,7 +1,6 @@
 #include "view/details.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "index/links.h"
 #include "trace/text.h"
@@ -101,8 +100,8 @@ static void add_remarks(GArray *sheet, const struct lens *lens, const struct pic
     const struct span *span = &pick->span;
     const double measure_ns =
         span_measure_ns(span->kind, span->start, span->end, (int64_t)span->argument[1], pick->leaf);
-    const double usual_ns =
-        lens->census ? census_outlier(lens->census, span->kind, span->site, measure_ns) : 0;
+    const struct siblings siblings = {pick->lane->run, span->kind, span->site};
+    const double usual_ns = lens->census ? census_outlier(lens->census, siblings, measure_ns) : 0;
     const int64_t preempted_ns =
         lane_preempted_ns(pick->lane, (struct interval){span->start, span->end});
 

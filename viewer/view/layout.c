@@ -15,11 +15,10 @@ enum {
     SCROLLBAR_PX = 14,
     LEAST_THUMB_PX = 28,
     LEGEND_ROW_PX = 20,
-    MOST_LEGEND_ROWS = 3,
+    MOST_LEGEND_PERCENT = 40, /* of the height that it shares with the plots */
     PANEL_PX = 360,
     STATUS_PX = 24,
     MENU_PX = 228,
-    LEAST_HEIGHT_FOR_CHARTS_PX = 340,
 };
 
 /* A narrow window drops the buttons of the highest rank first. */
@@ -30,16 +29,16 @@ static const struct button {
     int rank;
 } BUTTONS[] = {
     {COMMAND_ZOOM_UP, 72, 0, 0},    {COMMAND_ZOOM_DOWN, 90, 1, 0},
-    {COMMAND_WHOLE, 82, 1, 6},      {COMMAND_VIEW_THREADS, 68, 8, 3},
-    {COMMAND_VIEW_SITES, 50, 1, 3}, {COMMAND_COLOR_MENU, 124, 8, 2},
-    {COMMAND_SORT_MENU, 128, 1, 2}, {COMMAND_HIGHLIGHT, 74, 8, 5},
-    {COMMAND_ONLY, 48, 1, 5},       {COMMAND_SEARCH, 62, 8, 6},
-    {COMMAND_DETAILS, 62, 8, 4},    {COMMAND_FINDINGS, 70, 1, 4},
-    {COMMAND_LEGEND, 112, 8, 0},    {COMMAND_MORE_MENU, 62, 8, 1},
+    {COMMAND_WHOLE, 82, 1, 7},      {COMMAND_VIEW_THREADS, 68, 8, 4},
+    {COMMAND_VIEW_SITES, 50, 1, 4}, {COMMAND_COLOR_MENU, 124, 8, 3},
+    {COMMAND_SORT_MENU, 128, 1, 3}, {COMMAND_HIGHLIGHT, 74, 8, 6},
+    {COMMAND_ONLY, 48, 1, 6},       {COMMAND_SEARCH, 62, 8, 7},
+    {COMMAND_DETAILS, 62, 8, 5},    {COMMAND_FINDINGS, 70, 1, 5},
+    {COMMAND_LEGEND, 112, 8, 1},    {COMMAND_MORE_MENU, 62, 8, 2},
     {COMMAND_EXIT, 44, 8, 0},
 };
 
-enum { HIGHEST_RANK = 6 };
+enum { HIGHEST_RANK = 7 };
 
 static struct rect cut_top(struct rect *rest, int height)
 {
@@ -114,13 +113,14 @@ static void place_legend(struct layout *layout, const struct layout_request *req
 {
     const int margin = layout_px(layout, MARGIN_PX);
     const int cell = layout_px(layout, request->legend_cell_px);
+    const int pitch = layout_px(layout, LEGEND_ROW_PX);
+    const int most_rows = MAX((rest->height * MOST_LEGEND_PERCENT / 100 - margin) / pitch, 1);
 
     layout->legend_columns = MAX((rest->width - 2 * margin) / MAX(cell, 1), 1);
     int rows = (request->legend_entries + layout->legend_columns - 1) / layout->legend_columns;
-    int height = MIN(rows, MOST_LEGEND_ROWS) * layout_px(layout, LEGEND_ROW_PX) + margin;
 
     if (rows > 0)
-        layout->legend = cut_bottom(rest, height);
+        layout->legend = cut_bottom(rest, MIN(rows, most_rows) * pitch + margin);
 }
 
 static void place_plots(struct layout *layout, const struct layout_request *request,

@@ -7,7 +7,7 @@ struct rect {
     int x, y, width, height;
 };
 
-enum { MOST_NOTICES = 3 };
+enum { MOST_NOTICES = 3, LEAST_HEIGHT_FOR_CHARTS_PX = 340 };
 
 struct layout_request {
     int width;

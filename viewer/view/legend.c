@@ -114,8 +114,12 @@ GArray *legend_new(const struct document *document, const struct lens *lens)
         add_ink(&builder, ink);
     if (census && (census->kinds >> KIND_MARK & 1))
         add_ink(&builder, INK_MARK);
-    if (census && census->preempted)
+    if (census && census->preempted_work)
         add(&builder, SWATCH_HATCH, STATE_PARALLEL, g_strdup("preempted"));
+    if (census && census->preempted_wait)
+        add(&builder, SWATCH_FAINT_HATCH,
+            lens->coloring == COLOR_BY_STATE ? (unsigned)STATE_BARRIER : INK_WAITING,
+            g_strdup("preempted wait"));
     add(&builder, SWATCH_OUTLIER, STATE_PARALLEL, g_strdup("unusually long"));
     return builder.entries;
 }

@@ -4,7 +4,14 @@
 #include "picture/lens.h"
 #include "view/document.h"
 
-enum swatch { SWATCH_FILL, SWATCH_LINE, SWATCH_HATCH, SWATCH_OUTLIER, SWATCH_NONE };
+enum swatch {
+    SWATCH_FILL,
+    SWATCH_LINE,
+    SWATCH_HATCH,
+    SWATCH_FAINT_HATCH,
+    SWATCH_OUTLIER,
+    SWATCH_NONE
+};
 
 struct legend_entry {
     enum swatch swatch;

@@ -75,7 +75,7 @@ bool preferences_set(struct preferences *preferences, const char *key, const cha
         return set_word(&preferences->palette, PALETTE_WORDS, key, text, error);
     if (strcmp(key, "sort") == 0)
         return set_word(&preferences->sort, SORT_WORDS, "sort order", text, error);
-    return true; /* a later version's */
+    return true; /* a later version's key */
 }
 
 char *preferences_path(void)
@@ -119,6 +119,8 @@ bool preferences_save(const struct preferences *preferences, const char *path, G
     g_autofree char *directory = g_path_get_dirname(path);
     g_autofree char *size = g_strdup_printf("%dx%d", preferences->width_px, preferences->height_px);
 
+    /* Keeps the user's comments and a later version's keys. There may be no file yet. */
+    g_key_file_load_from_file(file, path, G_KEY_FILE_KEEP_COMMENTS, NULL);
     g_key_file_set_value(file, GROUP, "size", size);
     g_key_file_set_value(file, GROUP, "view", ARRANGEMENT_WORDS[preferences->arrangement]);
     g_key_file_set_value(file, GROUP, "color", COLORING_WORDS[preferences->coloring]);

@@ -2,6 +2,11 @@
 
 #include "trace/text.h"
 
+static bool is_empty(const struct report *report)
+{
+    return report->threads == 0 || report->window_ns == 0;
+}
+
 static void add_partition(GArray *sheet, const struct report *report, enum palette palette)
 {
     static const uint8_t inks[CLASS_COUNT] = {
@@ -12,9 +17,16 @@ static void add_partition(GArray *sheet, const struct report *report, enum palet
         [CLASS_TRACER] = STATE_FLUSH,
     };
 
+    if (is_empty(report)) {
+        sheet_add(sheet, ENTRY_TEXT, NULL,
+                  report->window_ns == 0 ? "Nothing was recorded in this time."
+                                         : "No OpenMP thread was recorded.");
+        return;
+    }
     sheet_add(sheet, ENTRY_SECTION, NULL, "Where the time went");
-    sheet_add(sheet, ENTRY_TEXT, NULL, "On average %.1f of %u threads did work.",
-              report_share(report, CLASS_WORK) * report->threads, report->threads);
+    sheet_add(sheet, ENTRY_TEXT, NULL, "On average %.1f of %u thread%s did work.",
+              report_share(report, CLASS_WORK) * report->threads, report->threads,
+              report->threads == 1 ? "" : "s");
     for (enum time_class which = 0; which < CLASS_COUNT; which++) {
         const char *label = time_class_label(which);
         const double share = report_share(report, which);
@@ -34,7 +46,7 @@ static void add_finding(GArray *sheet, const struct report *report, unsigned num
     const guint first = sheet->len;
 
     sheet_add(sheet, ENTRY_TITLE, NULL, "%u. %s", number, finding->where);
-    sheet_add(sheet, ENTRY_TEXT, NULL, "%s: gain %s %s (%.0f%%)", cause_name(finding->cause),
+    sheet_add(sheet, ENTRY_TEXT, NULL, "%s: gain %s %s (%.0f%%)", cause_label(finding->cause),
               finding->estimate ? "an estimated" : "up to", gain,
               100 * (double)finding->gain_ns / (double)MAX(report->window_ns, 1));
     sheet_add(sheet, ENTRY_REMARK, NULL, "%s %s", finding->evidence, finding->advice);
@@ -49,7 +61,7 @@ GArray *sheet_of_findings(const struct report *report, enum palette palette, uns
     GArray *sheet = sheet_new();
 
     sheet_add(sheet, ENTRY_SECTION, NULL, "Findings for %s", report->run->name);
-    if (report->findings->len == 0)
+    if (report->findings->len == 0 && !is_empty(report))
         sheet_add(sheet, ENTRY_TEXT, NULL, "No significant OpenMP loss.");
     for (guint number = 1; number <= report->findings->len; number++)
         add_finding(sheet, report, number, number == chosen);

@@ -20,7 +20,7 @@ static char *in_unit(const char *sign, int64_t ns, int64_t unit_ns, int64_t step
 {
     const char *unit = unit_ns == SECOND_NS ? "s"
                        : unit_ns == 1000000 ? "ms"
-                       : unit_ns == 1000    ? "\u00b5s"
+                       : unit_ns == 1000    ? "us"
                                             : "ns";
     int64_t digit_ns = unit_ns;
     int decimals = 0;

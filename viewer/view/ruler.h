@@ -11,7 +11,7 @@ struct ruler {
 };
 
 struct ruler ruler_new(struct interval range, int most_ticks);
-/* "0.25 s", or "+340 µs" after an origin. */
+/* "0.25 s", or "+340 us" after an origin. */
 char *ruler_label(const struct ruler *ruler, int64_t time_ns);
 
 /* With every digit that is not a trailing zero: "1.204 s", "12.5 ms". */

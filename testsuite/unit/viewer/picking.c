@@ -3,6 +3,7 @@
 #include "index/search.h"
 #include "indexed.h"
 #include "view/details.h"
+#include "view/report_sheets.h"
 
 static struct pick pick(const struct indexed *indexed, unsigned lane, int64_t time_ns,
                         enum kind kind)
@@ -37,12 +38,52 @@ static void test_a_far_end_comes_from_the_index(void)
     struct pick none;
 
     g_assert_cmpint(pick(indexed, 0, 7, KIND_NONE).span.end, ==, MS(80));
-    assert_details(
-        indexed, pick(indexed, 0, 5150, KIND_NONE),
-        "chunk\nThread: thread 0\nStart: 5.1 \u00b5s\nEnd: 5.2 \u00b5s\nDuration: 100 ns\n"
-        "Iterations: 4, from 200\nInside\nloop: unknown\nparallel: unknown\n");
+    assert_details(indexed, pick(indexed, 0, 5150, KIND_NONE),
+                   "chunk\nThread: thread 0\nStart: 5.1 us\nEnd: 5.2 us\nDuration: 100 ns\n"
+                   "Iterations: 4, from 200\nInside\nloop: unknown\nparallel: unknown\n");
     g_assert_false(
         pick_at((struct whereabouts){indexed->index->lanes, MS(85), KIND_NONE, NO_SITE}, &none));
+    indexed_free(indexed);
+}
+
+static void test_spans_that_begin_together_keep_their_own_ends(void)
+{
+    struct construction *c = construct_new(NULL);
+    const uint32_t outer = construct_name(c, 0, "outer", NULL);
+
+    BEGIN(c, 0, MS(1), KIND_USER, outer);
+    BEGIN(c, 0, MS(1), KIND_USER, construct_name(c, outer, "inner", NULL));
+    for (int i = 0; i < 5000; i++)
+        INSTANT(c, 0, MS(2) + US(i), KIND_CHUNK, 0);
+    END(c, 0, MS(8), KIND_USER);
+    END(c, 0, MS(9), KIND_USER);
+    struct indexed *indexed = indexed_new(construct_open(c, MS(10)));
+
+    g_assert_cmpint(pick(indexed, 0, MS(1), KIND_USER).span.end, ==, MS(9));
+    g_assert_cmpint(pick(indexed, 0, MS(2), KIND_USER).span.end, ==, MS(8));
+    indexed_free(indexed);
+}
+
+/* Only a leaf is compared with its siblings, so this decides what a tooltip claims. */
+static void test_a_parent_task_is_no_leaf_wherever_it_is_picked(void)
+{
+    static const enum kind nested[] = {KIND_TASK, KIND_TASKWAIT, KIND_TASKGROUP_WAIT, KIND_MASKED};
+    struct construction *c = construct_new(NULL);
+
+    for (unsigned thread = 0; thread < G_N_ELEMENTS(nested); thread++) {
+        BEGIN(c, thread, MS(1), KIND_TASK, 0, 1);
+        BEGIN(c, thread, MS(3), nested[thread], 0, 2);
+        END(c, thread, MS(4), nested[thread]);
+        END(c, thread, MS(6), KIND_TASK);
+    }
+    struct indexed *indexed = indexed_new(construct_open(c, MS(10)));
+
+    for (unsigned thread = 0; thread < G_N_ELEMENTS(nested); thread++) {
+        const bool leaf = nested[thread] == KIND_MASKED;
+
+        g_assert_cmpint(pick(indexed, thread, MS(2), KIND_NONE).leaf, ==, leaf);
+        g_assert_cmpint(pick(indexed, thread, MS(5), KIND_NONE).leaf, ==, leaf);
+    }
     indexed_free(indexed);
 }
 
@@ -89,6 +130,9 @@ static void test_tasks_follow_their_dependences(void)
     BEGIN(c, 0, 0, KIND_PARALLEL, 0);
     for (int task = 1; task <= 5; task++) {
         INSTANT(c, 0, US(task), KIND_TASK_CREATE, 0, task, TASK_DEPENDENT);
+        /* A block may fill at any record. */
+        BEGIN(c, 0, US(task), KIND_FLUSH, 0);
+        END(c, 0, US(task), KIND_FLUSH);
         INSTANT(c, 0, US(task), KIND_DEPENDENCE, 0, 64, types[task - 1]);
         /* Another task's child is no sibling, whatever it names. */
         BEGIN(c, 0, US(task) + 1, KIND_TASK, 0, 100 + task);
@@ -173,13 +217,44 @@ static void test_source_callers_and_hostile_names(void)
     indexed_free(indexed);
 }
 
+static char *findings_text(enum thread_role role, int64_t from_ns, int64_t to_ns)
+{
+    struct construction *c = construct_new(NULL);
+
+    construct_thread(c, 0, role, 0, NULL);
+    trace_writer_describe(c->writer, &(struct metadata){CHUNK_PAUSE, .pause = {MS(2), MS(5)}});
+    struct trace *trace = construct_open(c, MS(9));
+    struct report *report =
+        report_new(trace_newest_run(trace), &(struct report_options){from_ns, to_ns}, NULL);
+    g_autoptr(GArray) sheet = sheet_of_findings(report, PALETTE_CLASSIC, 0);
+
+    report_free(report);
+    trace_free(trace);
+    return sheet_text(sheet);
+}
+
+static void test_an_empty_report_claims_nothing(void)
+{
+    g_autofree char *whole = findings_text(ROLE_INITIAL, 0, INT64_MAX);
+    g_autofree char *paused = findings_text(ROLE_INITIAL, MS(3), MS(4));
+    g_autofree char *plain = findings_text(ROLE_OTHER, 0, INT64_MAX);
+
+    g_assert_true(g_str_has_prefix(whole, "Findings for app\nNo significant OpenMP loss.\n"
+                                          "Where the time went\nOn average 1.0 of 1 thread did"));
+    g_assert_true(g_str_has_prefix(paused, "Findings for app\nNothing was recorded"));
+    g_assert_true(g_str_has_prefix(plain, "Findings for app\nNo OpenMP thread was recorded.\n"));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/picking/far-end", test_a_far_end_comes_from_the_index);
+    g_test_add_func("/picking/same-start", test_spans_that_begin_together_keep_their_own_ends);
+    g_test_add_func("/picking/leaf", test_a_parent_task_is_no_leaf_wherever_it_is_picked);
     g_test_add_func("/picking/holder", test_a_wait_points_to_the_holder);
     g_test_add_func("/picking/dependences", test_tasks_follow_their_dependences);
     g_test_add_func("/picking/search", test_search_visits_every_span_in_order);
     g_test_add_func("/picking/source-and-callers", test_source_callers_and_hostile_names);
+    g_test_add_func("/picking/empty-report", test_an_empty_report_claims_nothing);
     return g_test_run();
 }

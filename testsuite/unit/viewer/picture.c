@@ -1,5 +1,8 @@
 /* The indexed picture, against one worked out slowly from what the trace was made of. */
+#include "../scratch.h"
+#include "analysis/report/report.h"
 #include "indexed.h"
+#include "view/legend.h"
 
 enum { BAR_PX = 40, STRIP_PX = 6 };
 
@@ -334,6 +337,14 @@ static void test_colorings_and_filters(void)
     indexed_free(indexed);
 }
 
+static void test_a_pixel_tells_its_ink(void)
+{
+    for (enum palette palette = PALETTE_CLASSIC; palette <= PALETTE_COLOR_BLIND; palette++)
+        for (unsigned ink = STATE_PARALLEL; ink < INK_COUNT; ink++)
+            for (unsigned other = 0; other < ink; other++)
+                g_assert_cmphex(ink_color(palette, ink), !=, ink_color(palette, other));
+}
+
 static void test_chart_counts_serial_code_but_not_waits(void)
 {
     uint32_t first, named;
@@ -355,7 +366,7 @@ static void test_short_tasks_are_lighter_and_long_ones_marked(void)
 
     for (int task = 0; task < 40; task++) {
         BEGIN(c, 0, at, KIND_TASK, 0, task);
-        at += task == 0 ? US(1) : task == 30 ? US(60) : US(3);
+        at += task == 0 ? 900 : task == 30 ? US(60) : US(3);
         END(c, 0, at, KIND_TASK);
     }
     struct indexed *indexed = indexed_new(construct_open(c, US(200)));
@@ -366,6 +377,117 @@ static void test_short_tasks_are_lighter_and_long_ones_marked(void)
     g_assert_cmpint(count_color(image, 0, 1, COLOR_OUTLIER), ==, 300);
     image_unref(image);
     indexed_free(indexed);
+}
+
+/* Tasks back to back cost the least that the report ever assumes. */
+static void assert_verdict_on_tasks(int64_t each_ns, bool too_fine)
+{
+    struct construction *c = construct_new(NULL);
+    const uint32_t site = construct_site(c, "/src/a.c", 10, "f");
+    const int64_t tasks = 150000;
+
+    construct_thread(c, 0, ROLE_INITIAL, 0, NULL);
+    BEGIN(c, 0, 0, KIND_FORK, 0, 1);
+    RECORD(c, 0, 0, EDGE_BEGIN, KIND_PARALLEL, 0, 1, 0, 1);
+    for (int64_t task = 1; task <= tasks; task++) {
+        INSTANT(c, 0, task * each_ns, KIND_TASK_CREATE, site, task, TASK_UNDEFERRED);
+        BEGIN(c, 0, task * each_ns, KIND_TASK, site, task);
+        END_TASK(c, 0, (task + 1) * each_ns, TASK_COMPLETE);
+    }
+    END(c, 0, (tasks + 1) * each_ns, KIND_FORK);
+    struct indexed *indexed = indexed_new(construct_open(c, (tasks + 1) * each_ns));
+    struct report *report = report_new(trace_newest_run(indexed->lens.trace), NULL, NULL);
+
+    g_assert_cmpuint(report->findings->len, ==, too_fine);
+    g_assert_true(!too_fine || report_finding(report, 0)->cause == CAUSE_TOO_FINE);
+    g_assert_cmpuint(indexed->census->states >> STATE_SHORT_TASK & 1, ==, too_fine);
+    report_free(report);
+    indexed_free(indexed);
+}
+
+static void test_short_tasks_are_too_fine_for_the_report(void)
+{
+    assert_verdict_on_tasks(SHORT_TASK_NS * 9 / 10, true);
+    assert_verdict_on_tasks(SHORT_TASK_NS * 11 / 10, false);
+}
+
+static void test_outliers_are_judged_within_their_run(void)
+{
+    const struct process_chunk processes[] = {{.pid = 1, .epoch_ns = 10, .run = "slow"},
+                                              {.pid = 2, .epoch_ns = MS(5000), .run = "fast"}};
+    char *directory = scratch_new();
+
+    for (unsigned run = 0; run < 2; run++) {
+        struct construction *c = construct_new(&processes[run]);
+        const uint32_t site = construct_site(c, "/src/a.c", 10, "f");
+        const int64_t each_ns = run == 0 ? MS(40) : MS(1);
+
+        for (int64_t at = 0; at < MS(80); at += each_ns) {
+            BEGIN(c, 0, at, KIND_PARALLEL, site);
+            END(c, 0, at + each_ns, KIND_PARALLEL);
+        }
+        scratch_save(directory, run, c, MS(100));
+    }
+    struct indexed *indexed = indexed_new(scratch_open(directory));
+    struct image *image = draw(indexed, NO_SITE, 0, MS(100));
+
+    g_assert_cmpint(count_color(image, 0, 1, classic(STATE_PARALLEL)), ==, 800);
+    image_unref(image);
+    indexed_free(indexed);
+    scratch_free(directory);
+}
+
+static void test_a_data_id_belongs_to_its_own_region(void)
+{
+    struct construction *c = construct_new(NULL);
+    const uint32_t all = construct_name(c, 0, "all", NULL);
+    const uint32_t step = construct_name(c, all, "step", NULL);
+    const uint32_t inner = construct_name(c, step, "inner", NULL);
+
+    BEGIN(c, 0, 0, KIND_USER, all);
+    BEGIN(c, 0, MS(10), KIND_USER, step, 20, true);
+    BEGIN(c, 0, MS(40), KIND_USER, inner);
+    for (int level = 0; level < 3; level++)
+        END(c, 0, MS(70 + 10 * level), KIND_USER);
+    struct indexed *indexed = indexed_new(construct_open(c, MS(100)));
+
+    indexed->lens.coloring = COLOR_BY_DATA;
+    struct image *image = draw(indexed, NO_SITE, 3, MS(100));
+
+    for (guint i = 0; i < image->labels->len; i++) {
+        const struct label *label = &g_array_index(image->labels, struct label, i);
+
+        g_assert_cmpint(label->has_data, ==, label->site == site_of(indexed, "step"));
+    }
+    g_assert_cmpuint(image->labels->len, ==, 3);
+    g_assert_cmphex(pixel(image, 500, 5), ==, classic(INK_PLAIN));
+    g_assert_cmphex(pixel(image, 500, SHAPE.band_px + 5), ==, classic(INK_HUE));
+    image_unref(image);
+    indexed_free(indexed);
+}
+
+static void assert_hatching(enum kind kind, const char *expected)
+{
+    struct construction *c = construct_new(NULL);
+
+    BEGIN(c, 0, MS(1), kind, 0);
+    INSTANT(c, 0, MS(9), KIND_SAMPLE, 0, 4000, 4000);
+    struct indexed *indexed = indexed_new(construct_open(c, MS(10)));
+    g_autoptr(GArray) legend = legend_new(indexed->document, &indexed->lens);
+    g_autoptr(GString) listed = g_string_new(NULL);
+
+    for (guint i = 0; i < legend->len; i++)
+        if (strstr(g_array_index(legend, struct legend_entry, i).text, "preempted"))
+            g_string_append(listed, g_array_index(legend, struct legend_entry, i).text);
+    g_assert_cmpstr(listed->str, ==, expected);
+    indexed_free(indexed);
+}
+
+static void test_the_legend_lists_the_hatching_that_is_drawn(void)
+{
+    assert_hatching(KIND_PARALLEL, "preempted");
+    assert_hatching(KIND_BARRIER, "preempted wait");
+    assert_hatching(KIND_FORK, "");
 }
 
 static void test_holds_end_where_the_next_begins(void)
@@ -394,8 +516,13 @@ int main(int argc, char **argv)
                     test_one_percent_gets_one_percent_and_rare_events_show);
     g_test_add_func("/picture/blanks-nesting-marks", test_blanks_nesting_and_marks);
     g_test_add_func("/picture/colorings", test_colorings_and_filters);
+    g_test_add_func("/picture/distinct-inks", test_a_pixel_tells_its_ink);
     g_test_add_func("/picture/chart", test_chart_counts_serial_code_but_not_waits);
     g_test_add_func("/picture/short-and-long", test_short_tasks_are_lighter_and_long_ones_marked);
+    g_test_add_func("/picture/short-is-too-fine", test_short_tasks_are_too_fine_for_the_report);
+    g_test_add_func("/picture/outliers-by-run", test_outliers_are_judged_within_their_run);
+    g_test_add_func("/picture/data-ids", test_a_data_id_belongs_to_its_own_region);
+    g_test_add_func("/picture/hatching", test_the_legend_lists_the_hatching_that_is_drawn);
     g_test_add_func("/picture/holds", test_holds_end_where_the_next_begins);
     return g_test_run();
 }

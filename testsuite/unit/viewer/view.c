@@ -77,7 +77,7 @@ static void test_the_ruler_changes_units(void)
     assert_ticks(0, MS(40000), "0 s | 0 s | 5 s");
     assert_ticks(0, MS(360), "0 s | 0.00 s | 0.05 s");
     assert_ticks(MS(251), MS(270), "0 s | 252 ms | 254 ms");
-    assert_ticks(US(12204310), US(12204400), "12.204 s | +310 \u00b5s | +320 \u00b5s");
+    assert_ticks(US(12204310), US(12204400), "12.204 s | +310 us | +320 us");
     assert_ticks(MS(3600000) + 1, MS(3600000) + 101, "3600 s | +10 ns | +20 ns");
 }
 
@@ -95,7 +95,7 @@ static void assert_apart_and_inside(const struct layout *layout, const struct re
 
 static void test_nothing_overlaps_at_any_size(void)
 {
-    for (int width = 400; width <= 2560; width += 97) {
+    for (int width = LEAST_WIDTH_PX; width <= 2560; width += 97) {
         for (int halves = 2; halves <= 6; halves++) {
             const struct layout l =
                 layout_new(&(struct layout_request){width * halves / 2, width * halves / 3,
@@ -107,10 +107,18 @@ static void test_nothing_overlaps_at_any_size(void)
             assert_apart_and_inside(&l, areas, G_N_ELEMENTS(areas));
             assert_apart_and_inside(&l, l.controls, COMMAND_COUNT);
             g_assert_cmpint(l.lanes.height, >, 0);
-            g_assert_cmpint(l.controls[COMMAND_LEGEND].width, >, 0);
+            g_assert_cmpint(l.controls[COMMAND_LEGEND].width > 0, >=, width >= 400);
             g_assert_cmpint(l.controls[COMMAND_SEARCH].width > 0, >=, width >= 1280);
         }
     }
+}
+
+static void test_the_longest_legend_fits_beside_the_panel(void)
+{
+    const struct layout layout = layout_new(&(struct layout_request){
+        1280, 720, 1, .panel = true, .legend_entries = 20, .legend_cell_px = 140});
+
+    g_assert_cmpint(rect_bottom(layout_legend_cell(&layout, 19)), <=, rect_bottom(layout.legend));
 }
 
 static void test_the_thumb_and_its_inverse(void)
@@ -155,6 +163,20 @@ static void test_settings_come_back_or_fall_back(void)
     scratch_free(directory);
 }
 
+static void test_saving_keeps_the_rest_of_the_file(void)
+{
+    const struct preferences saved = preferences_default();
+    char *directory = scratch_new();
+    g_autofree char *path = g_build_filename(directory, "tlogview.ini", NULL);
+    g_autofree char *text = NULL;
+
+    g_file_set_contents(path, "[tlogview]\n# for the beamer\nsize=800x600\nlater=1\n", -1, NULL);
+    g_assert_true(preferences_save(&saved, path, NULL));
+    g_file_get_contents(path, &text, NULL, NULL);
+    g_assert_true(g_str_has_prefix(text, "[tlogview]\n# for the beamer\nsize=1280x720\nlater=1\n"));
+    scratch_free(directory);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -163,7 +185,9 @@ int main(int argc, char **argv)
     g_test_add_func("/view/no-shimmer", test_panning_keeps_the_columns);
     g_test_add_func("/view/ruler", test_the_ruler_changes_units);
     g_test_add_func("/view/layout", test_nothing_overlaps_at_any_size);
+    g_test_add_func("/view/legend", test_the_longest_legend_fits_beside_the_panel);
     g_test_add_func("/view/thumb", test_the_thumb_and_its_inverse);
     g_test_add_func("/view/settings", test_settings_come_back_or_fall_back);
+    g_test_add_func("/view/saving", test_saving_keeps_the_rest_of_the_file);
     return g_test_run();
 }
