@@ -13,22 +13,19 @@ static struct {
     gboolean version;
 } given;
 
-#define TEXT_OPTION(name, help, value)                                                             \
-    {                                                                                              \
-#name, 0, 0, G_OPTION_ARG_FILENAME, &given.name, help, value                               \
-    }
+#define TEXT_OPTION(name, help, value) #name, 0, 0, G_OPTION_ARG_FILENAME, &given.name, help, value
 
 static const GOptionEntry OPTIONS[] = {
-    TEXT_OPTION(png, "Write a picture instead of opening a window; needs no display", "FILE"),
-    TEXT_OPTION(size, "The size of the window or picture, in pixels", "WxH"),
-    TEXT_OPTION(from, "Show from this time: 0.25, 250ms or 40us into the run", "TIME"),
-    TEXT_OPTION(to, "Show up to this time", "TIME"),
-    TEXT_OPTION(view, "Lanes per thread, or per region and task site", "threads|sites"),
-    TEXT_OPTION(color, "What the colours stand for", "state|site|core|data"),
-    TEXT_OPTION(palette, "Which colours to use", "classic|color-blind"),
-    TEXT_OPTION(sort, "The order of the lanes", "number|name|name-down|work"),
-    TEXT_OPTION(finding, "Go to the worst instance of the report's Nth finding", "N"),
-    TEXT_OPTION(scale, "Enlarge text and controls, from 1 to 4 times", "FACTOR"),
+    {TEXT_OPTION(png, "Write a picture instead of opening a window; needs no display", "FILE")},
+    {TEXT_OPTION(size, "The size of the window or picture, in pixels", "WxH")},
+    {TEXT_OPTION(from, "Show from this time: 0.25, 250ms or 40us into the run", "TIME")},
+    {TEXT_OPTION(to, "Show up to this time", "TIME")},
+    {TEXT_OPTION(view, "Lanes per thread, or per region and task site", "threads|sites")},
+    {TEXT_OPTION(color, "What the colours stand for", "state|site|core|data")},
+    {TEXT_OPTION(palette, "Which colours to use", "classic|color-blind")},
+    {TEXT_OPTION(sort, "The order of the lanes", "number|name|name-down|work")},
+    {TEXT_OPTION(finding, "Go to the worst instance of the report's Nth finding", "N")},
+    {TEXT_OPTION(scale, "Enlarge text and controls, from 1 to 4 times", "FACTOR")},
     {"version", 0, 0, G_OPTION_ARG_NONE, &given.version, "Print the version"},
     {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.paths, NULL, "[TRACE...]"},
     {0},

@@ -59,6 +59,7 @@ viewer_sources = files(
   'view/commands.c',
   'view/details.c',
   'view/document.c',
+  'view/endings.c',
   'view/layout.c',
   'view/legend.c',
   'view/preferences.c',

@@ -54,6 +54,23 @@ def test_options_change_the_picture(solver):
     assert size().startswith("2560x")
 
 
+def color_count(area, color):
+    listing = execute("convert", "out.png", "-crop", area, "-format", "%c", "histogram:info:")
+    return sum(map(int, re.findall(rf"(\d+):.*#{color}", listing.stdout)))
+
+
+def test_a_picture_is_tall_enough_for_its_charts_and_panel():
+    chart, panel_thumb = "6EA8FE", "3C4454"
+    tlogview("--png", "out.png", trace(build("viewer/busy.c"), 1, env={"OMP_NUM_THREADS": 1}).trace)
+    assert color_count("1154x94+112+40", chart) > 1000
+    many = trace(build("viewer/solver.c", api=True), output="many.tlog",
+                 env={"OMP_NUM_THREADS": 8, "OMP_WAIT_POLICY": "passive"}).trace
+    tlogview("--png", "out.png", "--finding", 1, "--size", "1280x400", many)
+    assert color_count("6x4096+1273+40", panel_thumb) > 0
+    tlogview("--png", "out.png", "--finding", 1, many)
+    assert color_count("6x4096+1273+40", panel_thumb) == 0
+
+
 def test_without_a_trace_it_takes_the_newest():
     trace(build("viewer/wavefront.c"))
     assert "2F9E8A" in colors()

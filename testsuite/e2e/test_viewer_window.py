@@ -9,6 +9,7 @@ import pytest
 import harness
 from desktop import Viewer, display, point_in
 from harness import build, execute, trace
+from test_mpi import mpirun
 
 MS = 1_000_000
 
@@ -204,6 +205,19 @@ def test_double_click_fits_a_span(viewer):
     assert after(viewer, viewer.click, *spot, 1, 2) == fitted
 
 
+def test_double_click_works_where_the_first_click_opens_the_panel(viewer):
+    viewer.search("step")
+    viewer.key("n", "i")
+    panel_with(viewer, "Data id: 1")
+    start, end = after(viewer, viewer.key, "f")
+    panel_x = viewer.state["places"]["panel"]["x"]
+    viewer.key("Escape", "Escape")
+    after(viewer, viewer.key, "Home")
+    x, y = viewer.spot("thread 0", end - (end - start) // 8, down=0.1)
+    assert x > panel_x
+    assert after(viewer, viewer.click, x, y, 1, 2) == (start, end)
+
+
 def test_pointing_at_a_line_names_it(viewer):
     line = build("viewer/solver.c", api=True).line("/* rows */")
     _, y = go_to(viewer, f"solver.c:{line}")
@@ -267,8 +281,9 @@ def test_findings_and_measuring(screen, traces):
     with Viewer(screen, traces["four"]) as viewer:
         viewer.press("findings")
         panel = panel_with(viewer, "Where the time went")
-        causes = re.findall(r"^(\w+): gain", panel, re.MULTILINE)
-        assert causes == [finding["cause"] for finding in findings]
+        lines = re.findall(r"^\d+\. .*solver\.c:(\d+)", panel, re.MULTILINE)
+        assert lines == [str(finding["line"]) for finding in findings if finding["line"]]
+        assert "\nlock wait: gain up to " in panel
         worst = after(viewer, viewer.click, *point_in(viewer.state["hotspots"][3]))
         with viewer.holding("shift"):
             viewer.drag(viewer.place("lanes", 0.25), viewer.place("lanes", 0.75))
@@ -319,6 +334,41 @@ def test_runs_start_at_zero_and_can_be_hidden(screen, traces):
         viewer.click(*point_in(viewer.state["rows"][0]))
         viewer.settle(lambda state: len(lanes(state)) == 3)
         assert viewer.range == pytest.approx((0, harness.info(traces["tasks"])["duration_s"] * 1e9))
+
+
+def test_ranks_fold_and_a_search_unfolds_them(screen):
+    def click_heading(number, left):
+        heading = [row for row in viewer.state["rows"] if not row["lane"]][number]
+        viewer.click(viewer.place("names")[0], point_in(heading)[1])
+        expected = [f"rank {rank}, thread {thread}" for rank in left for thread in range(2)]
+        viewer.settle(lambda state: lanes(state) == expected)
+
+    mpirun(3, harness.OMPTLOG, "run", "-o", "ranks", build("viewer/solver.c", api=True), 1,
+           env={"OMP_NUM_THREADS": 2})
+    with Viewer(screen, "ranks") as viewer:
+        whole = viewer.range
+        click_heading(1, left=[0, 2])
+        click_heading(0, left=[2])
+        click_heading(1, left=[1, 2])
+        click_heading(2, left=[1])
+        click_heading(1, left=[])
+        assert viewer.range == whole
+        viewer.search("read mesh")
+        viewer.key("i")
+        thread = re.search(r"Thread: (.*)", panel_with(viewer, "Start"))[1]
+        assert lanes(viewer.state) == [thread, thread.replace("thread 0", "thread 1")]
+
+
+def test_a_search_unfolds_its_site(screen, traces):
+    def has_lanes(state):
+        return any(row["lane"] and row["site"] == "read mesh" for row in state["rows"])
+
+    with Viewer(screen, traces["four"], "--view", "sites") as viewer:
+        viewer.click(*point_in(next(row for row in viewer.state["rows"]
+                                    if row["site"] == "read mesh")))
+        viewer.settle(lambda state: not has_lanes(state))
+        viewer.search("read mesh")
+        viewer.settle(has_lanes)
 
 
 def test_a_key_saves_pictures_without_overwriting(viewer):

@@ -19,13 +19,13 @@ static double pointer_anchor(const struct scene *scene)
 static void fit_selection(struct app *app)
 {
     struct scene *scene = &app->scene;
-    const struct span *span = &scene->selection.span;
+    const struct pick *pick = scene->worst.lane ? &scene->worst : &scene->selection;
 
     if (app->shows_measurement) {
         axis_fit(&scene->axis, scene->measured);
-    } else if (scene->selection.lane) {
-        axis_fit(&scene->axis, (struct interval){span->start, span->end});
-        app_reveal_lane(app, &scene->selection);
+    } else if (pick->lane) {
+        axis_fit(&scene->axis, (struct interval){pick->span.start, pick->span.end});
+        app_reveal_lane(app, pick);
     } else {
         app_say(app, "Click a span first.");
     }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "trace/text.h"
+#include "view/endings.h"
 
 struct opened {
     struct document *document;
@@ -132,7 +133,7 @@ static void *find_endings(struct errand *errand)
 {
     const struct about_document *request = errand->request;
 
-    return document_find_endings(request->document, &errand->cancelled);
+    return endings_find(request->document, &errand->cancelled);
 }
 
 static void *settle_holds(struct errand *errand)

@@ -92,8 +92,7 @@ bool events_deliver(struct app *app, const SDL_Event *event, double density)
     default:
         return false;
     }
-    /* The next event may come before the next frame, and must find things where this one left them.
-     */
+    /* The next event may come before the next frame, and must find the layout up to date. */
     app_arrange(app);
     return true;
 }

@@ -4,6 +4,7 @@
  */
 #include "app/app.h"
 #include "view/details.h"
+#include "view/endings.h"
 
 enum { LINE_REACH_PX = 2, ANY_TRACK = -1, ANY_INK = -1 };
 
@@ -132,7 +133,7 @@ bool app_pick_at_pointer(const struct app *app, struct pick *pick)
 static GArray *describe_lane(const struct scene *scene, const struct lane_index *lane)
 {
     g_autofree char *label = lane_label(lane->lane);
-    g_autofree char *ending = document_ending_text(scene->document, lane);
+    g_autofree char *ending = ending_text(scene->document, lane);
     GArray *sheet = sheet_new();
 
     sheet_add(sheet, ENTRY_TITLE, NULL, "%s", label);

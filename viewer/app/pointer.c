@@ -75,7 +75,10 @@ static enum drag press_main(struct app *app, bool shift, int clicks)
     const struct layout *layout = &scene->layout;
     const struct row *row = scene_row_at(scene, scene->pointer_y);
 
-    if (is_over(scene, layout->panel)) {
+    /* Before the panel, which the first click may have opened under the pointer. */
+    if (clicks == 2 && app->drag.selected) {
+        app_command(app, COMMAND_FIT);
+    } else if (is_over(scene, layout->panel)) {
         press_panel(app);
     } else if (is_over(scene, layout->notices)) {
         app_select(app, NULL);
@@ -86,8 +89,6 @@ static enum drag press_main(struct app *app, bool shift, int clicks)
         return press_overview(scene);
     } else if (is_over(scene, layout->names) && row && row->type != ROW_LANE) {
         app_toggle_group(app, row->group);
-    } else if (is_over(scene, layout->lanes) && clicks == 2 && app->drag.selected) {
-        app_command(app, COMMAND_FIT);
     } else if (is_over_timeline(scene)) {
         return shift ? DRAG_MEASURE : DRAG_ZOOM;
     }

@@ -66,22 +66,36 @@ void app_want_findings(struct app *app)
     start_report(app, ERRAND_FINDINGS, run, (struct interval){0, INT64_MAX});
 }
 
+/* The spans around its middle, or else `site`, tell which row of the Site View shows it. */
+static struct pick pick_of_stretch(const struct lane_index *lane, struct interval range,
+                                   uint32_t site)
+{
+    const int64_t middle_ns = range.start_ns + interval_ns(range) / 2;
+    struct pick pick;
+
+    if (pick_at((struct whereabouts){lane, middle_ns, KIND_NONE, NO_SITE}, &pick))
+        site = pick.span.site;
+    pick.lane = lane;
+    pick.span = (struct span){range.start_ns, range.end_ns, .site = site};
+    return pick;
+}
+
 void app_show_finding(struct app *app, unsigned number)
 {
     struct scene *scene = &app->scene;
-    const struct instance *worst = &report_finding(app->findings, number - 1)->worst;
-    const struct lane_index *lane = index_lane(scene->document->index, worst->lane);
-    const struct interval range = {worst->start_ns, worst->end_ns};
+    const struct finding *finding = report_finding(app->findings, number - 1);
+    const struct lane_index *lane = index_lane(scene->document->index, finding->worst.lane);
+    const struct interval range = {finding->worst.start_ns, finding->worst.end_ns};
     struct pick pick;
-    bool is_span = pick_at((struct whereabouts){lane, range.start_ns, KIND_NONE, NO_SITE}, &pick) &&
-                   pick.span.start == range.start_ns && kind_has(pick.span.kind, TRAIT_MUTEX);
 
-    /* Selecting a wait brings the arrow to its holder. */
-    app_select(app, is_span ? &pick : NULL);
+    if (pick_at((struct whereabouts){lane, range.start_ns, KIND_NONE, NO_SITE}, &pick) &&
+        kind_has(pick.span.kind, TRAIT_MUTEX) && pick.span.start == range.start_ns) {
+        app_select(app, &pick); /* which brings the arrow from a wait to its holder */
+    } else {
+        app_select(app, NULL);
+        pick = scene->worst = pick_of_stretch(lane, range, finding->site->index);
+    }
     app->finding = number;
-    scene->worst.lane = is_span ? NULL : lane;
-    scene->worst.range = range;
-    pick.lane = lane;
     app_reveal_lane(app, &pick);
     /* What makes an instance bad mostly shows on the other lanes, just around it. */
     axis_fit(&scene->axis, (struct interval){range.start_ns - interval_ns(range) / 4,

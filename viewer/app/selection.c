@@ -42,13 +42,10 @@ void app_select(struct app *app, const struct pick *pick)
 void app_reveal_lane(struct app *app, const struct pick *pick)
 {
     struct scene *scene = &app->scene;
-    const int64_t groups[] = {run_group(pick->lane->run),
-                              process_group(scene->document->index, pick->lane->lane->process)};
 
-    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
-        if (g_hash_table_contains(app->toggled, &groups[i]))
-            app_toggle_group(app, groups[i]);
     app_arrange(app);
+    for (const struct row *fold; (fold = rows_find_fold(scene->rows, pick)); app_arrange(app))
+        app_toggle_group(app, fold->group);
 
     const struct row *row = scene_row_of(scene, pick);
     const int height = scene->layout.lanes.height;

@@ -26,29 +26,39 @@ static void wait_for_news(void)
     g_mutex_unlock(&lock);
 }
 
-/* As tall as the lanes would be in a window, and as the panel needs. */
-static void fit_height(struct app *app)
+/* As tall as the lanes would be in a window, and as the panel and the charts need. */
+static int fitting_height(const struct app *app, const struct fonts *fonts)
 {
     const struct scene *scene = &app->scene;
+    const struct layout *layout = &scene->layout;
     struct row_plan plan = app->planned;
 
     plan.squeeze = false;
-    plan.available_px = layout_px(&scene->layout, ROOMY_LANES_PX);
+    plan.available_px = layout_px(layout, ROOMY_LANES_PX);
     g_autoptr(GArray) rows = rows_new(&plan);
-    int height =
-        app->height - scene->layout.lanes.height + rows_height(rows) + layout_px(&scene->layout, 8);
-    int least =
-        scene->panel != PANEL_NONE ? app->height : layout_px(&scene->layout, LEAST_HEIGHT_PX);
+    int height = app->height - layout->lanes.height + rows_height(rows) + layout_px(layout, 8);
 
-    app->height = CLAMP(height, least, layout_px(&scene->layout, MOST_GROWN_HEIGHT_PX));
+    if (scene->panel != PANEL_NONE) {
+        const int panel_bottom = layout->panel.y + panel_height_px(scene, fonts);
+
+        height = MAX(height, panel_bottom);
+    }
+    return CLAMP(height, layout_px(layout, LEAST_HEIGHT_FOR_CHARTS_PX),
+                 layout_px(layout, MOST_GROWN_HEIGHT_PX));
 }
 
-static void settle(struct app *app, bool size_given)
+/* Whether all that decides the height is known. */
+static bool can_be_fitted(const struct app *app)
+{
+    return app->scene.census && app->start.finding == 0;
+}
+
+static void settle(struct app *app, const struct fonts *fonts, bool size_given)
 {
     for (bool fitted = size_given;; wait_for_news()) {
         app_update(app, 0);
-        if (app->scene.census && !fitted) {
-            fit_height(app);
+        if (!fitted && can_be_fitted(app)) {
+            app->height = fitting_height(app, fonts);
             fitted = true;
             app_update(app, 0);
         }
@@ -70,15 +80,18 @@ static bool paint_and_save(struct app *app, const struct fonts *fonts, const cha
 bool snapshot_write(const struct launch *launch, const char *path, GError **error)
 {
     const double scale = launch->scale > 0 ? launch->scale : 1;
-    const double growth = launch->size_given ? 1 : scale;
     struct app *app = app_new(launch->preferences, launch->start, false, wake);
     struct fonts fonts;
 
-    app_resize(app, (int)(app->width * growth), (int)(app->height * growth), scale);
+    if (launch->size_given)
+        app_resize(app, app->width, app->height, scale);
+    else
+        app_resize(app, (int)(app->width * scale), (int)(preferences_default().height_px * scale),
+                   scale);
     app_open(app, launch->paths);
     bool written = fonts_open(&fonts, scale, error);
     if (written) {
-        settle(app, launch->size_given);
+        settle(app, &fonts, launch->size_given);
         written = !app->failure && paint_and_save(app, &fonts, path, error);
     }
     if (app->failure)

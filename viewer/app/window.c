@@ -5,8 +5,7 @@
 #include "app/front.h"
 
 enum {
-    PATIENCE_US =
-        3000, /* a frame waits so long for exact images, which spares small traces a flicker */
+    PATIENCE_US = 3000, /* for exact images, which spares small traces a flicker */
     NEWS_INTERVAL_MS = 30,
     PROGRESS_INTERVAL_MS = 100,
     PLAIN_DPI = 96,

@@ -4,6 +4,7 @@
 
 #include "paint/parts.h"
 #include "trace/text.h"
+#include "view/endings.h"
 
 /* The columns of a row that an image covers. */
 struct coverage {
@@ -208,7 +209,7 @@ void paint_lane(const struct painter *painter, const struct canvas *canvas, cons
     const struct rect rect = scene_row_rect(painter->scene, row);
     const struct grid grid = scene_grid(painter->scene);
     const struct row_images images = scene_images(painter->scene, row);
-    g_autofree char *ending = document_ending_text(painter->scene->document, row->content.lane);
+    g_autofree char *ending = ending_text(painter->scene->document, row->content.lane);
     const struct rect tag = ending_rect(painter, row, ending);
 
     paint_images(canvas, rect, grid, images);

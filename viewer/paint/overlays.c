@@ -67,27 +67,16 @@ static void paint_link(const struct painter *painter, const struct canvas *canva
                 link->role == LINK_CREATOR ? COLOR_ACCENT : COLOR_ARROW);
 }
 
-static void paint_selection(const struct painter *painter, const struct canvas *canvas)
+static void paint_pick(const struct painter *painter, const struct canvas *canvas,
+                       const struct pick *pick, const GArray *links)
 {
-    const struct scene *scene = painter->scene;
-    const struct row *row = scene->selection.lane ? scene_row_of(scene, &scene->selection) : NULL;
+    const struct row *row = pick->lane ? scene_row_of(painter->scene, pick) : NULL;
 
     if (!row)
         return;
-    paint_frame(painter, canvas, scene_span_rect(scene, row, &scene->selection.span));
-    for (guint i = 0; scene->links && i < scene->links->len; i++)
-        paint_link(painter, canvas, row, &g_array_index(scene->links, struct link, i));
-}
-
-static void paint_worst_instance(const struct painter *painter, const struct canvas *canvas)
-{
-    const struct scene *scene = painter->scene;
-    const struct row *row =
-        scene->worst.lane ? rows_find_lane(scene->rows, scene->worst.lane, NULL, 0) : NULL;
-    const struct span span = {scene->worst.range.start_ns, scene->worst.range.end_ns};
-
-    if (row)
-        paint_frame(painter, canvas, scene_span_rect(scene, row, &span));
+    paint_frame(painter, canvas, scene_span_rect(painter->scene, row, &pick->span));
+    for (guint i = 0; links && i < links->len; i++)
+        paint_link(painter, canvas, row, &g_array_index(links, struct link, i));
 }
 
 static void paint_range(const struct painter *painter, struct interval range)
@@ -121,8 +110,8 @@ void paint_overlays(const struct painter *painter)
 {
     const struct canvas canvas = canvas_within(painter->canvas, painter->layout->lanes);
 
-    paint_worst_instance(painter, &canvas);
-    paint_selection(painter, &canvas);
+    paint_pick(painter, &canvas, &painter->scene->worst, NULL);
+    paint_pick(painter, &canvas, &painter->scene->selection, painter->scene->links);
     paint_range(painter, painter->scene->measured);
     paint_range(painter, painter->scene->dragged);
 }

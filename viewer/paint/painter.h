@@ -29,4 +29,7 @@ struct painted {
 void paint_scene(const struct scene *scene, const struct fonts *fonts, const struct canvas *canvas,
                  struct painted *painted);
 
+/* What the panel's sheet takes without scrolling. */
+int panel_height_px(const struct scene *scene, const struct fonts *fonts);
+
 bool canvas_save_png(const struct canvas *canvas, const char *path, GError **error);

@@ -1,7 +1,14 @@
 /* Lays out and paints sheets: in the side panel, and as the tooltip. */
 #include "paint/parts.h"
 
-enum { LINE_PX = 18, KEY_PX = 92, SHARE_KEY_PX = 132, MOST_LINES = 12, MOST_TOOLTIP_PX = 420 };
+enum {
+    LINE_PX = 18,
+    KEY_PX = 92,
+    SHARE_KEY_PX = 132,
+    MOST_LINES = 12,
+    MOST_TOOLTIP_PX = 420,
+    PANEL_PADDING_PX = 14
+};
 
 struct flow {
     const struct painter *painter;
@@ -152,29 +159,42 @@ static void paint_sheet(struct flow *flow, const GArray *sheet)
     }
 }
 
+/* Returns the sheet's height, with its padding. */
+static int paint_panel_sheet(const struct painter *painter, struct canvas canvas)
+{
+    const struct rect rect = painter->layout->panel;
+    const int padding = px(painter, PANEL_PADDING_PX);
+    const int top = rect.y + padding - painter->scene->panel_scroll_px;
+    struct flow flow = {
+        painter, canvas, rect.x + padding, rect.width - 2 * padding, px(painter, KEY_PX), top};
+
+    paint_sheet(&flow, painter->scene->sheet);
+    return flow.y - top + 2 * padding;
+}
+
+int panel_height_px(const struct scene *scene, const struct fonts *fonts)
+{
+    uint32_t pixel = 0;
+
+    return paint_panel_sheet(&(struct painter){scene, &scene->layout, fonts},
+                             (struct canvas){&pixel});
+}
+
 void paint_panel(const struct painter *painter)
 {
     const struct scene *scene = painter->scene;
     const struct rect rect = painter->layout->panel;
-    const int padding = px(painter, 14);
-    const int top = rect.y + padding - scene->panel_scroll_px;
-    struct flow flow = {painter,
-                        canvas_within(painter->canvas, rect),
-                        rect.x + padding,
-                        rect.width - 2 * padding,
-                        px(painter, KEY_PX),
-                        top};
+    const struct canvas canvas = canvas_within(painter->canvas, rect);
 
     if (rect.height == 0 || !scene->sheet)
         return;
-    canvas_fill(painter->canvas, rect, COLOR_CHROME);
-    canvas_outline(painter->canvas, rect, px(painter, 1), COLOR_RULE);
-    paint_sheet(&flow, scene->sheet);
+    canvas_fill(&canvas, rect, COLOR_CHROME);
+    canvas_outline(&canvas, rect, px(painter, 1), COLOR_RULE);
 
-    const int height = painter->painted->panel_height_px = flow.y - top + 2 * padding;
+    const int height = painter->painted->panel_height_px = paint_panel_sheet(painter, canvas);
     if (height > rect.height)
         canvas_rounded(
-            &flow.canvas,
+            &canvas,
             (struct rect){rect_right(rect) - px(painter, 7),
                           rect.y + (int)((double)scene->panel_scroll_px * rect.height / height),
                           px(painter, 4), (int)((double)rect.height * rect.height / height)},

@@ -1,15 +1,27 @@
 #include "view/document.h"
 
 #include "trace/text.h"
-#include "trace/totals.h"
+
+/* A child has the rank of its parent, which started earlier. */
+static bool is_first_of_its_rank(const struct process *process)
+{
+    size_t first = 0;
+
+    while (run_process(process->run, first)->rank != process->rank)
+        first++;
+    return run_process(process->run, first) == process;
+}
 
 char *process_label(const struct process *process)
 {
     g_autofree char *program = text_printable(process->program);
 
-    if (process->rank >= 0)
+    if (process->rank < 0)
+        return process->classic ? g_strdup(program)
+                                : g_strdup_printf("%s %d", program, process->pid);
+    if (is_first_of_its_rank(process))
         return g_strdup_printf("rank %d", process->rank);
-    return process->classic ? g_strdup(program) : g_strdup_printf("%s %d", program, process->pid);
+    return g_strdup_printf("rank %d: %s %d", process->rank, program, process->pid);
 }
 
 char *lane_label(const struct lane *lane)
@@ -22,7 +34,8 @@ char *lane_label(const struct lane *lane)
     return g_strdup_printf("%s, %s", process, name);
 }
 
-void document_add_notice(struct document *document, bool grave, char *text)
+/* Takes over the text. */
+static void add_notice(struct document *document, bool grave, char *text)
 {
     g_array_append_vals(document->notices, &(struct notice){text, grave}, 1);
 }
@@ -32,52 +45,64 @@ void document_take_warnings(struct document *document)
     g_auto(GStrv) warnings = trace_take_warnings(document->trace);
 
     for (char **warning = warnings; warning && *warning; warning++)
-        document_add_notice(document, true, text_printable(*warning));
+        add_notice(document, true, text_printable(*warning));
 }
 
-static char *describe_abrupt_end(const struct process *process, const char *who)
+/* The processes that one notice is about. */
+struct affected {
+    const struct process *first;
+    unsigned count;
+};
+
+static void count_if(struct affected *affected, bool applies, const struct process *process)
 {
-    if (!process->abrupt || process->running)
-        return NULL;
-    return g_strdup_printf("%s ended abruptly: each lane says where its thread was", who);
+    if (applies && affected->count++ == 0)
+        affected->first = process;
 }
 
-static char *describe_running(const struct process *process, const char *who)
+static void note_processes(struct document *document, bool grave, struct affected affected,
+                           const char *before, const char *after)
 {
-    return process->running ? g_strdup_printf("%s is still running: this is its trace so far", who)
-                            : NULL;
+    if (affected.count == 0)
+        return;
+    g_autofree char *who = process_label(affected.first);
+    GString *text = g_string_new(NULL);
+
+    g_string_printf(text, "%s%s %s.", before, who, after);
+    if (affected.count > 1)
+        g_string_append_printf(text, " Likewise %u other process%s.", affected.count - 1,
+                               affected.count == 2 ? "" : "es");
+    add_notice(document, grave, g_string_free(text, FALSE));
 }
 
-static char *describe_truncation(const struct process *process, const char *who)
+static void note_incomplete_processes(struct document *document)
 {
-    g_autofree char *text = process_truncation_text(process);
+    struct affected abrupt = {0};
+    struct affected truncated = {0};
+    struct affected running = {0};
 
-    return text ? g_strdup_printf("The trace of %s is %s", who, text) : NULL;
-}
+    for (guint r = 0; r < document->trace->runs->len; r++) {
+        const struct run *run = trace_run(document->trace, r);
 
-/* One notice for all the processes that it applies to. */
-static void note_processes(struct document *document, bool grave,
-                           char *(*describe)(const struct process *process, const char *who))
-{
-    g_autofree char *first = NULL;
-    unsigned others = 0;
+        for (guint p = 0; p < run->processes->len; p++) {
+            const struct process *process = run_process(run, p);
 
-    for (size_t i = 0; i < document->index->lane_count; i++) {
-        const struct lane *lane = document->index->lanes[i].lane;
-        g_autofree char *who = lane->number == 0 ? process_label(lane->process) : NULL;
-        g_autofree char *text = who ? describe(lane->process, who) : NULL;
-
-        if (text && first)
-            others++;
-        else if (text)
-            first = g_steal_pointer(&text);
+            count_if(&abrupt, process->abrupt && !process->running, process);
+            count_if(&truncated, process->truncation, process);
+            count_if(&running, process->running, process);
+        }
     }
-    if (first && others > 0)
-        document_add_notice(document, grave,
-                            g_strdup_printf("%s. Likewise %u other process%s.", first, others,
-                                            others == 1 ? "" : "es"));
-    else if (first)
-        document_add_notice(document, grave, g_strconcat(first, ".", NULL));
+    document->has_endings = abrupt.count > 0 || running.count > 0;
+    document->is_truncated = truncated.count > 0;
+    note_processes(document, true, abrupt, "",
+                   "ended abruptly: each lane says where its thread was");
+    if (truncated.first) {
+        g_autofree char *how = process_truncation_text(truncated.first);
+        g_autofree char *after = g_strconcat("is ", how, NULL);
+
+        note_processes(document, false, truncated, "The trace of ", after);
+    }
+    note_processes(document, false, running, "", "is still running: this is its trace so far");
 }
 
 static int compare_changes(const void *a, const void *b)
@@ -128,14 +153,8 @@ struct document *document_new(struct trace *trace)
 
         document->threads[r] = peak_threads(run);
         document->has_processes |= run->processes->len > 1;
-        for (guint p = 0; p < run->processes->len; p++) {
-            document->has_endings |= run_process(run, p)->abrupt || run_process(run, p)->running;
-            document->is_truncated |= run_process(run, p)->truncation != 0;
-        }
     }
-    note_processes(document, true, describe_abrupt_end);
-    note_processes(document, false, describe_truncation);
-    note_processes(document, false, describe_running);
+    note_incomplete_processes(document);
     document_take_warnings(document);
     return document;
 }
@@ -163,51 +182,6 @@ void document_free(struct document *document)
     index_free(document->index);
     trace_free(document->trace);
     g_free(document);
-}
-
-static void free_ending(void *spans)
-{
-    if (spans)
-        g_array_unref(spans);
-}
-
-GPtrArray *document_find_endings(const struct document *document, const gint *cancel)
-{
-    GPtrArray *endings = g_ptr_array_new_with_free_func(free_ending);
-
-    g_ptr_array_set_size(endings, (gint)document->index->lane_count);
-    for (guint i = 0; i < endings->len && !g_atomic_int_get(cancel); i++) {
-        const struct lane *lane = document->index->lanes[i].lane;
-
-        if (!(lane->process->abrupt || lane->process->running) ||
-            lane->end_ns < lane->process->end_ns)
-            continue;
-        struct lane_totals *totals = lane_totals_new(lane);
-        endings->pdata[i] = g_array_ref(totals->open_at_end);
-        lane_totals_free(totals);
-    }
-    return endings;
-}
-
-char *document_ending_text(const struct document *document, const struct lane_index *lane)
-{
-    const GArray *spans = document->endings ? g_ptr_array_index(document->endings, lane->id) : NULL;
-
-    if (!spans)
-        return NULL;
-    if (spans->len == 0)
-        return g_strdup(lane->lane->role == ROLE_WORKER ? "idle" : "outside any region");
-    const struct span *span = &g_array_index(spans, struct span, spans->len - 1);
-    const char *where = document_site_label(document, span->site);
-    const char *kind = span->kind == KIND_TASKGROUP_WAIT ? "taskgroup" : kind_name(span->kind);
-
-    if (span->kind == KIND_USER)
-        return g_strdup_printf("in %s", where);
-    if (!kind_has(span->kind, TRAIT_MUTEX))
-        return g_strdup_printf("in %s at %s", kind, where);
-    return g_strdup_printf("%s %s at %s",
-                           span->mutex.acquired == NOT_ACQUIRED ? "waiting for" : "holding", kind,
-                           where);
 }
 
 const char *document_site_label(const struct document *document, uint32_t site)

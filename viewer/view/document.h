@@ -16,7 +16,7 @@ struct document {
     unsigned *threads;  /* per run: the most that were alive at once */
     char **site_labels; /* filled in on first use */
     /* Per lane, the spans it was left in (struct span); NULL where its process ended properly. */
-    GPtrArray *endings; /* NULL until someone sets it from `document_find_endings` */
+    GPtrArray *endings; /* NULL until `endings_find` has been run */
     bool is_truncated;
     bool has_endings;
     bool has_processes; /* a run has several */
@@ -28,21 +28,14 @@ struct document *document_open(char **paths, GError **error);
 struct document *document_new(struct trace *trace);
 void document_free(struct document *document);
 
-/* Slow; safe on any thread. */
-GPtrArray *document_find_endings(const struct document *document, const gint *cancel);
-
-void document_add_notice(struct document *document, bool grave, char *text);
 /* Adds what reading has found wrong since the last call. */
 void document_take_warnings(struct document *document);
 
 const char *document_site_label(const struct document *document, uint32_t site);
-/* Of the runs whose flag is set; of all if none is. */
+/* Of the runs whose flag is set; of all if none is, or if `shown` is NULL. */
 struct interval document_extent(const struct document *document, const bool *shown);
 
-/* "rank 3" or "make 4711". */
+/* "make 4711", "rank 3", or for its child "rank 3: gzip 4712". */
 char *process_label(const struct process *process);
 /* With its process, where there are several. */
 char *lane_label(const struct lane *lane);
-/* What a lane was last doing, such as "waiting for lock at bank.c:12"; NULL if it ended properly.
- */
-char *document_ending_text(const struct document *document, const struct lane_index *lane);

@@ -31,14 +31,14 @@ struct sortable {
     double work_ns;
 };
 
-int64_t run_group(unsigned run)
+static int64_t group_key(enum row_type type, unsigned run, uint32_t number)
 {
-    return (int64_t)ROW_RUN << 60 | run;
+    return (int64_t)type << 60 | (int64_t)run << 32 | number;
 }
 
-int64_t process_group(const struct index *index, const struct process *process)
+int64_t run_group(unsigned run)
 {
-    return (int64_t)ROW_PROCESS << 60 | index_lane(index, process_lane(process, 0))->id;
+    return group_key(ROW_RUN, run, 0);
 }
 
 static int compare_lanes(const void *a, const void *b, void *data)
@@ -124,7 +124,7 @@ static void add_processes(struct builder *builder, const struct run *run)
             continue;
         const struct lane_index *first = index_lane(index, process_lane(process, 0));
         struct row heading = {ROW_PROCESS, .content = {first, NO_SITE},
-                              .group = process_group(index, process), .members = count};
+                              .group = group_key(ROW_PROCESS, first->run, p), .members = count};
 
         if ((run->processes->len > 1 || process->rank >= 0) && !add_heading(builder, heading))
             continue;
@@ -159,7 +159,7 @@ static void add_site(struct builder *builder, const struct site_census *site, un
     struct row heading = {
         ROW_SITE,
         .content = {&lanes[ids[from]], site->site},
-        .group = (int64_t)ROW_SITE << 60 | (int64_t)run << 32 | site->site,
+        .group = group_key(ROW_SITE, run, site->site),
         .members = to - from,
         .folded = builder->rows->len > UNFOLDED_ROWS,
     };
@@ -300,4 +300,21 @@ const struct row *rows_find_lane(const GArray *rows, const struct lane_index *la
         }
     }
     return best;
+}
+
+static bool heading_covers(const struct row *heading, const struct pick *pick)
+{
+    if (heading->content.lane->run != pick->lane->run)
+        return false;
+    if (heading->type == ROW_PROCESS)
+        return heading->content.lane->lane->process == pick->lane->lane->process;
+    return heading->type == ROW_RUN || pick_involves(pick, heading->content.site);
+}
+
+const struct row *rows_find_fold(const GArray *rows, const struct pick *pick)
+{
+    for (guint i = 0; i < rows->len; i++)
+        if (rows_at(rows, i)->folded && heading_covers(rows_at(rows, i), pick))
+            return rows_at(rows, i);
+    return NULL;
 }

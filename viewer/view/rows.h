@@ -1,6 +1,7 @@
 /* The list of lanes and headings, sorted, folded and sized. Needs no window. */
 #pragma once
 
+#include "index/pick.h"
 #include "picture/image.h"
 #include "view/preferences.h"
 
@@ -43,6 +44,7 @@ size_t rows_find(const GArray *rows, int y);
 /* The row that shows a lane, preferably under the earliest of these sites; NULL if folded away. */
 const struct row *rows_find_lane(const GArray *rows, const struct lane_index *lane,
                                  const uint32_t *sites, size_t site_count);
+/* A folded heading that hides the span; NULL if none does. */
+const struct row *rows_find_fold(const GArray *rows, const struct pick *pick);
 
 int64_t run_group(unsigned run);
-int64_t process_group(const struct index *index, const struct process *process);

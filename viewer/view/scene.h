@@ -27,11 +27,8 @@ struct scene {
     enum focus focus;
     GBytes *focused;
     struct pick selection;
-    GArray *links; /* struct link; NULL until found */
-    struct {
-        const struct lane_index *lane; /* NULL for none */
-        struct interval range;
-    } worst;                  /* the chosen finding's instance */
+    GArray *links;            /* struct link; NULL until found */
+    struct pick worst;        /* the chosen finding's instance, which need not be a span */
     struct interval measured; /* empty for none, like the next */
     struct interval dragged;
 
@@ -60,7 +57,7 @@ struct grid scene_whole_grid(const struct scene *scene);
 int scene_x(const struct scene *scene, struct grid grid, int64_t time_ns);
 int64_t scene_time(const struct scene *scene, struct grid grid, int x);
 struct rect scene_row_rect(const struct scene *scene, const struct row *row);
-/* NULL if there is none. */
+/* These two give NULL if there is none. */
 const struct row *scene_row_at(const struct scene *scene, int y);
 const struct row *scene_row_of(const struct scene *scene, const struct pick *pick);
 /* Of a row that is in sight; else empty. */

@@ -1,4 +1,5 @@
 #include "view/details.h"
+#include "view/endings.h"
 
 enum { MOST_RUNS = 32, MOST_ENDINGS = 256, MOST_NOTICES_LISTED = 256 };
 
@@ -51,7 +52,7 @@ static void add_endings(GArray *sheet, const struct document *document)
     unsigned listed = 0;
 
     for (size_t i = 0; i < document->index->lane_count; i++) {
-        g_autofree char *text = document_ending_text(document, &document->index->lanes[i]);
+        g_autofree char *text = ending_text(document, &document->index->lanes[i]);
 
         if (text && listed++ == 0)
             sheet_add(sheet, ENTRY_SECTION, NULL, "Where each thread was at the end");

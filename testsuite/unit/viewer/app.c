@@ -1,4 +1,4 @@
-/* Any input on any trace, painted into memory: the sanitizers are half of this test. */
+/* The whole viewer, without its window. */
 #include "app/app.h"
 
 #include <fontconfig/fontconfig.h>
@@ -86,6 +86,7 @@ static void show_frame(struct app *app, const struct fonts *fonts, uint32_t *pix
     g_assert_cmphex(pixels[size], ==, GUARD);
 }
 
+/* Painted into memory: the sanitizers are half of this test. */
 static void test_any_input_on_any_trace(void)
 {
     g_autofree uint32_t *pixels = g_new(uint32_t, MOST_WIDTH * MOST_HEIGHT + 1);
@@ -123,10 +124,50 @@ static void test_any_input_on_any_trace(void)
     FcFini();
 }
 
+/* The Site View has the balanced region first, since that takes longer. */
+static void test_a_finding_is_framed_under_its_own_site(void)
+{
+    struct construction *c = construct_new(NULL);
+    const uint32_t sites[] = {construct_site(c, "/a.c", 1, "f"), construct_site(c, "/a.c", 2, "f")};
+    const int64_t forks_ns[] = {0, MS(500), MS(700)};
+    char *directory = scratch_new();
+
+    construct_thread(c, 0, ROLE_INITIAL, 0, NULL);
+    for (int region = 0; region < 2; region++) {
+        BEGIN(c, 0, forks_ns[region], KIND_FORK, sites[region], region + 1);
+        for (unsigned thread = 0; thread < 2; thread++) {
+            const int64_t idle_ns = region == 1 && thread == 0 ? MS(150) : 0;
+
+            RECORD(c, thread, forks_ns[region], EDGE_BEGIN, KIND_PARALLEL, sites[region],
+                   region + 1, thread, 2);
+            BEGIN(c, thread, forks_ns[region + 1] - idle_ns, KIND_BARRIER, sites[region],
+                  BARRIER_CLOSING);
+            END(c, thread, forks_ns[region + 1], KIND_PARALLEL);
+        }
+        END(c, 0, forks_ns[region + 1], KIND_FORK);
+    }
+    scratch_save(directory, 0, c, MS(700));
+    struct app *app = app_new(preferences_default(), (struct start){{0, INT64_MAX}, 1}, true, wake);
+    const struct scene *scene = &app->scene;
+
+    app_command(app, COMMAND_VIEW_SITES);
+    app_open(app, (char *[]){directory, NULL});
+    for (; !app->finding; g_thread_yield()) {
+        app_update(app, 0);
+        g_assert_no_error(app->failure);
+    }
+    const uint32_t site = scene_row_of(scene, &scene->worst)->content.site;
+
+    g_assert_cmpstr(document_site_label(scene->document, site), ==, "a.c:2");
+    app_free(app);
+    scratch_free(directory);
+}
+
 int main(int argc, char **argv)
 {
     /* A random click may save the start-up settings. */
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
     g_test_add_func("/app/any-input", test_any_input_on_any_trace);
+    g_test_add_func("/app/finding-row", test_a_finding_is_framed_under_its_own_site);
     return g_test_run();
 }

@@ -79,8 +79,8 @@ static void test_ranks_and_runs_fold(void)
     struct indexed *indexed = indexed_new(scratch_open(directory));
     g_autoptr(GHashTable) toggled = g_hash_table_new(g_int64_hash, g_int64_equal);
     const struct row_plan plan = plan_for(indexed, toggled);
-    int64_t groups[] = {process_group(indexed->index, indexed->index->lanes->lane->process),
-                        run_group(1)};
+    g_autoptr(GArray) unfolded = rows_new(&plan);
+    int64_t groups[] = {rows_at(unfolded, 1)->group, run_group(1)};
 
     assert_rows(indexed, &plan, "[old][0]t,[1]t,[new]t,");
     g_hash_table_add(toggled, &groups[0]);
@@ -88,6 +88,33 @@ static void test_ranks_and_runs_fold(void)
     assert_rows(indexed, &plan, "[old][0][1]t,[new]");
     g_assert_cmpint(document_extent(indexed->document, (bool[]){true, true}).end_ns, ==, MS(12));
     g_assert_cmpint(document_extent(indexed->document, (bool[]){true, false}).end_ns, ==, MS(11));
+    indexed_free(indexed);
+    scratch_free(directory);
+}
+
+static void test_a_child_is_told_from_its_rank(void)
+{
+    static const char *const expected[] = {"rank 0, t", "rank 0: helper 2, t", "rank 1, t"};
+    const struct process_chunk processes[] = {
+        {.pid = 1, .rank_plus_one = 1, .ranks = 2, .epoch_ns = 10},
+        {.pid = 2, .rank_plus_one = 1, .ranks = 2, .epoch_ns = MS(1), .program = "helper"},
+        {.pid = 3, .rank_plus_one = 2, .ranks = 2, .epoch_ns = 10},
+    };
+    char *directory = scratch_new();
+
+    for (unsigned i = 0; i < G_N_ELEMENTS(processes); i++) {
+        struct construction *c = construct_new(&processes[i]);
+
+        construct_thread(c, 0, ROLE_INITIAL, 0, "t");
+        scratch_save(directory, i, c, MS(10));
+    }
+    struct indexed *indexed = indexed_new(scratch_open(directory));
+
+    for (unsigned i = 0; i < G_N_ELEMENTS(expected); i++) {
+        g_autofree char *label = lane_label(indexed->index->lanes[i].lane);
+
+        g_assert_cmpstr(label, ==, expected[i]);
+    }
     indexed_free(indexed);
     scratch_free(directory);
 }
@@ -124,6 +151,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/rows/sorting-and-sites", test_sorting_and_the_site_view);
     g_test_add_func("/rows/folding", test_ranks_and_runs_fold);
+    g_test_add_func("/rows/child-of-a-rank", test_a_child_is_told_from_its_rank);
     g_test_add_func("/rows/heights", test_lanes_fit_until_they_must_scroll);
     return g_test_run();
 }
