@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/report/words.h"
 #include "cli/cli.h"
 #include "cli/report/print.h"
 #include "trace/text.h"
@@ -83,12 +84,14 @@ static bool is_in_file(const struct site *site, const char *file)
 }
 
 /* A site is named as the report prints it, or with more of its path. */
-static bool is_named(const struct site *site, const char *name)
+static bool is_named(const struct site_profile *profile, const char *name)
 {
+    const struct site *site = profile->site;
+    g_autofree char *title = site_title(profile);
     g_autofree char *label = site_label(site);
     g_autofree char *line = g_strdup_printf(":%u", site->line);
 
-    if (strcmp(label, name) == 0)
+    if (strcmp(label, name) == 0 || strcmp(title, name) == 0)
         return true;
     if (!g_str_has_suffix(name, line))
         return false;
@@ -121,7 +124,7 @@ static int print_sites_named(const struct report *report, const char *name)
     struct screen screen = screen_for(stdout);
 
     for (size_t i = 0; i < report->sites->len; i++)
-        if (is_named(report_site(report, i)->site, name))
+        if (is_named(report_site(report, i), name))
             g_ptr_array_add(sites, report->sites->pdata[i]);
     if (sites->len == 0)
         return refuse_site(report, name);

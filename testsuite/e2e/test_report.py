@@ -90,6 +90,12 @@ def test_site(program, uneven, file):
     assert sum(bucket["count"] for bucket in site["durations_s"]) == 2
 
 
+def test_site_as_the_report_prints_it(uneven):
+    findings = omptlog_json("report", uneven)["findings"]
+    (title,) = [finding["where"] for finding in findings if finding["cause"] == "imbalance"]
+    assert omptlog("report", "--site", title, uneven).stdout.startswith(f"{title} in ")
+
+
 def test_unknown_site(program, uneven):
     line = program.line("/* uneven */")
     for wrong in ("losses.c:1", "losses.c"):
@@ -116,6 +122,11 @@ def test_truncated_run(program, keep):
     report = omptlog_json("report", path)
     assert 0 < report["window_s"] < report["wall_s"]
     assert sum(filter(None, report["time_s"].values())) == pytest.approx(2 * report["window_s"])
+
+    gap = ["--from", report["to_s"] + 1e-6] if keep == "first" else ["--to", report["from_s"] / 2]
+    text = prose(omptlog("report", *gap, path).stdout)
+    assert re.match(r"The trace was truncated at .* Nothing was recorded in that time", text)
+    assert omptlog_json("report", *gap, path)["from_s"] is None
 
 
 def test_without_debug_information():

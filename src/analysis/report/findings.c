@@ -15,7 +15,7 @@ static const double TASK_CREATION_NS = 100;
 
 /* Work is too fine below ten times its cost. Beyond a millisecond, a delay has another cause. */
 static const double FINE_WORK_PER_COST = 10;
-static const double FINE_WORK_NS = 1e6;
+static const double FINE_NS = 1e6;
 
 void finding_clear(void *data)
 {
@@ -106,13 +106,14 @@ static void find_preemption(struct report *report, const struct ledger *sum)
 
 static bool is_fine(const struct grain *grain)
 {
-    return grain->work_ns < FINE_WORK_NS && grain->work_ns < FINE_WORK_PER_COST * grain->cost_ns;
+    return MAX(grain->work_ns, grain->cost_ns) < FINE_NS &&
+           grain->work_ns < FINE_WORK_PER_COST * grain->cost_ns;
 }
 
-static void find_fine(struct report *report, const struct site_ledger *site,
-                      const struct grain *grain, const struct loss *loss)
+static void add_too_fine(struct report *report, const struct site_ledger *site,
+                         const struct grain *grain, const struct loss *loss)
 {
-    struct finding *finding = is_fine(grain) ? add(report, CAUSE_TOO_FINE, site, loss) : NULL;
+    struct finding *finding = add(report, CAUSE_TOO_FINE, site, loss);
 
     if (finding) {
         finding->estimate = true;
@@ -141,10 +142,11 @@ static void find_fine_tasks(struct report *report, const struct site_ledger *sit
     if (site->tasks_created > 0)
         creation_ns = MIN(creation_ns, work_ns);
     loss_add(&loss, llround(creation_ns), site_share(report, site));
-    find_fine(report, site,
-              &(struct grain){KIND_TASK, count, (work_ns - own_creations_ns) / count,
-                              (double)loss.lost_ns / count},
-              &loss);
+
+    struct grain grain = {KIND_TASK, count, (work_ns - own_creations_ns) / count,
+                          (double)loss.lost_ns / count};
+    if (is_fine(&grain))
+        add_too_fine(report, site, &grain, &loss);
 }
 
 static void find_fine_chunks(struct report *report, const struct site_ledger *site)
@@ -157,7 +159,10 @@ static void find_fine_chunks(struct report *report, const struct site_ledger *si
     if (site->quickest_dispatch_ns > 0)
         cost_ns = MIN(cost_ns, (double)site->quickest_dispatch_ns);
     loss_add(&loss, llround(count * cost_ns), site_share(report, site));
-    find_fine(report, site, &(struct grain){KIND_CHUNK, count, each_ns - cost_ns, cost_ns}, &loss);
+
+    struct grain grain = {KIND_CHUNK, count, each_ns - cost_ns, cost_ns};
+    if (is_fine(&grain))
+        add_too_fine(report, site, &grain, &loss);
 }
 
 /* Moves a loss into another that is larger, and has the same cure. */
@@ -187,7 +192,7 @@ static void find_fine_phases(struct report *report, struct ledger *sum, struct s
     absorb(&loss, &site->losses[CAUSE_IMBALANCE]);
     absorb(&loss, &ledger_stretch(sum, index, index)->loss);
     grain.cost_ns = (double)loss.lost_ns / site->grains;
-    find_fine(report, site, &grain, &loss);
+    add_too_fine(report, site, &grain, &loss);
 }
 
 static void find_lock(struct report *report, const struct site_ledger *site)

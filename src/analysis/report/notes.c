@@ -183,24 +183,14 @@ static void note_overheads(struct report *report)
                      "run; --all shows where.");
 }
 
-static bool module_has_lines(const struct report *report, const char *module)
-{
-    for (size_t i = 0; i < report->sites->len; i++) {
-        const struct site *site = report_site(report, i)->site;
-
-        if (site->file && g_strcmp0(site->module, module) == 0)
-            return true;
-    }
-    return false;
-}
-
 static void note_missing_lines(struct report *report)
 {
     for (size_t i = 0; i < report->findings->len; i++) {
         const struct site *site = report_finding(report, i)->site;
 
-        if (!site->file && site->module && !module_has_lines(report, site->module)) {
-            note(report, "Compile with -g to see files and lines.");
+        if (!site->file && site->module) {
+            note(report, "Compile with -g to see files and lines. If you did, a site without a "
+                         "line is several calls that the optimiser has merged.");
             return;
         }
     }

@@ -164,11 +164,12 @@ static json_object *put_array(json_object *object, const char *key)
 void print_report_json(const struct report *report, const GPtrArray *sites)
 {
     json_object *root = json_object_new_object();
+    bool has_range = report->window_ns > 0;
 
     put(root, "wall_s", cli_json_seconds(report->wall_ns));
     put(root, "window_s", cli_json_seconds(report->window_ns));
-    put(root, "from_s", cli_json_seconds(report->range.start_ns));
-    put(root, "to_s", cli_json_seconds(report->range.end_ns));
+    put(root, "from_s", has_range ? cli_json_seconds(report->range.start_ns) : NULL);
+    put(root, "to_s", has_range ? cli_json_seconds(report->range.end_ns) : NULL);
     put(root, "threads", count(report->threads));
     put(root, "cpus", report->cpus > 0 ? count(report->cpus) : NULL);
     put(root, "time_s", classes(report, report->time_ns));

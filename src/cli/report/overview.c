@@ -42,16 +42,15 @@ static void print_coverage(const struct screen *screen, const struct report *rep
     const struct process *truncated = find_process(report->run, is_truncated);
     const struct process *cut_short = find_process(report->run, is_cut_short);
     int64_t range_ns = report->range.end_ns - report->range.start_ns;
+    g_autofree char *truncation = truncated ? process_truncation_text(truncated) : NULL;
 
-    if (!report_is_empty(report) && report->window_ns < report->wall_ns) {
-        g_autofree char *reason = truncated ? process_truncation_text(truncated) : NULL;
-
-        print_paragraph(screen, "This covers %s of the run, from %s to %s%s.%s%s%s",
+    if (report->window_ns > 0 && report->window_ns < report->wall_ns)
+        print_paragraph(screen, "This covers %s of the run, from %s to %s%s.",
                         PERCENT((double)report->window_ns / (double)report->wall_ns),
                         DURATION(report->range.start_ns), DURATION(report->range.end_ns),
-                        report->window_ns < range_ns ? ", less what was not recorded" : "",
-                        reason ? " The trace was " : "", reason ? reason : "", reason ? "." : "");
-    }
+                        report->window_ns < range_ns ? ", less what was not recorded" : "");
+    if (truncation)
+        print_paragraph(screen, "The trace was %s.", truncation);
     if (cut_short)
         print_paragraph(screen, "The program %s.",
                         cut_short->running ? "is still running" : "ended abruptly");

@@ -316,6 +316,23 @@ static void test_fine_regions(void)
     scene_clear(&s);
 }
 
+static void test_one_slow_join_is_not_too_fine(void)
+{
+    struct scene s = scene_new(2);
+    uint32_t site = scene_line(&s, 7);
+
+    fork_team(&s, 0, site);
+    arrive(&s, 0, 0.5, site, BARRIER_CLOSING);
+    arrive(&s, 1, 0.5, site, BARRIER_CLOSING);
+    join_team(&s, 30);
+    const struct report *report = scene_report(&s, 30);
+
+    ASSERT_CLASSES(report, .work = 1, .runtime = 59);
+    g_assert_cmpuint(report->findings->len, ==, 0);
+    g_assert_true(has_note(report, "Runtime time is threads waking up"));
+    scene_clear(&s);
+}
+
 static const struct report *report_chunks(struct scene *s, int count, int64_t each_ns,
                                           int64_t first_ns)
 {
@@ -380,6 +397,7 @@ void add_phase_tests(void)
     g_test_add_func("/limited/sections", test_too_few_sections);
     g_test_add_func("/limited/small-team", test_small_team);
     g_test_add_func("/too-fine/regions", test_fine_regions);
+    g_test_add_func("/too-fine/one-slow-join", test_one_slow_join_is_not_too_fine);
     g_test_add_func("/too-fine/chunks", test_fine_chunks);
     g_test_add_func("/report/efficiencies", test_efficiencies_multiply);
     g_test_add_func("/report/thresholds", test_small_losses_are_left_out);
