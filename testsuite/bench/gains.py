@@ -5,6 +5,9 @@ The prediction comes from the traced run that was preempted least. The measureme
 between the best times of the program and of its fix, untraced and interleaved. It needs a quiet
 machine: the last column is the share of that traced run which was lost to preemption.
 
+What preemption costs depends on where the kernel happens to put the threads, so that example's
+prediction is set against the time of the very run that it came from, and of the traced fix.
+
     testsuite/bench/gains.py [THREADS [ROUNDS]]      all CPUs and 7 rounds by default
 """
 
@@ -29,13 +32,24 @@ def seconds(*command, env):
     return time.perf_counter() - start
 
 
-def predict(program, cause, env):
+def predict(program, cause, *arguments, env):
+    """The share lost to preemption, the gain predicted and the wall time of one traced run."""
     with tempfile.TemporaryDirectory() as directory:
-        traced = trace(program, env=env, cwd=directory, through_run=True)
+        traced = trace(program, *arguments, env=env, cwd=directory, through_run=True)
         report = omptlog_json("report", traced.trace)
     gains = [finding["gain_s"] for finding in report["findings"] if finding["cause"] == cause]
     preempted = (report["time_s"]["preempted"] or 0) / (report["threads"] * report["window_s"])
-    return preempted, max(gains, default=0)
+    return preempted, max(gains, default=0), report["wall_s"]
+
+
+def measure(program, cause, rounds, env):
+    samples = [(seconds(program, env=env), seconds(program, "fix", env=env),
+                predict(program, cause, env=env)) for _ in range(rounds)]
+    slow, fixed, (preempted, predicted, traced) = map(min, zip(*samples))
+    if cause == "preempted":
+        slow = traced
+        fixed = min(predict(program, cause, "fix", env=env)[2] for _ in range(rounds))
+    return slow, fixed, predicted, preempted
 
 
 def main(threads=len(os.sched_getaffinity(0)), rounds=7):
@@ -45,9 +59,7 @@ def main(threads=len(os.sched_getaffinity(0)), rounds=7):
           f"{'preempted':>11}")
     for name, cause in CAUSES.items():
         program = build(ROOT / "examples" / f"{name}.c", CLANG_14)
-        samples = [(seconds(program, env=env), seconds(program, "fix", env=env),
-                    predict(program, cause, env)) for _ in range(rounds)]
-        slow, fixed, (preempted, predicted) = map(min, zip(*samples))
+        slow, fixed, predicted, preempted = measure(program, cause, rounds, env)
         measured = slow - fixed
         error = f"{predicted / measured - 1:+.0%}" if measured > 0 else "-"
         print(f"{name:14}{1e3 * slow:7.0f}{1e3 * fixed:7.0f}{1e3 * predicted:11.0f}"
