@@ -12,7 +12,9 @@ import os
 import pathlib
 import re
 import shutil
+import signal
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -21,13 +23,13 @@ HERE = pathlib.Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "e2e"))
 
 from harness import CLANG_14, CLANG_19, CLANG_TOOLCHAINS, LIBRARY, OMPTLOG  # noqa: E402
-from harness import build, execute, info  # noqa: E402
+from harness import build, environment, execute, info  # noqa: E402
 
-COUNTS = {"region": 200000, "barrier": 500000, "critical": 500000, "task": 500000, "chunk": 1000000,
-          "cg": 3000, "sort": 2000000}
+COUNTS = {"region": 100000, "barrier": 400000, "critical": 400000, "task": 400000, "chunk": 400000,
+          "cg": 4000, "sort": 1000000, "paced": 10000}
+SLICES = 40
 CONSTRUCTS = ("region", "barrier", "critical", "task")
 HAS_EZTRACE = shutil.which("eztrace") is not None
-OUTPUT = pathlib.Path("output")
 
 
 def variables(tool):
@@ -38,28 +40,66 @@ def variables(tool):
             "truncated": {**recording, "OMPTLOG_MAX_RECORDS": 1000}}.get(tool, {})
 
 
+def prepare(tool, name, toolchain, threads, count):
+    """The command, its variables and an empty directory for it."""
+    program = build(HERE / "recorder" / "workloads.c", toolchain)
+    wrapper = ("eztrace", "-t", "ompt") if tool == "eztrace" else ()
+    directory = pathlib.Path(tool)
+    shutil.rmtree(directory, ignore_errors=True)
+    directory.mkdir()
+    return ([*wrapper, program, name, str(count)],
+            {"OMP_NUM_THREADS": threads, "OMP_PROC_BIND": "true", **variables(tool)}, directory)
+
+
 def run(tool, name, toolchain, threads, count=None):
     """The figures that the program prints, with the bytes that the tool wrote and the wall time."""
-    program = build(HERE / "recorder" / "workloads.c", toolchain)
-    env = {"OMP_NUM_THREADS": threads, **variables(tool)}
-    wrapper = ("eztrace", "-t", "ompt") if tool == "eztrace" else ()
-    shutil.rmtree(OUTPUT, ignore_errors=True)
-    OUTPUT.mkdir()
+    command, env, directory = prepare(tool, name, toolchain, threads, count or COUNTS[name])
     start = time.perf_counter()
-    result = execute(*wrapper, program, name, count or COUNTS[name], env=env, cwd=OUTPUT)
+    result = execute(*command, env=env, cwd=directory, input="\n")
     wall_ms = (time.perf_counter() - start) * 1000
     return {"wall_ms": wall_ms, **figures(result.stdout),
-            "bytes": sum(path.stat().st_size for path in OUTPUT.rglob("*") if path.is_file())}
+            "bytes": sum(path.stat().st_size for path in directory.rglob("*") if path.is_file())}
 
 
 def figures(text):
     return {key: float(value) for key, value in re.findall(r"(\w+)=([\d.]+)", text)}
 
 
-def interleave(rounds, tools, key, *workload):
+def one_after_another(tools, key, *workload):
+    return [run(tool, *workload)[key] for tool in tools]
+
+
+def run_slice(process, key):
+    """Stops the process afterwards, or its idle threads would spin through the others' turns."""
+    os.killpg(process.pid, signal.SIGCONT)
+    print(file=process.stdin, flush=True)
+    line = next(line for line in process.stdout if "ns=" in line)
+    os.killpg(process.pid, signal.SIGSTOP)
+    return figures(line)[key]
+
+
+def in_slices(tools, key, name, toolchain, threads):
+    """The tools take turns of a few milliseconds, so that a machine's drift hits all alike."""
+    processes = []
+    try:
+        for tool in tools:
+            command, env, directory = prepare(tool, name, toolchain, threads,
+                                              COUNTS[name] // SLICES)
+            processes.append(subprocess.Popen(
+                command, env=environment(**env), cwd=directory, text=True, start_new_session=True,
+                stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
+        table = [[run_slice(process, key) for process in processes] for _ in range(SLICES + 1)]
+    finally:
+        for process in processes:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.communicate()
+    # The first turn warms up. A mean, since only some turns write a block.
+    return [statistics.mean(turns) for turns in zip(*table[1:])]
+
+
+def interleave(rounds, measure, tools, *workload):
     """{tool: its figure in each round}"""
-    table = [[run(tool, *workload)[key] for tool in tools] for _ in range(rounds)]
-    return dict(zip(tools, zip(*table)))
+    return dict(zip(tools, zip(*(measure(tools, *workload) for _ in range(rounds)))))
 
 
 def added(samples, tool):
@@ -81,14 +121,19 @@ def cases():
             yield toolchain, threads, f"libomp {toolchain.name[-2:]}, {threads} thread(s)"
 
 
+def workloads(threads):
+    """A team of one is handed a whole loop at once, so it has no chunks to measure."""
+    return (*CONSTRUCTS, *["chunk"] * (threads > 1), "cg", "sort")
+
+
 def overhead(rounds):
     tools = ("none", "floor", "omptlog", "truncated") + ("eztrace",) * HAS_EZTRACE
     for toolchain, threads, label in cases():
         print(f"\n{label}: ns untraced, then added, per construct, CG step or sorted key\n"
               f"{'':9}" + "".join(f"{tool:>16}" for tool in tools) + "  /floor trunc/  ez/")
         advantages = []
-        for name in [name for name in COUNTS if name != "chunk" or threads > 1]:
-            samples = interleave(rounds, tools, "ns", name, toolchain, threads)
+        for name in workloads(threads):
+            samples = interleave(rounds, in_slices, tools, "ns", name, toolchain, threads)
             cost = {tool: added(samples, tool) for tool in tools[1:]}
             ours, theirs = cost["omptlog"], cost.get("eztrace", (0, 0))
             print(f"{name:9}{statistics.median(samples['none']):16.1f}"
@@ -105,7 +150,7 @@ def size(_):
     print("\nbytes per OMPT event (the floor's callbacks on libomp 19, which reports chunks)")
     for toolchain, threads, label in cases():
         row = []
-        for name in [name for name in COUNTS if name != "chunk" or threads > 1]:
+        for name in workloads(threads):
             ours = run("omptlog", name, toolchain, threads)["bytes"]
             row.append(f"{name} {ours / run('floor', name, CLANG_19, threads)['events']:.2f}")
         if HAS_EZTRACE:
@@ -117,20 +162,22 @@ def size(_):
 def limits(rounds):
     tools = ("none", "omptlog")
 
-    def cost(times, key, name, count):
-        return added(interleave(times, tools, key, name, toolchain, threads, count), "omptlog")
+    def cost(times, measure, key, name, *count):
+        samples = interleave(times, measure, tools, key, name, toolchain, threads, *count)
+        return added(samples, "omptlog")
 
     print()
     for toolchain, threads, label in cases():
-        share = cost(rounds, "outside", "paced", 10000)
-        start = cost(8 * rounds, "wall_ms", "region", 1)
-        memory = [cost(3, "peak_kb", "task", count)[0] for count in (300000, 3000000)]
+        share = cost(rounds, in_slices, "outside", "paced")
+        start = cost(8 * rounds, one_after_another, "wall_ms", "region", 1)
+        memory = [cost(3, one_after_another, "peak_kb", "task", count)[0]
+                  for count in (300000, 3000000)]
         print(f"{label}: {100 * share[0]:.2f}% ±{100 * share[1]:.2f} slower at 100,000 events/s; "
               f"start plus exit {start[0]:.2f} ±{start[1]:.2f} ms; "
               f"memory {memory[0]:.0f} kB in all, {memory[1]:.0f} kB ten times as long", flush=True)
     program = build(HERE / "recorder" / "api.c", CLANG_14, api=True, openmp=False)
     for tool in tools:
-        runs = [figures(execute(program, env=variables(tool), cwd=OUTPUT).stdout)
+        runs = [figures(execute(program, env=variables(tool), cwd=tool).stdout)
                 for _ in range(rounds)]
         pair, counter = (statistics.median(one[key] for one in runs) for key in ("pair", "counter"))
         print(f"enter plus leave under {tool}: {pair:.1f} ns, {pair / counter:.1f} counter reads")
@@ -143,9 +190,9 @@ def reading(rounds):
         rates = []
         for _ in range(rounds):
             start = time.perf_counter()
-            execute(OMPTLOG, "info", OUTPUT)
+            execute(OMPTLOG, "info", "omptlog")
             rates.append(1 / (time.perf_counter() - start))
-        millions = info(OUTPUT)["records"] / 1e6
+        millions = info("omptlog")["records"] / 1e6
         print(f"{name}: {millions * statistics.median(rates):.0f} ({millions:.1f} million records)")
 
 

@@ -1,4 +1,7 @@
-/* workloads NAME COUNT: does one thing COUNT times, and prints the nanoseconds that each took. */
+/*
+ * workloads NAME COUNT: for each line of input, does one thing COUNT times and prints the
+ * nanoseconds that each took.
+ */
 #include <omp.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -67,7 +70,7 @@ static void paced(long count)
         while (omp_get_wtime() < after_s + 30e-6)
             KEEP();
     }
-    printf("outside=%f\n", outside_s / omp_get_max_threads() / (omp_get_wtime() - start_s));
+    printf("outside=%f ", outside_s / omp_get_max_threads() / (omp_get_wtime() - start_s));
 }
 
 enum { SIDE = 64, CELLS = SIDE * SIDE, STENCIL = 5, RESTART = 50 };
@@ -173,6 +176,17 @@ static long peak_kb(void)
     return kb;
 }
 
+static void measure(void (*run)(long count), long count)
+{
+    regions(1); /* wakes the team */
+    const double start_s = omp_get_wtime();
+    run(count);
+    const double ns = (omp_get_wtime() - start_s) * 1e9 / (double)count;
+
+    printf("ns=%f peak_kb=%ld\n", ns, peak_kb());
+    fflush(stdout);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -186,10 +200,8 @@ int main(int argc, char **argv)
     for (size_t i = 0; count > 0 && i < sizeof workloads / sizeof *workloads; i++) {
         if (strcmp(argv[1], workloads[i].name) != 0)
             continue;
-        regions(1);
-        const double start_s = omp_get_wtime();
-        workloads[i].run(count);
-        printf("ns=%f peak_kb=%ld\n", (omp_get_wtime() - start_s) * 1e9 / (double)count, peak_kb());
+        while (getchar() == '\n')
+            measure(workloads[i].run, count);
         return 0;
     }
     return 2;
