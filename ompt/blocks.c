@@ -67,10 +67,32 @@ static void point_at(struct thread *thread, struct live_slot *slot, int64_t star
 {
     thread->writer =
         (struct record_writer){slot->ops, slot->steps, slot->long_steps, slot->args, .time = start};
-    thread->position = &slot->position;
+    thread->buffer = slot;
     thread->capacity = capacity;
-    thread->args_end = slot->args + sizeof slot->args - 3 * MAX_RECORD_BYTES;
-    thread->long_steps_end = slot->long_steps + sizeof slot->long_steps - 3 * MAX_RECORD_BYTES;
+    thread->quick_count = 0;
+}
+
+size_t blocks_room(const struct thread *thread)
+{
+    const struct record_writer *writer = &thread->writer;
+    const struct live_slot *slot = thread->buffer;
+    const size_t args = (size_t)(slot->args + sizeof slot->args - writer->args) / MAX_RECORD_BYTES;
+    const size_t long_steps =
+        (size_t)(slot->long_steps + sizeof slot->long_steps - writer->long_steps) /
+        MAX_VARINT_BYTES;
+
+    return smaller(thread->capacity - writer->count, smaller(args, long_steps));
+}
+
+bool blocks_would_fill_by(const struct thread *thread, int64_t time)
+{
+    const struct record_writer *writer = &thread->writer;
+    const int64_t start =
+        thread->slot->checkpoints[position_sequence(thread->block_position) & 1].start;
+
+    return writer->count >= LIVE_BLOCK_RECORDS / 4 &&
+           (double)writer->count * (double)(time - start) >
+               0.9 * (double)thread->capacity * (double)(writer->time - start);
 }
 
 /* The other checkpoint's totals must be in place. The one store at the end commits everything. */

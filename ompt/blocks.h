@@ -7,7 +7,11 @@ struct workspace *workspace_new(void);
 
 /* Starts the first block of a new lane. */
 void blocks_start(struct thread *thread);
-/* Ends the full block and starts the next. */
+/* How many more records are sure to fit. */
+size_t blocks_room(const struct thread *thread);
+/* True if the block is worth ending, and at its pace so far would be full by `time`. */
+bool blocks_would_fill_by(const struct thread *thread, int64_t time);
+/* Ends the block and starts the next. */
 void blocks_flush(struct thread *thread);
 
 /* Write the chunks that finish a lane. The caller keeps the thread from flushing. */

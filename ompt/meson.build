@@ -17,6 +17,7 @@ recorder_sources = files(
   'api_fortran.c',
   'blocks.c',
   'events/chunk_hooks.c',
+  'events/descriptions.c',
   'events/mutex_hooks.c',
   'events/mutexes.c',
   'events/places.c',

@@ -3,10 +3,41 @@
 #include <errno.h>
 #include <sched.h>
 
+static void flush(struct thread *thread);
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+void record_set_limits(struct thread *thread)
+{
+    const size_t room = blocks_room(thread);
+    const bool is_usual = thread->unrecorded == 0 && clock_state.uses_counter && room > 0;
+
+    /* The record that fills a block takes the slow path, which flushes. */
+    thread->quick_count = is_usual ? thread->writer.count + room - 1 : 0;
+    thread->quick_depth = (int)smaller((size_t)thread->room, MAX_NESTING);
+}
+
+static int64_t settle_time(struct thread *thread, int64_t time)
+{
+    if (time == NOW)
+        return record_now(thread);
+    return time > thread->writer.time ? time : thread->writer.time;
+}
+
 static void append(struct thread *thread, struct record record)
 {
-    record.time = record_time(thread, record.time);
-    record_append(thread, &record);
+    record.time = settle_time(thread, record.time);
+    record_write(&thread->writer, &record);
+    atomic_store_explicit(&thread->buffer->position, thread->block_position + thread->writer.count,
+                          memory_order_release);
+    if (LIKELY(thread->writer.count < thread->quick_count))
+        return;
+    if (blocks_room(thread) == 0)
+        flush(thread);
+    record_set_limits(thread);
 }
 
 void record_bookkeeping(struct thread *thread, enum kind kind, int64_t time,
@@ -21,7 +52,7 @@ static void sample(struct thread *thread, int64_t now)
     uint64_t argument[SPAN_ARGUMENTS] = {0};
     const int saved_errno = errno;
 
-    thread->next_sample = now + SAMPLE_EVERY_MS * clock_state.units_per_ms;
+    thread->next_sample = sampler_next_time(now);
     sampler_sample(&thread->sampler, argument);
     record_bookkeeping(thread, KIND_SAMPLE, now, argument);
     if (sampler_usage(&thread->sampler, argument))
@@ -40,23 +71,36 @@ static void sample(struct thread *thread, int64_t now)
     }
 }
 
+/*
+ * A team waits for each of its members, so their pauses should fall together. Of the moments at
+ * which all sample, a thread flushes at the roundest that it will reach before its block is full.
+ */
+static void flush_with_others(struct thread *thread, int64_t due, int64_t now)
+{
+    if (now >= due && blocks_would_fill_by(thread, sampler_next_rounder_time(due, now)))
+        flush(thread);
+}
+
 int64_t record_after_gap(struct thread *thread, int64_t now)
 {
     if (now < thread->writer.time)
         return thread->writer.time;
-    if (UNLIKELY(now >= thread->next_sample ||
-                 (now - thread->writer.time) * SAMPLED_GAPS_PER_MS >= clock_state.units_per_ms))
+    const int64_t due = thread->next_sample;
+    if (UNLIKELY(now >= due ||
+                 (now - thread->writer.time) * SAMPLED_GAPS_PER_MS >= clock_state.units_per_ms)) {
         sample(thread, now);
+        flush_with_others(thread, due, now);
+    }
     const int cpu = thread->cpu < 0 ? -1 : sched_getcpu();
     if (UNLIKELY(cpu != thread->cpu)) {
         thread->cpu = cpu;
         record_bookkeeping(thread, KIND_CPU, now, ARGUMENTS((uint64_t)cpu));
     }
-    return record_time(thread, now);
+    return settle_time(thread, now);
 }
 
 /* Writing is where a thread is most likely preempted, so a sample that is due goes inside. */
-void record_flush(struct thread *thread)
+static void flush(struct thread *thread)
 {
     enum { PAUSE_RECORDS = 5 };
     const int64_t start = clock_now();
@@ -66,13 +110,6 @@ void record_flush(struct thread *thread)
         return;
     append(thread, (struct record){start, .kind = KIND_FLUSH, .edge = EDGE_BEGIN});
     append(thread, (struct record){NOW, .kind = KIND_FLUSH, .edge = EDGE_END});
-}
-
-void record_reset_depth(struct thread *thread)
-{
-    thread->plain_depth = thread->room < MAX_NESTING ? thread->room : MAX_NESTING;
-    if (thread->unrecorded > 0)
-        thread->plain_depth = 0;
 }
 
 static int recorded_depth(const struct thread *thread)
@@ -91,7 +128,7 @@ static void record_those_from_pause(struct thread *thread)
         if (span->flags & NOTE_TOO_DEEP ||
             (recorder.is_paused && span->start >= recorder.resumed_at))
             break;
-        span->start = record_time(thread, recorder.resumed_at);
+        span->start = settle_time(thread, recorder.resumed_at);
         if (is_mutex)
             span->mutex.acquired = NOT_ACQUIRED;
         thread->unrecorded--;
@@ -103,82 +140,145 @@ static void record_those_from_pause(struct thread *thread)
                    (struct record){thread->writer.time, .kind = span->kind, .edge = EDGE_ACQUIRED});
         }
     }
-    record_reset_depth(thread);
 }
 
 static bool make_room(struct thread *thread)
 {
     struct visit visit;
 
-    if (thread->open.depth < thread->room)
+    if (LIKELY(thread->open.depth < thread->room))
         return true;
     guest_enter(&visit);
-    struct span *larger = guest_map(4 * (size_t)thread->room * sizeof *larger);
+    struct span *larger = thread_map_spans(4 * thread->room);
     guest_leave(&visit);
     if (!larger)
         return false;
     thread->open.spans = memcpy(larger, thread->open.spans, thread->room * sizeof *larger);
     thread->room *= 4;
+    record_set_limits(thread);
     return true;
 }
 
-void record_begin_unusually(struct thread *thread, struct record record, uint8_t flags,
-                            int64_t note)
+static int64_t time_of(struct thread *thread, const struct event *event)
 {
-    record_those_from_pause(thread);
-    const int superseded = pairing_superseded(&thread->open, record.kind);
-    if (superseded != NO_SPAN)
-        record_end_at_depth(thread, superseded);
-    if (!make_room(thread))
-        return;
-
-    const bool paused = recorder.is_paused;
-    const bool fits = thread->unrecorded == 0 && thread->open.depth < MAX_NESTING;
-    record.time = paused ? clock_now() : record_time(thread, record.time);
-    struct span *span =
-        pairing_open(&thread->open, record.kind, record.time, record.site, record.argument);
-    span->flags = flags | (paused || fits ? 0 : NOTE_TOO_DEEP);
-    span->end = note;
-    thread->unrecorded += paused || !fits;
-    record_reset_depth(thread);
-    if (paused)
-        return;
-    if (!fits) {
-        SAY_ONCE("constructs nest over %d deep: deeper ones are counted, but not timed",
-                 MAX_NESTING);
-        record.edge = EDGE_INSTANT;
-    }
-    append(thread, record);
+    return event->was_timed_now ? record_after_gap(thread, event->record.time)
+                                : settle_time(thread, event->record.time);
 }
 
-void record_end_unusually(struct thread *thread, int depth, int64_t time, uint64_t status)
+static void end(struct thread *thread, struct event *event)
 {
     struct span_stack *open = &thread->open;
+    struct record *record = &event->record;
 
-    if (time == NOW || time > recorder.resumed_at)
+    if (record->time == NOW || record->time > recorder.resumed_at)
         record_those_from_pause(thread);
-    struct record record = {0, {status}, .kind = open->spans[depth].kind, .edge = EDGE_END};
-    const bool is_recorded = depth < recorded_depth(thread);
+    const bool is_recorded = event->depth < recorded_depth(thread);
 
-    for (int i = depth + 1; i < recorded_depth(thread) && kind_has(record.kind, TRAIT_FLOATS); i++)
-        record.argument[0] += open->spans[i].kind == record.kind;
+    if (kind_has(record->kind, TRAIT_FLOATS))
+        for (int i = event->depth + 1; i < recorded_depth(thread); i++)
+            record->argument[0] += open->spans[i].kind == record->kind;
     if (is_recorded)
-        record.time = record_time(thread, time);
-    for (int closing = NO_SPAN; closing != depth;) {
-        closing = pairing_next_to_close(open, depth);
+        record->time = time_of(thread, event);
+    for (int closing = NO_SPAN; closing != event->depth;) {
+        closing = pairing_next_to_close(open, event->depth);
         thread->unrecorded -= closing >= recorded_depth(thread);
         pairing_remove(open, closing);
     }
-    record_reset_depth(thread);
     if (is_recorded)
-        append(thread, record);
+        append(thread, *record);
 }
 
-void record_instant_unusually(struct thread *thread, struct record record)
+void record_end_at_depth(struct thread *thread, int depth)
+{
+    const struct record record = {NOW, .kind = thread->open.spans[depth].kind, .edge = EDGE_END};
+
+    end(thread, &(struct event){record, .depth = depth});
+}
+
+void record_end_innermost(struct thread *thread, enum kind kind)
+{
+    const int depth = record_find(thread, kind);
+
+    if (depth != NO_SPAN)
+        record_end_at_depth(thread, depth);
+}
+
+/* During a pause, or too deep: the span is kept, so that its end is understood, but not recorded.
+ */
+static void begin_unrecorded(struct thread *thread, struct event *event, bool is_paused)
+{
+    event->record.time = is_paused ? clock_now() : time_of(thread, event);
+    event->flags |= is_paused ? 0 : NOTE_TOO_DEEP;
+    event_open(thread, event);
+    thread->unrecorded++;
+    record_set_limits(thread);
+    if (is_paused)
+        return;
+    SAY_ONCE("constructs nest over %d deep: deeper ones are counted, but not timed", MAX_NESTING);
+    event->record.edge = EDGE_INSTANT;
+    append(thread, event->record);
+}
+
+static void begin(struct thread *thread, struct event *event)
 {
     record_those_from_pause(thread);
-    if (!recorder.is_paused)
-        append(thread, record);
+    const bool is_paused = record_is_paused();
+    int superseded = pairing_superseded(&thread->open, event->record.kind);
+
+    /* Readers end it on seeing the begin, so it needs an end of its own if they may not see that.
+     */
+    if (superseded != NO_SPAN &&
+        (is_paused || thread->unrecorded > 0 || thread->open.depth >= MAX_NESTING)) {
+        record_end_at_depth(thread, superseded);
+        superseded = NO_SPAN;
+    }
+    if (!make_room(thread))
+        return;
+    if (UNLIKELY(is_paused || thread->unrecorded > 0 || thread->open.depth >= MAX_NESTING)) {
+        begin_unrecorded(thread, event, is_paused);
+        return;
+    }
+    event->record.time = time_of(thread, event);
+    pairing_close(&thread->open, superseded);
+    event_open(thread, event);
+    append(thread, event->record);
+}
+
+static void instant(struct thread *thread, struct event *event)
+{
+    record_those_from_pause(thread);
+    if (record_is_paused())
+        return;
+    event->record.time = time_of(thread, event);
+    append(thread, event->record);
+}
+
+static void acquire(struct thread *thread, struct event *event)
+{
+    event->record.time = time_of(thread, event);
+    record_top(thread)->mutex.acquired = event->record.time;
+    if (thread->unrecorded == 0)
+        append(thread, event->record);
+}
+
+void record_slowly(struct thread *thread)
+{
+    struct event *event = &thread->event;
+
+    switch ((enum edge)event->record.edge) {
+    case EDGE_BEGIN:
+        begin(thread, event);
+        break;
+    case EDGE_END:
+        end(thread, event);
+        break;
+    case EDGE_INSTANT:
+        instant(thread, event);
+        break;
+    case EDGE_ACQUIRED:
+        acquire(thread, event);
+        break;
+    }
 }
 
 /* The best of a few short bursts, since an interruption only ever adds. */

@@ -2,6 +2,9 @@
  * The fast path: read the counter, open or close a span, append to the columns, commit. No lock,
  * allocation or system call, and no store to memory that another thread writes.
  *
+ * Each function here handles the usual case alone and leaves all others to `record_slowly`, as its
+ * last act. A callback that ends in one of them thus saves no registers and builds no frame.
+ *
  * A span's `end`, `flags` and unused arguments are free for the caller's notes while it is open.
  */
 #pragma once
@@ -14,53 +17,78 @@ enum { NOTE_TOO_DEEP = 1 << 7 };
 
 #define ARGUMENTS(...) ((const uint64_t[SPAN_ARGUMENTS]){__VA_ARGS__})
 
-COLD void record_flush(struct thread *thread);
-int64_t record_after_gap(struct thread *thread, int64_t now);
-COLD void record_begin_unusually(struct thread *thread, struct record record, uint8_t flags,
-                                 int64_t note);
-COLD void record_end_unusually(struct thread *thread, int depth, int64_t time, uint64_t status);
-COLD void record_instant_unusually(struct thread *thread, struct record record);
-
 /* For a `time`: that of the call. Any time before the last record's, such as 0, means that one. */
 #define NOW INT64_C(-1)
 
-ALWAYS_INLINE void record_append(struct thread *thread, const struct record *record)
-{
-    /* Read first: after the stores of single bytes, the compiler must assume that all has changed.
-     */
-    const size_t count = thread->writer.count + 1;
-    const bool has_arguments = record->edge == EDGE_BEGIN || record->edge == EDGE_INSTANT ||
-                               end_has_argument(record->kind);
-    const bool is_last =
-        count >= thread->capacity || (has_arguments && thread->writer.args > thread->args_end);
-
-    _Atomic uint64_t *position = thread->position;
-    const uint64_t next_position = thread->block_position + count;
-
-    record_write(&thread->writer, record);
-    atomic_store_explicit(position, next_position, memory_order_release);
-    if (UNLIKELY(is_last))
-        record_flush(thread);
-}
+/* Records `thread->event`, whatever it takes. */
+void record_slowly(struct thread *thread);
+void record_end_at_depth(struct thread *thread, int depth);
+/* Ends the innermost span of a kind in the thread's present region, if there is one. */
+void record_end_innermost(struct thread *thread, enum kind kind);
+int64_t record_after_gap(struct thread *thread, int64_t now);
+/* An instant about the thread itself, which is recorded even during a pause. */
+void record_bookkeeping(struct thread *thread, enum kind kind, int64_t time,
+                        const uint64_t argument[SPAN_ARGUMENTS]);
+/* Works out how far the fast path may go. */
+void record_set_limits(struct thread *thread);
+uint64_t record_measure_cost_ps(void);
 
 /* The time for the next record. Only after a gap can the thread have been moved or preempted. */
-ALWAYS_INLINE int64_t record_time(struct thread *thread, int64_t time)
+ALWAYS_INLINE int64_t record_now(struct thread *thread)
 {
-    if (time == NOW) {
-        time = clock_now();
-        return LIKELY((uint64_t)(time - thread->writer.time) < LONG_STEP)
-                   ? time
-                   : record_after_gap(thread, time);
-    }
-    if (UNLIKELY(thread->writer.long_steps > thread->long_steps_end))
-        thread->capacity = 0;
-    return time > thread->writer.time ? time : thread->writer.time;
+    const int64_t now = clock_now();
+
+    return LIKELY((uint64_t)(now - thread->writer.time) < LONG_STEP)
+               ? now
+               : record_after_gap(thread, now);
 }
 
-ALWAYS_INLINE bool record_is_usual(const struct thread *thread)
+ALWAYS_INLINE bool record_is_paused(void)
 {
-    return LIKELY(thread->open.depth < thread->plain_depth &&
-                  !atomic_load_explicit(&recorder.is_paused, memory_order_relaxed));
+    return atomic_load_explicit(&recorder.is_paused, memory_order_relaxed);
+}
+
+/* The innermost open span; one of no kind if there is none. */
+ALWAYS_INLINE struct span *record_top(const struct thread *thread)
+{
+    return thread->open.spans + thread->open.depth - 1;
+}
+
+/* Settles the event's time. True if it can take the fast path. */
+ALWAYS_INLINE bool event_is_quick(const struct thread *thread, struct event *event)
+{
+    if (UNLIKELY(thread->writer.count >= thread->quick_count))
+        return false;
+    event->was_timed_now = event->record.time == NOW;
+    if (event->was_timed_now)
+        event->record.time = clock_units(clock_counter());
+    else if (event->record.time < thread->writer.time)
+        event->record.time = thread->writer.time;
+    return LIKELY((uint64_t)(event->record.time - thread->writer.time) < LONG_STEP);
+}
+
+/* `record_write` and the commit, for a short step. */
+ALWAYS_INLINE void event_append(struct thread *thread, const struct event *event)
+{
+    /* Read first: after a store of one byte, the compiler must assume that all has changed. */
+    const struct record *record = &event->record;
+    const int64_t step = record->time - thread->writer.time;
+    const size_t index = thread->writer.count;
+    struct live_slot *slot = thread->buffer;
+
+    thread->writer.time = record->time;
+    thread->writer.count = index + 1;
+    slot->steps[index] = (uint8_t)step;
+    slot->ops[index] = (uint8_t)OPERATION(record->edge, record->kind);
+    record_write_arguments(&thread->writer, record);
+    atomic_store_explicit(&slot->position, thread->block_position + index + 1,
+                          memory_order_release);
+}
+
+ALWAYS_INLINE void event_hand_over(struct thread *thread, const struct event *event)
+{
+    thread->event = *event;
+    record_slowly(thread);
 }
 
 ALWAYS_INLINE struct record record_make(enum edge edge, enum kind kind, int64_t time, uint32_t site,
@@ -69,23 +97,35 @@ ALWAYS_INLINE struct record record_make(enum edge edge, enum kind kind, int64_t 
     return (struct record){time, {argument[0], argument[1], argument[2]}, site, kind, edge};
 }
 
+ALWAYS_INLINE struct span *event_open(struct thread *thread, const struct event *event)
+{
+    const struct record *record = &event->record;
+    struct span *span =
+        pairing_open(&thread->open, record->kind, record->time, record->site, record->argument);
+
+    span->flags = event->flags;
+    span->end = event->note;
+    return span;
+}
+
 /* Opens a span, with `flags` and with `note` in its `end`. */
 ALWAYS_INLINE void record_begin_noted(struct thread *thread, enum kind kind, int64_t time,
                                       uint32_t site, const uint64_t argument[SPAN_ARGUMENTS],
                                       uint8_t flags, int64_t note)
 {
-    if (!record_is_usual(thread)) {
-        record_begin_unusually(thread, record_make(EDGE_BEGIN, kind, time, site, argument), flags,
-                               note);
+    struct event event = {record_make(EDGE_BEGIN, kind, time, site, argument), note,
+                          .flags = flags};
+
+    if (UNLIKELY(thread->open.depth >= thread->quick_depth || record_is_paused() ||
+                 (kind_has(kind, TRAIT_STEP) && span_floats(record_top(thread)))) ||
+        !event_is_quick(thread, &event)) {
+        event_hand_over(thread, &event);
         return;
     }
-    const struct record record =
-        record_make(EDGE_BEGIN, kind, record_time(thread, time), site, argument);
-    pairing_close(&thread->open, pairing_superseded(&thread->open, kind));
-    struct span *span = pairing_open(&thread->open, kind, record.time, site, record.argument);
-    span->flags = flags;
-    span->end = note;
-    record_append(thread, &record);
+    if (kind_has(kind, TRAIT_STEP) && record_top(thread)->kind == kind)
+        thread->open.depth--;
+    event_open(thread, &event);
+    event_append(thread, &event);
 }
 
 ALWAYS_INLINE void record_begin(struct thread *thread, enum kind kind, uint32_t site,
@@ -94,41 +134,51 @@ ALWAYS_INLINE void record_begin(struct thread *thread, enum kind kind, uint32_t 
     record_begin_noted(thread, kind, NOW, site, argument, 0, 0);
 }
 
+/* True if ending the span at `depth` ends all those inside it. */
+ALWAYS_INLINE bool record_ends_plainly(const struct thread *thread, enum kind kind, int depth)
+{
+    for (int i = depth + 1; i < thread->open.depth; i++)
+        if (kind_has(kind, TRAIT_FLOATS) || UNLIKELY(span_floats(&thread->open.spans[i])))
+            return false;
+    return true;
+}
+
 /* Ends the span at `depth`, which is the innermost of its kind unless that floats. */
 ALWAYS_INLINE void record_end(struct thread *thread, enum kind kind, int depth, int64_t time,
                               uint64_t status)
 {
-    if (UNLIKELY(thread->unrecorded > 0 ||
-                 (kind_has(kind, TRAIT_FLOATS) && depth != thread->open.depth - 1))) {
-        record_end_unusually(thread, depth, time, status);
+    struct event event = {{time, {status}, .kind = kind, .edge = EDGE_END}, .depth = depth};
+
+    if (!record_ends_plainly(thread, kind, depth) || !event_is_quick(thread, &event)) {
+        event_hand_over(thread, &event);
         return;
     }
-    const struct record record = {
-        record_time(thread, time), {status}, .kind = kind, .edge = EDGE_END};
-    pairing_close(&thread->open, depth);
-    record_append(thread, &record);
+    thread->open.depth = depth;
+    event_append(thread, &event);
 }
 
 ALWAYS_INLINE void record_instant(struct thread *thread, enum kind kind, int64_t time,
                                   uint32_t site, const uint64_t argument[SPAN_ARGUMENTS])
 {
-    if (!record_is_usual(thread)) {
-        record_instant_unusually(thread, record_make(EDGE_INSTANT, kind, time, site, argument));
-        return;
-    }
-    const struct record record =
-        record_make(EDGE_INSTANT, kind, record_time(thread, time), site, argument);
-    record_append(thread, &record);
+    struct event event = {record_make(EDGE_INSTANT, kind, time, site, argument)};
+
+    if (UNLIKELY(record_is_paused()) || !event_is_quick(thread, &event))
+        event_hand_over(thread, &event);
+    else
+        event_append(thread, &event);
 }
 
 /* Turns the wait of the innermost span into a hold. */
 ALWAYS_INLINE void record_acquired(struct thread *thread, enum kind kind)
 {
-    const struct record record = {record_time(thread, NOW), .kind = kind, .edge = EDGE_ACQUIRED};
+    struct event event = {{NOW, .kind = kind, .edge = EDGE_ACQUIRED}};
 
-    thread->open.spans[thread->open.depth - 1].mutex.acquired = record.time;
-    if (LIKELY(thread->unrecorded == 0))
-        record_append(thread, &record);
+    if (!event_is_quick(thread, &event)) {
+        event_hand_over(thread, &event);
+        return;
+    }
+    record_top(thread)->mutex.acquired = event.record.time;
+    event_append(thread, &event);
 }
 
 /* The innermost span of a kind in the thread's present region, or NO_SPAN. */
@@ -148,10 +198,10 @@ ALWAYS_INLINE int record_find(const struct thread *thread, enum kind kind)
 /* The runtime ends some constructs twice, and some that began before the recording did. */
 ALWAYS_INLINE void record_end_if_open(struct thread *thread, enum kind kind)
 {
-    const int depth = record_find(thread, kind);
-
-    if (LIKELY(depth != NO_SPAN))
-        record_end(thread, kind, depth, NOW, 0);
+    if (LIKELY(record_top(thread)->kind == kind))
+        record_end(thread, kind, thread->open.depth - 1, NOW, 0);
+    else
+        record_end_innermost(thread, kind);
 }
 
 /* NULL if nothing is open but locks and named regions. */
@@ -161,14 +211,3 @@ ALWAYS_INLINE struct span *record_innermost(const struct thread *thread)
 
     return depth == NO_SPAN ? NULL : &thread->open.spans[depth];
 }
-
-static inline void record_end_at_depth(struct thread *thread, int depth)
-{
-    record_end_unusually(thread, depth, NOW, 0);
-}
-
-/* An instant about the thread itself, which is recorded even during a pause. */
-void record_bookkeeping(struct thread *thread, enum kind kind, int64_t time,
-                        const uint64_t argument[SPAN_ARGUMENTS]);
-void record_reset_depth(struct thread *thread);
-uint64_t record_measure_cost_ps(void);

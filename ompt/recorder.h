@@ -13,6 +13,7 @@ struct recorder {
     bool has_fixed_name; /* the user's name for the experiment wins over the program's */
     atomic_bool is_paused;
     atomic_bool is_closed;
+    _Atomic uint32_t lanes;
     _Atomic int64_t resumed_at;
 };
 

@@ -18,6 +18,11 @@ struct sampler {
 /* False if the kernel does not tell preemption from sleep. */
 bool sampler_prepare(unsigned cpus);
 void sampler_start(struct sampler *sampler);
+/* Threads sample at the same moments. Else a team would wait for each of its members in turn. */
+int64_t sampler_next_time(int64_t now);
+/* Numbering those moments in binary: the next to end in more zeros than any from `due` to `now`. */
+int64_t sampler_next_rounder_time(int64_t due, int64_t now);
+
 /* These fill in the arguments of a SAMPLE and of a USAGE; the latter only when one is due. */
 void sampler_sample(struct sampler *sampler, uint64_t argument[SPAN_ARGUMENTS]);
 bool sampler_usage(struct sampler *sampler, uint64_t argument[SPAN_ARGUMENTS]);

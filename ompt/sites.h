@@ -52,6 +52,11 @@ ALWAYS_INLINE uint32_t site_of(struct thread *thread, const void *place, uint32_
 const struct omptlog_definition *site_define(struct thread *thread, const char *name,
                                              const char *device);
 
+ALWAYS_INLINE bool sites_may_be_unloaded(void)
+{
+    return atomic_load_explicit(&site_watch.is_needed, memory_order_relaxed);
+}
+
 void sites_look_for_unloads(void);
 
 /* As a thread enters a region: forgets the addresses it knew if a library has gone since. */
@@ -62,5 +67,6 @@ ALWAYS_INLINE void sites_revalidate(struct thread *thread)
     if (UNLIKELY(thread->sites_epoch != unloads)) {
         thread->sites_epoch = unloads;
         table_clear(&thread->sites);
+        memset(thread->recent_sites, 0, sizeof thread->recent_sites);
     }
 }

@@ -12,24 +12,20 @@ enum { FIRST_ROOM = 256 };
 _Thread_local struct thread *own_thread;
 
 static pthread_key_t exit_key;
-static void (*exit_listener)(void);
+static void (*exit_listeners[2])(struct thread *thread);
+static atomic_int exit_listener_count;
 static _Atomic(struct thread *) all_threads;
 static struct thread *spare_threads;
-static _Atomic uint32_t started;
-
-uint32_t threads_started(void)
-{
-    return atomic_load_explicit(&started, memory_order_relaxed);
-}
 
 struct thread *threads_first(void)
 {
     return all_threads;
 }
 
-void threads_on_exit(void (*notify)(void))
+void threads_on_exit(void (*notify)(struct thread *thread))
 {
-    exit_listener = notify;
+    exit_listeners[exit_listener_count] = notify;
+    exit_listener_count++;
 }
 
 void thread_redescribe(struct thread *thread)
@@ -37,17 +33,25 @@ void thread_redescribe(struct thread *thread)
     recorder_describe(&(struct metadata){CHUNK_THREAD, .thread = thread->description});
 }
 
+struct span *thread_map_spans(int room)
+{
+    struct span *spans = guest_map((1 + (size_t)room) * sizeof *spans);
+
+    return spans ? spans + 1 : NULL;
+}
+
 static struct thread *create(void)
 {
-    struct thread *thread = guest_map(sizeof *thread + FIRST_ROOM * sizeof(struct span));
+    struct thread *thread = guest_map(sizeof *thread);
 
     if (!thread)
         return NULL;
-    thread->open.spans = (struct span *)(thread + 1);
+    thread->open.spans = thread_map_spans(FIRST_ROOM);
     thread->room = FIRST_ROOM;
     thread->slot_number = storage.live->slots;
     thread->workspace = workspace_new();
-    if (!thread->workspace || !table_init(&thread->sites) || !(thread->slot = storage_add_slot()))
+    if (!thread->open.spans || !thread->workspace || !table_init(&thread->sites) ||
+        !(thread->slot = storage_add_slot()))
         return NULL;
     pthread_mutex_init(&thread->block_lock, NULL);
     thread->next = all_threads;
@@ -71,7 +75,7 @@ static struct thread *take_spare(enum thread_role role)
 
 static void start_lane(struct thread *thread, enum thread_role role, uint64_t order)
 {
-    const uint32_t number = started++;
+    const uint32_t number = recorder.lanes++;
 
     thread->name[0] = '\0';
     thread->description = (struct thread_chunk){
@@ -108,9 +112,9 @@ struct thread *thread_attach(enum thread_role role, uint64_t order)
         thread->constructs.context = thread->constructs.named_path = thread->constructs.held_locks =
             0;
         thread->ended_at = MAX_TIME;
-        thread->next_sample = clock_now() + SAMPLE_EVERY_MS * clock_state.units_per_ms;
+        thread->next_sample = sampler_next_time(clock_now());
         sampler_start(&thread->sampler);
-        record_reset_depth(thread);
+        record_set_limits(thread);
         pthread_setspecific(exit_key, thread);
         own_thread = thread;
     } else {
@@ -129,7 +133,7 @@ struct thread *thread_attach(enum thread_role role, uint64_t order)
  */
 static bool lanes_are_scarce(void)
 {
-    return storage.live->flags & STATUS_TRUNCATED || started > MAX_THREADS / 2 ||
+    return storage.live->flags & STATUS_TRUNCATED || recorder.lanes > MAX_THREADS / 2 ||
            storage.size > storage_size_limit(MARK_TIMELINE) / (storage.settings.keep_last ? 4 : 1);
 }
 
@@ -138,8 +142,8 @@ static void detach(void *data)
     struct thread *thread = data;
     struct visit visit;
 
-    if (exit_listener)
-        exit_listener();
+    for (int i = 0; i < exit_listener_count; i++)
+        exit_listeners[i](thread);
     guest_enter(&visit);
     const bool parks = lanes_are_scarce();
     while (parks && thread->open.depth > 0)
@@ -180,14 +184,14 @@ void threads_forget(void)
     own_thread = NULL;
     pthread_setspecific(exit_key, NULL);
     all_threads = spare_threads = NULL;
-    started = 0;
+    recorder.lanes = 0;
 }
 
 bool threads_close(struct closing *closing)
 {
     struct thread *self = thread_if_known();
 
-    *closing = (struct closing){.threads = started};
+    *closing = (struct closing){.threads = recorder.lanes};
     if (self)
         self->slot->request.position_plus_one = 0;
     /* Past this, no thread is writing a block, and each will see that the recorder is closed. */

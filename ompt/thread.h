@@ -43,30 +43,51 @@ struct construct_state {
     struct taskloop taskloops[TASKLOOP_NESTING];
 };
 
+/* A record to be made, and what goes with it. */
+struct event {
+    struct record record;
+    int64_t note;       /* for a begin: the span's `end` */
+    int depth;          /* for an end: which span */
+    uint8_t flags;      /* for a begin: the span's */
+    bool was_timed_now; /* the record's time is fresh from the clock */
+};
+
+struct descriptions {
+    struct live_region *next; /* free up to `end` */
+    struct live_region *end;
+    unsigned last_team_size;
+    bool is_awaited[LIVE_REGIONS]; /* by a worker, as of the start of this lap */
+};
+
+struct recent_site {
+    const void *address;
+    uint32_t site;
+};
+
 enum thread_stage { THREAD_FREE, THREAD_RUNNING, THREAD_PARKED };
 
 struct thread {
     struct record_writer writer;
-    size_t capacity; /* a block ends with this many records, or once a column's end is passed */
-    const uint8_t *args_end;
-    const uint8_t *long_steps_end;
-    _Atomic uint64_t *position;
+    size_t quick_count; /* the fast path is open while the block has fewer records than this */
+    struct live_slot *buffer; /* `slot`, until the recorder is closed */
     uint64_t block_position;
-    struct live_slot *slot;
 
     /* The last `unrecorded` spans began during a pause, or too deep, and are not in the trace. */
     struct span_stack open;
+    int quick_depth; /* below this, a span can simply be opened */
     int unrecorded;
-    int plain_depth; /* below this, a span can simply be opened */
     int room;
+
+    struct event event; /* on its way to the slow path */
+    size_t capacity;    /* the most records for this block */
+    struct live_slot *slot;
 
     struct table sites;
     uint64_t sites_epoch;
     struct construct_state constructs;
     const struct live_region *worker_in;
-    const void *team_data; /* where the runtime kept that region's `parallel_data` */
-    unsigned next_region;
-    uint64_t pinned_regions[LIVE_REGIONS / 64];
+    bool has_left_region; /* that one, though its span is still open */
+    struct descriptions descriptions;
 
     int cpu;
     int64_t next_sample;
@@ -84,7 +105,15 @@ struct thread {
     char name[MAX_NAME_BYTES + 1];
     struct thread *next;
     struct thread *next_spare;
+    /* In front of `sites`, and quicker: by type, and the address's lowest byte. */
+    struct recent_site recent_sites[SITE_TASK - SITE_CALL + 1][UINT8_MAX + 1];
 };
+
+ALWAYS_INLINE struct recent_site *thread_recent_site(struct thread *thread, const void *address,
+                                                     enum site_type type)
+{
+    return &thread->recent_sites[type - SITE_CALL][(uint8_t)(uintptr_t)address];
+}
 
 /* Stands in for a thread whose events are to be dropped. */
 #define THREAD_IGNORED ((struct thread *)1)
@@ -118,14 +147,21 @@ static inline uint64_t thread_order(uint64_t threads, unsigned index)
     return threads << 32 | index;
 }
 
-uint32_t threads_started(void);
+ALWAYS_INLINE uint32_t threads_started(void)
+{
+    return atomic_load_explicit(&recorder.lanes, memory_order_relaxed);
+}
+
 /* All that ever were, linked by `next`. Safe to walk without a lock. */
 struct thread *threads_first(void);
 
+/* Room for open spans, above one of no kind, which spares looking whether any is open. */
+struct span *thread_map_spans(int room);
+
 /* Writes `description` and `name` again, after a change. */
 void thread_redescribe(struct thread *thread);
-/* Called when a thread that has recorded exits, before it is sealed. */
-void threads_on_exit(void (*notify)(void));
+/* Called when a thread that has recorded exits, before it is sealed. At most two. */
+void threads_on_exit(void (*notify)(struct thread *thread));
 
 struct closing {
     unsigned threads;

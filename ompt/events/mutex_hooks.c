@@ -79,10 +79,11 @@ static void on_thread_end(ompt_data_t *thread_data)
 }
 
 /* The main thread has called pthread_exit. */
-static void on_thread_exit(void)
+static void on_thread_exit(struct thread *thread)
 {
     struct visit visit;
 
+    (void)thread;
     if (!pthread_equal(pthread_self(), first_thread) || first_has_left)
         return;
     first_has_left = true;

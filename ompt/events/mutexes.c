@@ -13,8 +13,8 @@ static void request_lock(struct thread *thread, ompt_wait_id_t mutex, const void
     mutexes_withdraw_request(thread);
     request->site = place_of(thread, address, SITE_CALL);
     request->mutex = mutex;
-    request->time = record_time(thread, NOW);
-    if (!atomic_load_explicit(&recorder.is_paused, memory_order_relaxed))
+    request->time = record_now(thread);
+    if (!record_is_paused())
         atomic_store_explicit(&request->position_plus_one,
                               thread->block_position + thread->writer.count + 1,
                               memory_order_release);
@@ -28,7 +28,7 @@ static int find_lock(const struct thread *thread, ompt_wait_id_t mutex)
     return NO_SPAN;
 }
 
-ALWAYS_INLINE void release_lock(struct thread *thread, ompt_wait_id_t mutex, int64_t time)
+static NEVER_INLINE void release_lock(struct thread *thread, ompt_wait_id_t mutex, int64_t time)
 {
     const int depth = find_lock(thread, mutex);
 
@@ -40,14 +40,14 @@ ALWAYS_INLINE void release_lock(struct thread *thread, ompt_wait_id_t mutex, int
 
 ALWAYS_INLINE void grant(struct thread *thread, enum kind kind)
 {
-    const struct span_stack *open = &thread->open;
+    const struct span *top = record_top(thread);
 
-    if (LIKELY(open->depth > 0 && open->spans[open->depth - 1].kind == kind &&
-               open->spans[open->depth - 1].mutex.acquired == NOT_ACQUIRED))
+    if (LIKELY(top->kind == kind && top->mutex.acquired == NOT_ACQUIRED))
         record_acquired(thread, kind);
 }
 
-static void grant_lock(struct thread *thread, ompt_wait_id_t mutex, const void *address)
+static NEVER_INLINE void grant_lock(struct thread *thread, ompt_wait_id_t mutex,
+                                    const void *address)
 {
     const struct live_request *request = &thread->slot->request;
     const bool was_requested =
@@ -68,21 +68,30 @@ static void grant_lock(struct thread *thread, ompt_wait_id_t mutex, const void *
     grant(thread, KIND_LOCK);
 }
 
-static void on_acquire(ompt_mutex_t kind, unsigned int hint, unsigned int implementation,
-                       ompt_wait_id_t mutex, const void *address)
+static NEVER_INLINE void request(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *address)
 {
     struct thread *thread = kind == ompt_mutex_atomic ? NULL : thread_self(ROLE_INITIAL);
 
-    (void)hint;
-    (void)implementation;
     if (!thread)
         return;
-    if (kind == ompt_mutex_critical)
-        record_begin(thread, KIND_CRITICAL, place_of(thread, address, SITE_CALL), ARGUMENTS(mutex));
-    else if (kind == ompt_mutex_ordered)
-        record_begin(thread, KIND_ORDERED, place_of(thread, address, SITE_CALL), ARGUMENTS(mutex));
+    if (kind == ompt_mutex_critical || kind == ompt_mutex_ordered)
+        place_begin(thread, kind == ompt_mutex_critical ? KIND_CRITICAL : KIND_ORDERED, address,
+                    mutex);
     else if (kind == ompt_mutex_lock || kind == ompt_mutex_nest_lock)
         request_lock(thread, mutex, address);
+}
+
+static void on_acquire(ompt_mutex_t kind, unsigned int hint, unsigned int implementation,
+                       ompt_wait_id_t mutex, const void *address)
+{
+    struct thread *thread = thread_if_known();
+
+    (void)hint;
+    (void)implementation;
+    if (LIKELY(thread && kind == ompt_mutex_critical))
+        place_begin(thread, KIND_CRITICAL, address, mutex);
+    else
+        request(kind, mutex, address);
 }
 
 static void on_acquired(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *address)
@@ -91,7 +100,7 @@ static void on_acquired(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *add
 
     if (!thread)
         return;
-    if (kind == ompt_mutex_critical)
+    if (LIKELY(kind == ompt_mutex_critical))
         grant(thread, KIND_CRITICAL);
     else if (kind == ompt_mutex_ordered)
         grant(thread, KIND_ORDERED);
@@ -106,7 +115,7 @@ void mutexes_released(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *addre
     (void)address;
     if (!thread)
         return;
-    if (kind == ompt_mutex_critical)
+    if (LIKELY(kind == ompt_mutex_critical))
         record_end_if_open(thread, KIND_CRITICAL);
     else if (kind == ompt_mutex_ordered)
         record_end_if_open(thread, KIND_ORDERED);

@@ -77,14 +77,18 @@ struct runtime_call place_unwind(const struct thread *thread)
                                  frames[first - 1]};
 }
 
-uint32_t place_search(struct thread *thread, const void *address, enum site_type type)
+static uint32_t place_of_call(struct thread *thread, const void *address, enum site_type type)
 {
     if (range_has(own_code, address) && thread->constructs.hooked_caller)
         address = thread->constructs.hooked_caller;
     if (!is_users(address))
         address = was_tail_called(address) ? NULL : place_unwind(thread).caller;
-    return address ? site_of(thread, address, thread->constructs.context, type)
-                   : place_around(thread);
+    if (!address)
+        return place_around(thread);
+    const uint32_t site = site_of(thread, address, thread->constructs.context, type);
+    if (!recorder.wants_stacks)
+        *thread_recent_site(thread, address, type) = (struct recent_site){address, site};
+    return site;
 }
 
 static bool occurs_in(void *const *frames, int from, int to, const void *frame)
@@ -97,7 +101,7 @@ static bool occurs_in(void *const *frames, int from, int to, const void *frame)
 
 /* The frames up to the body of the region or task around; that region's site stands for the rest.
  */
-uint32_t place_with_callers(struct thread *thread, const void *address, enum site_type type)
+static uint32_t place_with_callers(struct thread *thread, const void *address, enum site_type type)
 {
     void *frames[MOST_FRAMES];
     const int count = was_tail_called(address) ? 0 : unwind_stack(frames, MOST_FRAMES);
@@ -112,10 +116,23 @@ uint32_t place_with_callers(struct thread *thread, const void *address, enum sit
         for (end--; end > first && range_has(libc_code, frames[end - 1]);)
             end--;
     if (end <= first)
-        return place_of(thread, address, type);
+        return place_of_call(thread, address, type);
     /* Without repeats, or every path through a recursion would be a site of its own. */
     for (int i = end - 1; i > first; i--)
         if (!occurs_in(frames, i + 1, end, frames[i]))
             path = site_of(thread, frames[i], path, SITE_CALL);
     return site_of(thread, frames[first], path, type);
+}
+
+uint32_t place_search(struct thread *thread, const void *address, enum site_type type)
+{
+    /* Only regions and tasks have their callers recorded. */
+    return recorder.wants_stacks && type != SITE_CALL ? place_with_callers(thread, address, type)
+                                                      : place_of_call(thread, address, type);
+}
+
+void place_search_and_begin(struct thread *thread, enum kind kind, const void *address,
+                            uint64_t argument)
+{
+    record_begin(thread, kind, place_search(thread, address, SITE_CALL), ARGUMENTS(argument));
 }

@@ -6,23 +6,37 @@
 
 void places_init(void);
 
-COLD uint32_t place_search(struct thread *thread, const void *address, enum site_type type);
+/* 0 unless the thread was here lately; always 0 for the runtime's addresses, and with --stacks. */
+ALWAYS_INLINE uint32_t place_if_recent(struct thread *thread, const void *address,
+                                       enum site_type type)
+{
+    const struct recent_site *recent = thread_recent_site(thread, address, type);
+
+    return LIKELY(recent->address == address) ? recent->site : 0;
+}
+
+uint32_t place_search(struct thread *thread, const void *address, enum site_type type);
 
 ALWAYS_INLINE uint32_t place_of(struct thread *thread, const void *address, enum site_type type)
 {
-    const uint32_t site = site_if_known(thread, address, thread->constructs.context, type);
+    const uint32_t site = place_if_recent(thread, address, type);
 
     return LIKELY(site) ? site : place_search(thread, address, type);
 }
 
-uint32_t place_with_callers(struct thread *thread, const void *address, enum site_type type);
+void place_search_and_begin(struct thread *thread, enum kind kind, const void *address,
+                            uint64_t argument);
 
-/* For a region or task, whose callers --stacks records. */
-ALWAYS_INLINE uint32_t place_of_body(struct thread *thread, const void *address,
-                                     enum site_type type)
+/* `record_begin` at the call that returns to `address`. */
+ALWAYS_INLINE void place_begin(struct thread *thread, enum kind kind, const void *address,
+                               uint64_t argument)
 {
-    return UNLIKELY(recorder.wants_stacks) ? place_with_callers(thread, address, type)
-                                           : place_of(thread, address, type);
+    const uint32_t site = place_if_recent(thread, address, SITE_CALL);
+
+    if (LIKELY(site))
+        record_begin(thread, kind, site, ARGUMENTS(argument));
+    else
+        place_search_and_begin(thread, kind, address, argument);
 }
 
 /* The site of the task or region that the thread is running. */

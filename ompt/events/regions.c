@@ -2,6 +2,7 @@
  * Parallel regions. The runtime's pointers are stale at a region's end, so each thread goes by its
  * own open spans; only a worker's begin reads `parallel_data`, which leads to the description.
  */
+#include "events/descriptions.h"
 #include "events/notes.h"
 #include "events/places.h"
 #include "events/runtime.h"
@@ -11,35 +12,12 @@ enum { TRAIT_THREADS_SHIFT = 8 };
 static _Atomic uint64_t region_ids;
 static struct live_region hidden_team = {.traits = NOTE_HIDDEN};
 
-/* A worker left out of later teams still needs its last region. Asked once per LIVE_REGIONS. */
-static void find_pinned_regions(struct thread *primary)
+ALWAYS_INLINE void describe(struct live_region *region, uint64_t id, uint32_t site, uint8_t notes)
 {
-    memset(primary->pinned_regions, 0, sizeof primary->pinned_regions);
-    for (const struct thread *thread = threads_first(); thread; thread = thread->next) {
-        const uint64_t number = thread->slot->region_number;
-
-        if (thread->slot->worker_in && number / LIVE_REGIONS == primary->slot_number)
-            primary->pinned_regions[number % LIVE_REGIONS / 64] |= UINT64_C(1) << number % 64;
-    }
-}
-
-static struct live_region *take_description(struct thread *thread)
-{
-    for (int tried = 0;; tried++) {
-        const unsigned index = thread->next_region++ % LIVE_REGIONS;
-        struct live_region *region = &thread->slot->regions[index];
-
-        if (UNLIKELY(index == 0))
-            find_pinned_regions(thread);
-        const bool is_pinned = thread->pinned_regions[index / 64] >> index % 64 & 1;
-        const bool is_open = atomic_load_explicit(&region->join, memory_order_relaxed) == MAX_TIME;
-        /* If all are needed, one worker must make do with its own last record. */
-        if (LIKELY(!is_open && (!is_pinned || tried >= LIVE_REGIONS)) ||
-            tried == 2 * LIVE_REGIONS) {
-            region->number = thread->slot_number * LIVE_REGIONS + index;
-            return region;
-        }
-    }
+    region->site = site;
+    region->traits = (uint64_t)threads_started() << TRAIT_THREADS_SHIFT | notes;
+    atomic_store_explicit(&region->id, id, memory_order_relaxed);
+    atomic_store_explicit(&region->join, MAX_TIME, memory_order_release);
 }
 
 static void set_role(struct thread *thread, enum thread_role role)
@@ -68,41 +46,57 @@ static bool skip_runtime_region(struct thread *thread, ompt_data_t *parallel_dat
     return false;
 }
 
-static void on_parallel_begin(ompt_data_t *task_data, const ompt_frame_t *frame,
-                              ompt_data_t *parallel_data, unsigned int requested, int flags,
-                              const void *address)
+ALWAYS_INLINE void begin_fork(struct thread *thread, ompt_data_t *parallel_data, int flags,
+                              const void *address, uint32_t site)
+{
+    const uint8_t notes = (flags & ompt_parallel_league ? NOTE_LEAGUE : 0) |
+                          (flags & ompt_parallel_invoker_program ? NOTE_GCC : 0);
+    const uint64_t id = next_id(&thread->constructs.region_ids, &region_ids);
+    struct live_region *region = descriptions_take(thread);
+
+    describe(region, id, site, notes);
+    parallel_data->ptr = region;
+    record_begin_noted(thread, KIND_FORK, NOW, site, ARGUMENTS(id, (uintptr_t)region), notes,
+                       (int64_t)address);
+}
+
+static NEVER_INLINE void prepare_and_begin_fork(ompt_data_t *parallel_data, int flags,
+                                                const void *address)
 {
     struct thread *thread = thread_self(ROLE_INITIAL);
 
-    (void)task_data;
-    (void)frame;
-    (void)requested;
     if (!thread) {
         parallel_data->ptr = NULL;
         return;
     }
-    if (UNLIKELY(!address || range_has(runtime.code, address)) && !(flags & ompt_parallel_league) &&
+    if ((!address || range_has(runtime.code, address)) && !(flags & ompt_parallel_league) &&
         skip_runtime_region(thread, parallel_data, address))
         return;
-    if (UNLIKELY(thread->description.role == ROLE_OTHER))
+    if (thread->description.role == ROLE_OTHER)
         set_role(thread, ROLE_INITIAL);
-    if (UNLIKELY(atomic_load_explicit(&site_watch.is_needed, memory_order_relaxed)) &&
-        !innermost_parallel(thread))
+    if (sites_may_be_unloaded() && !innermost_parallel(thread))
         sites_look_for_unloads();
     sites_revalidate(thread);
+    if (!descriptions_are_at_hand(thread))
+        descriptions_find_more(thread);
+    begin_fork(thread, parallel_data, flags, address, place_of(thread, address, SITE_REGION));
+}
 
-    const uint8_t notes = (flags & ompt_parallel_league ? NOTE_LEAGUE : 0) |
-                          (flags & ompt_parallel_invoker_program ? NOTE_GCC : 0);
-    const uint64_t id = next_id(&thread->constructs.region_ids, &region_ids);
-    struct live_region *region = take_description(thread);
+static void on_parallel_begin(ompt_data_t *task_data, const ompt_frame_t *frame,
+                              ompt_data_t *parallel_data, unsigned int requested, int flags,
+                              const void *address)
+{
+    struct thread *thread = thread_if_known();
+    const uint32_t site = thread ? place_if_recent(thread, address, SITE_REGION) : 0;
 
-    region->site = place_of_body(thread, address, SITE_REGION);
-    region->traits = (uint64_t)threads_started() << TRAIT_THREADS_SHIFT | notes;
-    atomic_store_explicit(&region->id, id, memory_order_relaxed);
-    atomic_store_explicit(&region->join, MAX_TIME, memory_order_release);
-    parallel_data->ptr = region;
-    record_begin_noted(thread, KIND_FORK, NOW, region->site, ARGUMENTS(id, (uintptr_t)region),
-                       notes, (int64_t)address);
+    (void)task_data;
+    (void)frame;
+    (void)requested;
+    if (LIKELY(site && descriptions_are_at_hand(thread) && !sites_may_be_unloaded() &&
+               thread->description.role != ROLE_OTHER))
+        begin_fork(thread, parallel_data, flags, address, site);
+    else
+        prepare_and_begin_fork(parallel_data, flags, address);
 }
 
 ALWAYS_INLINE void begin_part(struct thread *thread, int64_t time, uint32_t site, uint64_t id,
@@ -116,7 +110,7 @@ ALWAYS_INLINE void begin_part(struct thread *thread, int64_t time, uint32_t site
                        context);
 }
 
-static void begin_as_primary(struct thread *thread, struct span *fork, unsigned size)
+static NEVER_INLINE void begin_as_primary(struct thread *thread, struct span *fork, unsigned size)
 {
     /* Nobody will ask when a team of one joined, and such regions can nest very deep. */
     if (size == 1) {
@@ -124,14 +118,50 @@ static void begin_as_primary(struct thread *thread, struct span *fork, unsigned 
                               memory_order_relaxed);
         fork->argument[1] = 0;
     }
+    thread->descriptions.last_team_size = size;
     begin_part(thread, NOW, fork->site, fork->region.id, 0, size, fork->flags & ~NOTE_TOO_DEEP);
 }
 
-static void begin_as_worker(const ompt_data_t *parallel_data, unsigned index, unsigned size)
+/*
+ * The runtime ends a worker's part when it next needs the worker. What tells the true end, and the
+ * next region, is in the primary's cache: fetched now, it arrives while the runtime fetches its
+ * own.
+ */
+static NEVER_INLINE void leave_as_worker(struct thread *thread)
 {
-    const struct live_region *region = parallel_data->ptr;
+    const struct span *part = innermost_parallel(thread);
+
+    if (!part || (part->flags & (NOTE_WORKER | NOTE_IN_WRAPPER)) != NOTE_WORKER)
+        return;
+    __builtin_prefetch(thread->worker_in);
+    __builtin_prefetch(thread->worker_in + 1);
+    thread->has_left_region = true;
+}
+
+static void end_as_worker(struct thread *thread)
+{
+    if (!thread || !thread->has_left_region)
+        return;
+    const int depth = pairing_find(&thread->open, KIND_PARALLEL, 0);
+    const struct span *part = &thread->open.spans[depth];
+    int64_t join = live_region_join(thread->worker_in, part->region.id);
+
+    if (join == MAX_TIME)
+        join = thread->worker_in->id == part->region.id ? NOW : 0;
+    thread->has_left_region = false;
+    thread->constructs.context = (uint32_t)part->end;
+    record_end(thread, KIND_PARALLEL, depth, join, 0);
+}
+
+static NEVER_INLINE void begin_as_worker(const ompt_data_t *parallel_data, unsigned index,
+                                         unsigned size)
+{
+    const struct live_region *region = index > 0 && parallel_data ? parallel_data->ptr : NULL;
     struct thread *thread = thread_if_known();
 
+    end_as_worker(thread);
+    if (!region)
+        return;
     if (UNLIKELY(region->traits & NOTE_HIDDEN)) {
         thread_self(ROLE_HELPER);
         return;
@@ -144,27 +174,9 @@ static void begin_as_worker(const ompt_data_t *parallel_data, unsigned index, un
     const uint64_t id = atomic_load_explicit(&region->id, memory_order_relaxed);
     sites_revalidate(thread);
     thread->worker_in = region;
-    thread->team_data = parallel_data;
     atomic_store_explicit(&thread->slot->region_number, region->number, memory_order_relaxed);
     atomic_store_explicit(&thread->slot->worker_in, id, memory_order_release);
     begin_part(thread, NOW, region->site, id, index, size, (uint8_t)region->traits | NOTE_WORKER);
-}
-
-/* This comes when the worker is next needed, which may be much later. */
-static void end_as_worker(struct thread *thread)
-{
-    const struct span *part = innermost_parallel(thread);
-
-    if (!part || (part->flags & (NOTE_WORKER | NOTE_IN_WRAPPER)) != NOTE_WORKER)
-        return;
-    /* The next region's begin is about to need two more of the primary's cache lines. */
-    __builtin_prefetch(thread->team_data);
-    __builtin_prefetch(thread->worker_in + 1);
-    int64_t join = live_region_join(thread->worker_in, part->region.id);
-    if (join == MAX_TIME)
-        join = thread->worker_in->id == part->region.id ? NOW : 0;
-    thread->constructs.context = (uint32_t)part->end;
-    record_end(thread, KIND_PARALLEL, (int)(part - thread->open.spans), join, 0);
 }
 
 static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel_data,
@@ -177,17 +189,26 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parall
     (void)flags;
     if (endpoint != ompt_scope_begin) {
         if (thread && thread->worker_in)
-            end_as_worker(thread);
+            leave_as_worker(thread);
         return;
     }
-    struct span *fork = thread ? record_innermost(thread) : NULL;
-    if (fork && fork->kind == KIND_FORK)
-        begin_as_primary(thread, fork, size);
-    else if (index > 0 && parallel_data && parallel_data->ptr)
+    if (thread && record_top(thread)->kind == KIND_FORK)
+        begin_as_primary(thread, record_top(thread), size);
+    else
         begin_as_worker(parallel_data, index, size);
 }
 
 /* One record ends the closing barrier, the thread's part and the region. */
+ALWAYS_INLINE void join(struct thread *thread, const struct span *part, int fork, int64_t time)
+{
+    struct live_region *region = (struct live_region *)thread->open.spans[fork].argument[1];
+
+    if (region)
+        atomic_store_explicit(&region->join, time, memory_order_release);
+    thread->constructs.context = (uint32_t)part->end;
+    record_end(thread, KIND_FORK, fork, time, 0);
+}
+
 static void on_parallel_end(ompt_data_t *parallel_data, ompt_data_t *task_data, int flags,
                             const void *address)
 {
@@ -205,15 +226,8 @@ static void on_parallel_end(ompt_data_t *parallel_data, ompt_data_t *task_data, 
         return;
     }
     const int fork = pairing_find(&thread->open, KIND_FORK, 0);
-    if (fork == NO_SPAN)
-        return;
-    struct live_region *region = (struct live_region *)thread->open.spans[fork].argument[1];
-    const int64_t join = thread->unrecorded > 0 ? clock_now() : record_time(thread, NOW);
-
-    if (region)
-        atomic_store_explicit(&region->join, join, memory_order_release);
-    thread->constructs.context = (uint32_t)part->end;
-    record_end(thread, KIND_FORK, fork, join, 0);
+    if (fork != NO_SPAN)
+        join(thread, part, fork, thread->unrecorded > 0 ? clock_now() : record_now(thread));
 }
 
 void regions_listen(void)
@@ -222,6 +236,7 @@ void regions_listen(void)
 
     if (thread->description.role == ROLE_OTHER)
         set_role(thread, ROLE_INITIAL);
+    threads_on_exit(end_as_worker);
     (void)LISTEN(ompt_callback_parallel_begin, ompt_callback_parallel_begin_t, on_parallel_begin);
     (void)LISTEN(ompt_callback_parallel_end, ompt_callback_parallel_end_t, on_parallel_end);
     (void)LISTEN(ompt_callback_implicit_task, ompt_callback_implicit_task_t, on_implicit_task);

@@ -14,6 +14,8 @@ enum { DEPENDENCE_OUT_ALL_MEMORY = 34, DEPENDENCE_INOUT_ALL_MEMORY };
 _Static_assert(MAX_SITES == 1 << SITE_BITS, "a site must fit beside the id");
 
 static _Atomic uint64_t task_ids;
+/* Until there is an untied task, a switch can only start a new one. */
+static _Alignas(CACHE_LINE_BYTES) atomic_bool has_seen_untied;
 
 ALWAYS_INLINE uint64_t id_of(const ompt_data_t *task)
 {
@@ -28,7 +30,7 @@ void tasks_note_taskloop(struct thread *thread, bool begins, const void *address
         state->taskloop_count -= state->taskloop_count > 0;
     else
         state->taskloops[state->taskloop_count++ % TASKLOOP_NESTING] =
-            (struct taskloop){thread->open.depth, place_of_body(thread, address, SITE_TASK)};
+            (struct taskloop){thread->open.depth, place_of(thread, address, SITE_TASK)};
 }
 
 /* The runtime creates a taskloop's tasks itself: in the loop, and in tasks that split it further.
@@ -43,25 +45,12 @@ static uint32_t site_of_runtime_task(struct thread *thread, int flags, const voi
         return loop->site;
     if (running && running->kind == KIND_TASK && !(flags & ompt_task_undeferred))
         return running->site;
-    return place_of_body(thread, address, SITE_TASK);
+    return place_of(thread, address, SITE_TASK);
 }
 
-static void on_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *task, int flags,
-                      int has_dependences, const void *address)
+ALWAYS_INLINE void create(struct thread *thread, ompt_data_t *task, uint32_t site, int flags,
+                          int has_dependences)
 {
-    struct thread *thread = thread_self(ROLE_INITIAL);
-
-    (void)parent;
-    (void)frame;
-    if (!thread || flags & ompt_task_initial)
-        return;
-    if (UNLIKELY(flags & ompt_task_taskwait)) {
-        record_begin(thread, KIND_TASKWAIT, place_of(thread, address, SITE_CALL), ARGUMENTS(0));
-        return;
-    }
-    const uint32_t site = UNLIKELY(range_has(runtime.code, address))
-                              ? site_of_runtime_task(thread, flags, address)
-                              : place_of_body(thread, address, SITE_TASK);
     const uint64_t id = next_id(&thread->constructs.task_ids, &task_ids);
     const unsigned traits = (flags & ompt_task_undeferred ? TASK_UNDEFERRED : 0) |
                             (flags & ompt_task_untied ? TASK_UNTIED : 0) |
@@ -69,6 +58,39 @@ static void on_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_
 
     task->value = id << SITE_BITS | site;
     record_instant(thread, KIND_TASK_CREATE, NOW, site, ARGUMENTS(id, traits));
+}
+
+static NEVER_INLINE void create_unusually(ompt_data_t *task, int flags, int has_dependences,
+                                          const void *address)
+{
+    struct thread *thread = thread_self(ROLE_INITIAL);
+
+    if (!thread || flags & ompt_task_initial)
+        return;
+    if (flags & ompt_task_taskwait) {
+        place_begin(thread, KIND_TASKWAIT, address, 0);
+        return;
+    }
+    if (flags & ompt_task_untied && !has_seen_untied)
+        has_seen_untied = true;
+    create(thread, task,
+           range_has(runtime.code, address) ? site_of_runtime_task(thread, flags, address)
+                                            : place_of(thread, address, SITE_TASK),
+           flags, has_dependences);
+}
+
+static void on_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *task, int flags,
+                      int has_dependences, const void *address)
+{
+    struct thread *thread = thread_if_known();
+    const uint32_t site = thread ? place_if_recent(thread, address, SITE_TASK) : 0;
+
+    (void)parent;
+    (void)frame;
+    if (LIKELY(site && !(flags & (ompt_task_initial | ompt_task_taskwait | ompt_task_untied))))
+        create(thread, task, site, flags, has_dependences);
+    else
+        create_unusually(task, flags, has_dependences, address);
 }
 
 /* False for the iterations of a doacross loop, which come the same way. */
@@ -139,8 +161,12 @@ static int catch_up(struct thread *thread, int running, uint64_t spoken_of)
     return found;
 }
 
-ALWAYS_INLINE void switch_task(struct thread *thread, const ompt_data_t *prior,
-                               const ompt_data_t *next)
+ALWAYS_INLINE void begin_task(struct thread *thread, const ompt_data_t *task)
+{
+    record_begin(thread, KIND_TASK, task->value & (MAX_SITES - 1), ARGUMENTS(id_of(task)));
+}
+
+static void switch_task(struct thread *thread, const ompt_data_t *prior, const ompt_data_t *next)
 {
     int running = record_find(thread, KIND_TASK);
 
@@ -152,10 +178,10 @@ ALWAYS_INLINE void switch_task(struct thread *thread, const ompt_data_t *prior,
     if (running != NO_SPAN && id_of(next) == id_at(thread, task_beneath(thread, running)))
         record_end_at_depth(thread, running);
     else if (id_of(next))
-        record_begin(thread, KIND_TASK, next->value & (MAX_SITES - 1), ARGUMENTS(id_of(next)));
+        begin_task(thread, next);
 }
 
-ALWAYS_INLINE void finish_task(struct thread *thread, uint64_t id, enum task_status status)
+static void finish_task(struct thread *thread, uint64_t id, enum task_status status)
 {
     int running = record_find(thread, KIND_TASK);
 
@@ -167,7 +193,8 @@ ALWAYS_INLINE void finish_task(struct thread *thread, uint64_t id, enum task_sta
         record_instant(thread, KIND_TASK_DONE, NOW, 0, ARGUMENTS(id));
 }
 
-static void on_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
+static NEVER_INLINE void schedule_unusually(ompt_data_t *prior, ompt_task_status_t status,
+                                            ompt_data_t *next)
 {
     struct thread *thread = thread_self(ROLE_OTHER);
 
@@ -184,6 +211,24 @@ static void on_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data
     else
         finish_task(thread, id_of(prior),
                     status == ompt_task_detach ? TASK_DETACHED : TASK_COMPLETE);
+}
+
+ALWAYS_INLINE bool is_innermost(const struct thread *thread, const ompt_data_t *task)
+{
+    return record_top(thread)->kind == KIND_TASK && record_top(thread)->task.id == id_of(task);
+}
+
+static void on_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
+{
+    struct thread *thread = thread_if_known();
+
+    if (thread && status == ompt_task_complete && LIKELY(is_innermost(thread, prior)))
+        record_end(thread, KIND_TASK, thread->open.depth - 1, NOW, TASK_COMPLETE);
+    else if (LIKELY(thread && status == ompt_task_switch && id_of(next) &&
+                    !atomic_load_explicit(&has_seen_untied, memory_order_relaxed)))
+        begin_task(thread, next);
+    else
+        schedule_unusually(prior, status, next);
 }
 
 void tasks_listen(void)

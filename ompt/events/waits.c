@@ -1,4 +1,5 @@
 /* Barriers, taskwait and taskgroup. */
+#include "events/descriptions.h"
 #include "events/notes.h"
 #include "events/places.h"
 #include "events/runtime.h"
@@ -34,7 +35,7 @@ ALWAYS_INLINE enum barrier_type type_of(const struct thread *thread, int kind, c
     }
 }
 
-static void begin_barrier(struct thread *thread, int kind, const void *address)
+static NEVER_INLINE void begin_barrier(struct thread *thread, int kind, const void *address)
 {
     const enum barrier_type type = type_of(thread, kind, address);
     uint32_t site = thread->constructs.last_workshare_site;
@@ -42,10 +43,12 @@ static void begin_barrier(struct thread *thread, int kind, const void *address)
     if (is_idle_helper(thread))
         return;
     end_stale_workshare(thread);
-    if (type == BARRIER_CLOSING)
+    if (type == BARRIER_CLOSING) {
         site = place_around(thread);
-    else if (!site || (address && !thread->constructs.follows_sections))
+        descriptions_reclaim(thread);
+    } else if (!site || (address && !thread->constructs.follows_sections)) {
         site = place_of(thread, address, SITE_CALL);
+    }
     thread->constructs.last_workshare_site = 0;
     record_begin(thread, KIND_BARRIER, site, ARGUMENTS(type));
 }
@@ -61,7 +64,7 @@ static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint,
         return;
     if (kind == ompt_sync_region_taskwait) {
         if (begins)
-            record_begin(thread, KIND_TASKWAIT, place_of(thread, address, SITE_CALL), ARGUMENTS(0));
+            place_begin(thread, KIND_TASKWAIT, address, 0);
         else
             record_end_if_open(thread, KIND_TASKWAIT);
     } else if (kind == ompt_sync_region_taskgroup) {
@@ -87,7 +90,7 @@ static void on_construct(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint
     (void)task_data;
     /* An untied task leaves its group behind when it is suspended; one beneath is not its own. */
     if (thread && endpoint == ompt_scope_begin)
-        record_begin(thread, KIND_TASKGROUP, place_of(thread, address, SITE_CALL), ARGUMENTS(0));
+        place_begin(thread, KIND_TASKGROUP, address, 0);
     else if (thread && record_find(thread, KIND_TASKGROUP) > record_find(thread, KIND_TASK))
         record_end_if_open(thread, KIND_TASKGROUP);
 }

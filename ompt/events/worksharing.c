@@ -93,11 +93,13 @@ static void begin_loop(struct thread *thread, enum schedule schedule, uint64_t i
     const struct span *part = innermost_parallel(thread);
     const bool clips =
         part && !(part->flags & NOTE_GCC) && part->region.size > 1 && !is_in_league(thread);
-    const uint32_t site = place_of(thread, address, SITE_CALL);
 
     /* Only the hook on static loops is there to note its caller. */
-    if (thread->constructs.hooked_caller)
+    if (thread->constructs.hooked_caller) {
+        address = thread->constructs.hooked_caller;
         schedule = SCHEDULE_STATIC;
+    }
+    const uint32_t site = place_of(thread, address, SITE_CALL);
     thread->constructs.last_workshare_site = site;
     thread->constructs.follows_sections = false;
     record_begin_noted(thread, KIND_LOOP, NOW, site, ARGUMENTS(iterations, schedule),
@@ -127,7 +129,7 @@ static void begin_sections(struct thread *thread, uint64_t count, const void *ad
     const struct span *part = innermost_parallel(thread);
     const bool has_some = !part || part->region.index < count;
 
-    record_begin(thread, KIND_SECTIONS, place_of(thread, address, SITE_CALL), ARGUMENTS(count));
+    place_begin(thread, KIND_SECTIONS, address, count);
     if (has_some)
         record_begin_noted(thread, KIND_SECTION, 0, 0, ARGUMENTS(0), 0, 0);
 }
@@ -143,7 +145,7 @@ static void begin_work(struct thread *thread, int type, uint64_t count, const vo
         begin_sections(thread, count, address);
         break;
     case ompt_work_single_executor:
-        record_begin(thread, KIND_SINGLE, place_of(thread, address, SITE_CALL), ARGUMENTS(0));
+        place_begin(thread, KIND_SINGLE, address, 0);
         break;
     case ompt_work_single_other:
         record_instant(thread, KIND_SINGLE, NOW, place_of(thread, address, SITE_CALL),
@@ -171,8 +173,12 @@ static void end_work(struct thread *thread, int type)
     if (type == ompt_work_single_executor) {
         record_end_if_open(thread, KIND_SINGLE);
     } else if (type != ompt_work_single_other) {
-        record_end_if_open(thread, KIND_LOOP);
-        record_end_if_open(thread, KIND_SECTIONS);
+        const int loop = record_find(thread, KIND_LOOP);
+
+        if (LIKELY(loop != NO_SPAN))
+            record_end(thread, KIND_LOOP, loop, NOW, 0);
+        else
+            record_end_innermost(thread, KIND_SECTIONS);
     }
 }
 
@@ -215,7 +221,7 @@ static void on_masked(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel_data
     if (!thread || is_idle_helper(thread))
         return;
     if (endpoint == ompt_scope_begin)
-        record_begin(thread, KIND_MASKED, place_of(thread, address, SITE_CALL), ARGUMENTS(0));
+        place_begin(thread, KIND_MASKED, address, 0);
     else
         record_end_if_open(thread, KIND_MASKED);
 }

@@ -69,8 +69,7 @@ struct clock_reading clock_read(void)
     uint64_t ticks = 0;
     const int64_t ns = read_both(CLOCK_MONOTONIC, &ticks);
 
-    return (struct clock_reading){(int64_t)(ticks - clock_state.zero_ticks) >> clock_state.shift,
-                                  ns - clock_state.zero_ns};
+    return (struct clock_reading){clock_units(ticks), ns - clock_state.zero_ns};
 }
 
 void clock_set_zero(void)

@@ -22,24 +22,33 @@ extern struct clock_state clock_state __attribute__((visibility("hidden")));
 
 int64_t clock_ns(clockid_t clock);
 
+/* Only if `uses_counter`. */
+ALWAYS_INLINE uint64_t clock_counter(void)
+{
+    uint64_t ticks = 0;
+
+#if defined(__x86_64__)
+    ticks = __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+#endif
+    return ticks;
+}
+
 ALWAYS_INLINE uint64_t clock_ticks(void)
 {
-    if (LIKELY(clock_state.uses_counter)) {
-#if defined(__x86_64__)
-        return __builtin_ia32_rdtsc();
-#elif defined(__aarch64__)
-        uint64_t ticks;
-        __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
-        return ticks;
-#endif
-    }
-    return (uint64_t)clock_ns(CLOCK_MONOTONIC);
+    return LIKELY(clock_state.uses_counter) ? clock_counter() : (uint64_t)clock_ns(CLOCK_MONOTONIC);
+}
+
+ALWAYS_INLINE int64_t clock_units(uint64_t ticks)
+{
+    return (int64_t)(ticks - clock_state.zero_ticks) >> clock_state.shift;
 }
 
 /* May step back a little when a thread changes CPU. */
 ALWAYS_INLINE int64_t clock_now(void)
 {
-    return (int64_t)(clock_ticks() - clock_state.zero_ticks) >> clock_state.shift;
+    return clock_units(clock_ticks());
 }
 
 /* Chooses the source and the unit, and sets the zero. */

@@ -11,6 +11,7 @@
 #else
 #define ALWAYS_INLINE static inline
 #endif
+#define NEVER_INLINE __attribute__((noinline))
 #define COLD __attribute__((cold))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)

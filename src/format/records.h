@@ -68,27 +68,13 @@ ALWAYS_INLINE uint64_t series_expects(enum kind kind, const uint64_t argument[SP
     return kind == KIND_CHUNK ? argument[0] + argument[1] : argument[0];
 }
 
-/* The record must not be earlier than the one before it. */
-ALWAYS_INLINE void record_write(struct record_writer *writer, const struct record *record)
+#define OPERATION(edge, kind) ((edge) << KIND_BITS | (kind))
+
+ALWAYS_INLINE void record_write_arguments(struct record_writer *writer, const struct record *record)
 {
     const enum kind kind = record->kind;
     const struct kind_info *info = &KINDS[kind];
-    const uint64_t step = (uint64_t)(record->time - writer->time);
-    const size_t index = writer->count;
-    uint8_t *ops = writer->ops;
-    uint8_t *steps = writer->steps;
     uint8_t *args = writer->args;
-    const uint64_t expected = writer->last[info->series];
-
-    writer->time = record->time;
-    writer->count = index + 1;
-    ops[index] = (uint8_t)(record->edge << KIND_BITS | kind);
-    if (LIKELY(step < LONG_STEP)) {
-        steps[index] = (uint8_t)step;
-    } else {
-        steps[index] = (uint8_t)(step | LONG_STEP);
-        writer->long_steps = varint_put(writer->long_steps, step >> SHORT_STEP_BITS);
-    }
 
     if (record->edge == EDGE_END && end_has_argument(kind))
         writer->args = varint_put(args, record->argument[0]);
@@ -97,7 +83,7 @@ ALWAYS_INLINE void record_write(struct record_writer *writer, const struct recor
 
     uint64_t first = record->argument[0];
     if (info->series != SERIES_NONE) {
-        first = zigzag(first - expected);
+        first = zigzag(first - writer->last[info->series]);
         writer->last[info->series] = series_expects(kind, record->argument);
     }
     if (info->traits & TRAIT_SITE)
@@ -109,6 +95,23 @@ ALWAYS_INLINE void record_write(struct record_writer *writer, const struct recor
     if (info->arguments > 2)
         args = varint_put(args, record->argument[2]);
     writer->args = args;
+}
+
+/* The record must not be earlier than the one before it. */
+ALWAYS_INLINE void record_write(struct record_writer *writer, const struct record *record)
+{
+    const uint64_t step = (uint64_t)(record->time - writer->time);
+    const size_t index = writer->count++;
+
+    writer->time = record->time;
+    writer->ops[index] = (uint8_t)OPERATION(record->edge, record->kind);
+    if (LIKELY(step < LONG_STEP)) {
+        writer->steps[index] = (uint8_t)step;
+    } else {
+        writer->steps[index] = (uint8_t)(step | LONG_STEP);
+        writer->long_steps = varint_put(writer->long_steps, step >> SHORT_STEP_BITS);
+    }
+    record_write_arguments(writer, record);
 }
 
 /* Reads the next operation and its time. `record_read_arguments` or its stand-in must follow. */
@@ -165,7 +168,6 @@ ALWAYS_INLINE bool record_reader_overran(const struct record_reader *reader)
 /* Expands CASE(edge, kind) for every operation of a kind, to switch on the operation byte. */
 #define FOR_EACH_EDGE(CASE, kind)                                                                  \
     CASE(EDGE_BEGIN, kind) CASE(EDGE_END, kind) CASE(EDGE_INSTANT, kind) CASE(EDGE_ACQUIRED, kind)
-#define OPERATION(edge, kind) ((edge) << KIND_BITS | (kind))
 
 /* Reads one record of a known kind. False at the end, or when `record_reader_overran`. */
 bool record_read(struct record_reader *reader, struct record *record);

@@ -1,6 +1,6 @@
 #include "format/tally.h"
 
-static __attribute__((noinline)) struct total *insert(struct tally *tally, uint32_t key);
+static NEVER_INLINE struct total *insert(struct tally *tally, uint32_t key);
 
 ALWAYS_INLINE uint32_t *probe(const struct tally *tally, uint32_t key)
 {

@@ -1,0 +1,39 @@
+/*
+ * The ring of `struct live_region` in which a thread describes its regions to their workers. One
+ * stays in use while its region is open, and while it is the last that some worker took part in.
+ */
+#pragma once
+
+#include "thread.h"
+
+ALWAYS_INLINE bool descriptions_are_at_hand(const struct thread *thread)
+{
+    return thread->descriptions.next != thread->descriptions.end;
+}
+
+void descriptions_find_more(struct thread *thread);
+
+/* One must be at hand. */
+ALWAYS_INLINE struct live_region *descriptions_take(struct thread *thread)
+{
+    return thread->descriptions.next++;
+}
+
+ALWAYS_INLINE void prefetch_to_write(const void *address)
+{
+#if defined(__x86_64__)
+    /* Without a flag of its own, the builtin would only fetch it for reading. */
+    __asm__("prefetchw (%0)" : : "r"(address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
+/* While the thread waits anyway: takes back from the workers' caches what it is about to write. */
+ALWAYS_INLINE void descriptions_reclaim(const struct thread *thread)
+{
+    if (!thread->descriptions.next)
+        return;
+    prefetch_to_write(thread->descriptions.next - 1);
+    prefetch_to_write(thread->descriptions.next);
+}
