@@ -65,7 +65,7 @@ def test_a_picture_is_tall_enough_for_its_charts_and_panel():
     assert color_count("1154x94+112+40", chart) > 1000
     many = trace(build("viewer/solver.c", api=True), output="many.tlog",
                  env={"OMP_NUM_THREADS": 8, "OMP_WAIT_POLICY": "passive"}).trace
-    tlogview("--png", "out.png", "--finding", 1, "--size", "1280x400", many)
+    tlogview("--png", "out.png", "--finding", 1, "--size", "1280x300", many)
     assert color_count("6x4096+1273+40", panel_thumb) > 0
     tlogview("--png", "out.png", "--finding", 1, many)
     assert color_count("6x4096+1273+40", panel_thumb) == 0

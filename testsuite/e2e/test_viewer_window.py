@@ -283,7 +283,7 @@ def test_findings_and_measuring(screen, traces):
         panel = panel_with(viewer, "Where the time went")
         lines = re.findall(r"^\d+\. .*solver\.c:(\d+)", panel, re.MULTILINE)
         assert lines == [str(finding["line"]) for finding in findings if finding["line"]]
-        assert "\nlock wait: gain up to " in panel
+        assert panel.count(": gain ") == len(findings) > 1
         worst = after(viewer, viewer.click, *point_in(viewer.state["hotspots"][3]))
         with viewer.holding("shift"):
             viewer.drag(viewer.place("lanes", 0.25), viewer.place("lanes", 0.75))

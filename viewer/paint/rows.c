@@ -28,7 +28,7 @@ static void describe_run(GString *text, const struct row *row)
         const struct parameter *parameter = &g_array_index(parameters, struct parameter, i);
 
         append_printable(text, parameter->name);
-        g_string_append_printf(text, " = %g", parameter->value);
+        g_string_append_printf(text, " = %.15g", parameter->value);
     }
     append_printable(text, row->folded ? "hidden" : NULL);
 }

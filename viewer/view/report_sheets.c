@@ -2,11 +2,6 @@
 
 #include "trace/text.h"
 
-static bool is_empty(const struct report *report)
-{
-    return report->threads == 0 || report->window_ns == 0;
-}
-
 static void add_partition(GArray *sheet, const struct report *report, enum palette palette)
 {
     static const uint8_t inks[CLASS_COUNT] = {
@@ -17,7 +12,7 @@ static void add_partition(GArray *sheet, const struct report *report, enum palet
         [CLASS_TRACER] = STATE_FLUSH,
     };
 
-    if (is_empty(report)) {
+    if (report_is_empty(report)) {
         sheet_add(sheet, ENTRY_TEXT, NULL,
                   report->window_ns == 0 ? "Nothing was recorded in this time."
                                          : "No OpenMP thread was recorded.");
@@ -61,7 +56,7 @@ GArray *sheet_of_findings(const struct report *report, enum palette palette, uns
     GArray *sheet = sheet_new();
 
     sheet_add(sheet, ENTRY_SECTION, NULL, "Findings for %s", report->run->name);
-    if (report->findings->len == 0 && !is_empty(report))
+    if (report->findings->len == 0 && !report_is_empty(report))
         sheet_add(sheet, ENTRY_TEXT, NULL, "No significant OpenMP loss.");
     for (guint number = 1; number <= report->findings->len; number++)
         add_finding(sheet, report, number, number == chosen);

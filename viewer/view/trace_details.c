@@ -20,7 +20,7 @@ static void add_run(GArray *sheet, const struct document *document, unsigned num
     for (guint i = 0; i < first->parameters->len; i++) {
         const struct parameter *parameter = &g_array_index(first->parameters, struct parameter, i);
 
-        sheet_add(sheet, ENTRY_FIELD, parameter->name, "%g", parameter->value);
+        sheet_add(sheet, ENTRY_FIELD, parameter->name, "%.15g", parameter->value);
     }
 }
 

@@ -245,6 +245,22 @@ static void test_an_empty_report_claims_nothing(void)
     g_assert_true(g_str_has_prefix(plain, "Findings for app\nNo OpenMP thread was recorded.\n"));
 }
 
+static void test_a_parameter_keeps_its_digits(void)
+{
+    struct construction *c = construct_new(NULL);
+
+    construct_thread(c, 0, ROLE_INITIAL, 0, NULL);
+    trace_writer_describe(
+        c->writer,
+        &(struct metadata){CHUNK_PARAMETER, .parameter = {.name = "cells", .value = 16777216}});
+    struct indexed *indexed = indexed_new(construct_open(c, MS(9)));
+    g_autoptr(GArray) sheet = details_of_trace(indexed->document);
+    g_autofree char *text = sheet_text(sheet);
+
+    g_assert_cmpstr(text, ==, "app\nDuration: 9.00 ms\nThreads: 1\ncells: 16777216\n");
+    indexed_free(indexed);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -256,5 +272,6 @@ int main(int argc, char **argv)
     g_test_add_func("/picking/search", test_search_visits_every_span_in_order);
     g_test_add_func("/picking/source-and-callers", test_source_callers_and_hostile_names);
     g_test_add_func("/picking/empty-report", test_an_empty_report_claims_nothing);
+    g_test_add_func("/picking/parameter", test_a_parameter_keeps_its_digits);
     return g_test_run();
 }
