@@ -84,15 +84,18 @@ size_t blocks_room(const struct thread *thread)
     return smaller(thread->capacity - writer->count, smaller(args, long_steps));
 }
 
-bool blocks_would_fill_by(const struct thread *thread, int64_t time)
+void blocks_keep_rhythm(struct thread *thread, int64_t due, int64_t now)
 {
-    const struct record_writer *writer = &thread->writer;
-    const int64_t start =
-        thread->slot->checkpoints[position_sequence(thread->block_position) & 1].start;
+    const size_t side = position_sequence(thread->block_position) & 1;
+    const struct block_progress progress = {thread->slot->checkpoints[side].start,
+                                            thread->writer.count, thread->capacity};
 
-    return writer->count >= LIVE_BLOCK_RECORDS / 4 &&
-           (double)writer->count * (double)(time - start) >
-               0.9 * (double)thread->capacity * (double)(writer->time - start);
+    /* Blocks that a limit keeps small must not be smaller yet, or headers would fill the file. */
+    if (thread->capacity == LIVE_BLOCK_RECORDS &&
+        rhythm_says_flush(sampler_period(), due, now, progress)) {
+        thread->capacity = thread->writer.count + 1;
+        thread->quick_count = 0;
+    }
 }
 
 /* The other checkpoint's totals must be in place. The one store at the end commits everything. */
@@ -102,6 +105,7 @@ static void begin_block(struct thread *thread, uint64_t sequence, int64_t start)
     struct live_checkpoint *checkpoint = &slot->checkpoints[sequence & 1];
 
     checkpoint->start = start;
+    checkpoint->is_being_stored = false;
     checkpoint->cpu_plus_one = (uint32_t)(thread->cpu + 1);
     checkpoint->open_bytes = block_encode_open(slot->open[sequence & 1], thread->open.spans,
                                                thread->open.depth - thread->unrecorded);
@@ -177,6 +181,7 @@ static void end_block(struct thread *thread)
 {
     struct live_slot *slot = thread->slot;
     struct block block = live_block(slot, slot->position);
+    struct live_checkpoint *checkpoint = &slot->checkpoints[block.sequence & 1];
     const bool keep_last = storage.settings.keep_last;
     enum outcome outcome = OUTCOME_NO_ROOM;
 
@@ -186,7 +191,9 @@ static void end_block(struct thread *thread)
     block.flags = keep_last ? BLOCK_COUNTED : 0;
     thread->recorded += block_records(&block);
     if (block.start < storage.live->window_end) {
+        checkpoint->is_being_stored = true;
         outcome = store(thread, &block);
+        checkpoint->is_being_stored = outcome == OUTCOME_WRITTEN;
         storage_cut_after(outcome, block.start, block.end);
         cut_at_limits(thread, block.end);
     }

@@ -1,6 +1,7 @@
 /* Ends a thread's blocks: compresses and stores them or, past a limit, folds them into totals. */
 #pragma once
 
+#include "rhythm.h"
 #include "thread.h"
 
 struct workspace *workspace_new(void);
@@ -9,8 +10,8 @@ struct workspace *workspace_new(void);
 void blocks_start(struct thread *thread);
 /* How many more records are sure to fit. */
 size_t blocks_room(const struct thread *thread);
-/* True if the block is worth ending, and at its pace so far would be full by `time`. */
-bool blocks_would_fill_by(const struct thread *thread, int64_t time);
+/* On a beat: makes the next record the last of its block, if other threads are flushing too. */
+void blocks_keep_rhythm(struct thread *thread, int64_t due, int64_t now);
 /* Ends the block and starts the next. */
 void blocks_flush(struct thread *thread);
 

@@ -12,12 +12,14 @@ static size_t smaller(size_t a, size_t b)
 
 void record_set_limits(struct thread *thread)
 {
-    const size_t room = blocks_room(thread);
-    const bool is_usual = thread->unrecorded == 0 && clock_state.uses_counter && room > 0;
+    const size_t records = blocks_room(thread);
 
-    /* The record that fills a block takes the slow path, which flushes. */
-    thread->quick_count = is_usual ? thread->writer.count + room - 1 : 0;
-    thread->quick_depth = (int)smaller((size_t)thread->room, MAX_NESTING);
+    /* Any record may open a span. The one that fills a block takes the slow path, which flushes. */
+    if (thread->unrecorded == 0 && clock_state.uses_counter && records > 0)
+        thread->quick_count =
+            thread->writer.count + smaller(records - 1, (size_t)(MAX_NESTING - thread->open.depth));
+    else
+        thread->quick_count = 0;
 }
 
 static int64_t settle_time(struct thread *thread, int64_t time)
@@ -52,7 +54,6 @@ static void sample(struct thread *thread, int64_t now)
     uint64_t argument[SPAN_ARGUMENTS] = {0};
     const int saved_errno = errno;
 
-    thread->next_sample = sampler_next_time(now);
     sampler_sample(&thread->sampler, argument);
     record_bookkeeping(thread, KIND_SAMPLE, now, argument);
     if (sampler_usage(&thread->sampler, argument))
@@ -71,31 +72,24 @@ static void sample(struct thread *thread, int64_t now)
     }
 }
 
-/*
- * A team waits for each of its members, so their pauses should fall together. Of the moments at
- * which all sample, a thread flushes at the roundest that it will reach before its block is full.
- */
-static void flush_with_others(struct thread *thread, int64_t due, int64_t now)
-{
-    if (now >= due && blocks_would_fill_by(thread, sampler_next_rounder_time(due, now)))
-        flush(thread);
-}
-
 int64_t record_after_gap(struct thread *thread, int64_t now)
 {
+    const int64_t due = thread->next_beat;
+
     if (now < thread->writer.time)
         return thread->writer.time;
-    const int64_t due = thread->next_sample;
     if (UNLIKELY(now >= due ||
                  (now - thread->writer.time) * SAMPLED_GAPS_PER_MS >= clock_state.units_per_ms)) {
+        thread->next_beat = rhythm_next_beat(sampler_period(), now);
         sample(thread, now);
-        flush_with_others(thread, due, now);
     }
     const int cpu = thread->cpu < 0 ? -1 : sched_getcpu();
     if (UNLIKELY(cpu != thread->cpu)) {
         thread->cpu = cpu;
         record_bookkeeping(thread, KIND_CPU, now, ARGUMENTS((uint64_t)cpu));
     }
+    if (UNLIKELY(now >= due))
+        blocks_keep_rhythm(thread, due, now);
     return settle_time(thread, now);
 }
 
@@ -155,7 +149,6 @@ static bool make_room(struct thread *thread)
         return false;
     thread->open.spans = memcpy(larger, thread->open.spans, thread->room * sizeof *larger);
     thread->room *= 4;
-    record_set_limits(thread);
     return true;
 }
 

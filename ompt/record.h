@@ -74,6 +74,7 @@ ALWAYS_INLINE void event_append(struct thread *thread, const struct event *event
     const struct record *record = &event->record;
     const int64_t step = record->time - thread->writer.time;
     const size_t index = thread->writer.count;
+    const uint64_t position = thread->block_position | (index + 1);
     struct live_slot *slot = thread->buffer;
 
     thread->writer.time = record->time;
@@ -81,8 +82,7 @@ ALWAYS_INLINE void event_append(struct thread *thread, const struct event *event
     slot->steps[index] = (uint8_t)step;
     slot->ops[index] = (uint8_t)OPERATION(record->edge, record->kind);
     record_write_arguments(&thread->writer, record);
-    atomic_store_explicit(&slot->position, thread->block_position + index + 1,
-                          memory_order_release);
+    atomic_store_explicit(&slot->position, position, memory_order_release);
 }
 
 ALWAYS_INLINE void event_hand_over(struct thread *thread, const struct event *event)
@@ -116,7 +116,7 @@ ALWAYS_INLINE void record_begin_noted(struct thread *thread, enum kind kind, int
     struct event event = {record_make(EDGE_BEGIN, kind, time, site, argument), note,
                           .flags = flags};
 
-    if (UNLIKELY(thread->open.depth >= thread->quick_depth || record_is_paused() ||
+    if (UNLIKELY(record_is_paused() ||
                  (kind_has(kind, TRAIT_STEP) && span_floats(record_top(thread)))) ||
         !event_is_quick(thread, &event)) {
         event_hand_over(thread, &event);

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "guest/clock.h"
 #include "guest/guest.h"
 
 enum { WORTH_EXPLAINING_NS = 50000, USAGE_EVERY_NS = 20000000 };
@@ -42,24 +41,6 @@ void sampler_start(struct sampler *sampler)
         read_run_delay(&sampler->run_delay_ns);
     sampler->usage_wall_ns = sampler->wall_ns - USAGE_EVERY_NS;
     sampler_usage(sampler, (uint64_t[SPAN_ARGUMENTS]){0});
-}
-
-static int64_t period(void)
-{
-    return SAMPLE_EVERY_MS * clock_state.units_per_ms;
-}
-
-int64_t sampler_next_time(int64_t now)
-{
-    return (now / period() + 1) * period();
-}
-
-int64_t sampler_next_rounder_time(int64_t due, int64_t now)
-{
-    const int64_t latest = now / period();
-    const int round_bits = 63 - __builtin_clzll((uint64_t)((due / period() - 1) ^ latest));
-
-    return (((latest >> round_bits) + 1) << round_bits) * period();
 }
 
 /* Time off the CPU may be sleep. Only the run delay tells, and that is the dear part to read. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/span.h"
+#include "guest/clock.h"
 
 /* A gap of a good part of that is sampled at once, so that a preemption is found where it was. */
 enum { SAMPLE_EVERY_MS = 2, SAMPLED_GAPS_PER_MS = 3 };
@@ -15,13 +16,14 @@ struct sampler {
     uint64_t usage[SPAN_ARGUMENTS];
 };
 
+static inline int64_t sampler_period(void)
+{
+    return SAMPLE_EVERY_MS * clock_state.units_per_ms;
+}
+
 /* False if the kernel does not tell preemption from sleep. */
 bool sampler_prepare(unsigned cpus);
 void sampler_start(struct sampler *sampler);
-/* Threads sample at the same moments. Else a team would wait for each of its members in turn. */
-int64_t sampler_next_time(int64_t now);
-/* Numbering those moments in binary: the next to end in more zeros than any from `due` to `now`. */
-int64_t sampler_next_rounder_time(int64_t due, int64_t now);
 
 /* These fill in the arguments of a SAMPLE and of a USAGE; the latter only when one is due. */
 void sampler_sample(struct sampler *sampler, uint64_t argument[SPAN_ARGUMENTS]);

@@ -7,8 +7,6 @@
 #include "blocks.h"
 #include "record.h"
 
-enum { FIRST_ROOM = 256 };
-
 _Thread_local struct thread *own_thread;
 
 static pthread_key_t exit_key;
@@ -46,8 +44,8 @@ static struct thread *create(void)
 
     if (!thread)
         return NULL;
-    thread->open.spans = thread_map_spans(FIRST_ROOM);
-    thread->room = FIRST_ROOM;
+    thread->open.spans = thread_map_spans(MAX_NESTING);
+    thread->room = MAX_NESTING;
     thread->slot_number = storage.live->slots;
     thread->workspace = workspace_new();
     if (!thread->open.spans || !thread->workspace || !table_init(&thread->sites) ||
@@ -112,7 +110,7 @@ struct thread *thread_attach(enum thread_role role, uint64_t order)
         thread->constructs.context = thread->constructs.named_path = thread->constructs.held_locks =
             0;
         thread->ended_at = MAX_TIME;
-        thread->next_sample = sampler_next_time(clock_now());
+        thread->next_beat = rhythm_next_beat(sampler_period(), clock_now());
         sampler_start(&thread->sampler);
         record_set_limits(thread);
         pthread_setspecific(exit_key, thread);

@@ -74,9 +74,8 @@ struct thread {
 
     /* The last `unrecorded` spans began during a pause, or too deep, and are not in the trace. */
     struct span_stack open;
-    int quick_depth; /* below this, a span can simply be opened */
     int unrecorded;
-    int room;
+    int room; /* for spans; at least MAX_NESTING */
 
     struct event event; /* on its way to the slow path */
     size_t capacity;    /* the most records for this block */
@@ -90,7 +89,7 @@ struct thread {
     struct descriptions descriptions;
 
     int cpu;
-    int64_t next_sample;
+    int64_t next_beat;
     struct sampler sampler;
 
     uint64_t recorded; /* in earlier blocks */

@@ -115,7 +115,7 @@ bool live_seal(const struct live_slot *slot, struct seal *seal, struct live_scra
     seal->block_start = block.start;
     seal->last_time = block.end;
 
-    const bool stored = block.start < seal->window_end;
+    const bool stored = block.start < seal->window_end || slot->checkpoints[side].is_being_stored;
     if (stored)
         block_write(&out, &block, compressor);
     if (!stored || seal->keep_last) {

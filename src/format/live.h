@@ -49,7 +49,8 @@ struct live_checkpoint {
     int64_t start;
     uint32_t cpu_plus_one;
     uint32_t open_bytes;
-    uint64_t total_count;
+    uint32_t total_count;
+    uint32_t is_being_stored; /* the block may be in the file, whatever the window has become */
 };
 
 /*

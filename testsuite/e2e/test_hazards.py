@@ -10,7 +10,7 @@ import signal
 import pytest
 
 import harness
-from events import events, left_open
+from events import events, field, left_open
 from harness import build, count, counts, execute, info, omptlog, processes, trace
 from watching import progress, running, wait_until
 
@@ -69,6 +69,20 @@ COUNTED = [
     ("nesting", "crowd", "entries=900", 3, {"parallel": 900, "barrier": 900, "critical": 900}),
     ("exceptions.cpp", "", "caught=8 destroyed=10", 2, {"parallel": 4, "task": 8}),
 ]
+
+
+@pytest.mark.parametrize("full_teams", (1, 255, 256, 257, 512))
+def test_every_part_of_a_region_ends_at_its_join(clang, full_teams):
+    """A thread describes its regions in a ring of 256, where a worker later looks the join up."""
+    ends = collections.defaultdict(list)
+    inside = {}
+    for event in events(hazard("nesting", clang, "left_out", full_teams).trace, "parallel"):
+        if event.edge == "begin":
+            inside[event.thread] = field(event, "region")
+        else:
+            ends[inside.pop(event.thread)].append(event.time)
+    assert [len(times) for times in ends.values()] == [3] * full_teams + [2] * 600 + [3]
+    assert all(len(set(times)) == 1 for times in ends.values())
 
 
 @pytest.mark.parametrize("name, argument, stdout, regions, kinds", COUNTED)

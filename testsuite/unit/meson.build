@@ -1,3 +1,4 @@
+subdir('recorder')
 subdir('trace')
 subdir('analysis')
 subdir('export')

@@ -116,6 +116,15 @@ static void untied_group(void)
     }
 }
 
+/* The third thread hears of the end of its last region only when it is needed again. */
+static void left_out(long full_teams)
+{
+    for (long i = 0; i <= full_teams + 600; i++) {
+#pragma omp parallel num_threads(i < full_teams || i == full_teams + 600 ? 3 : 2)
+        enter();
+    }
+}
+
 int main(int argc, char **argv)
 {
     const char *shape = argc > 1 ? argv[1] : "";
@@ -141,6 +150,8 @@ int main(int argc, char **argv)
         untied_group();
     if (strcmp(shape, "crowd") == 0)
         crowd();
+    if (strcmp(shape, "left_out") == 0 && argc > 2)
+        left_out(strtol(argv[2], NULL, 10));
     printf("entries=%d\n", entries);
     return 0;
 }
