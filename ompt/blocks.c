@@ -91,7 +91,7 @@ void blocks_keep_rhythm(struct thread *thread, int64_t due, int64_t now)
                                             thread->writer.count, thread->capacity};
 
     /* Blocks that a limit keeps small must not be smaller yet, or headers would fill the file. */
-    if (thread->capacity == LIVE_BLOCK_RECORDS &&
+    if (thread->capacity == LIVE_BLOCK_RECORDS && threads_started() > 1 &&
         rhythm_says_flush(sampler_period(), due, now, progress)) {
         thread->capacity = thread->writer.count + 1;
         thread->quick_count = 0;

@@ -1,5 +1,6 @@
 #include "identity.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <sched.h>
@@ -53,6 +54,16 @@ static unsigned count_cpus(void)
     return sched_getaffinity(0, sizeof sets, sets) == 0 ? CPU_COUNT_S(sizeof sets, sets) : 0;
 }
 
+/* Linked or preloaded, rather than opened by the runtime at its first call. */
+static bool came_with_program(void)
+{
+    void *program = dlopen(NULL, RTLD_LAZY);
+    const bool is_global = program && dlsym(program, "omptlog_begin");
+
+    dlerror();
+    return is_global;
+}
+
 void identity_init(struct identity *identity)
 {
     const char *name = settings_variable(VARIABLE_NAME);
@@ -60,6 +71,7 @@ void identity_init(struct identity *identity)
 
     *identity = (struct identity){.pid = getpid(), .rank = -1, .cpus = count_cpus()};
     read_run(identity);
+    identity->began_late = identity->lead_ns == 0 && !came_with_program();
     if (launcher_detect(&launch)) {
         identity->rank = launch.rank;
         identity->ranks = launch.ranks;
@@ -75,6 +87,7 @@ void identity_fork(struct identity *identity)
 {
     identity->pid = getpid();
     identity->lead_ns = 0;
+    identity->began_late = false;
 }
 
 struct process_chunk identity_describe(const struct identity *identity,
@@ -84,7 +97,8 @@ struct process_chunk identity_describe(const struct identity *identity,
         .flags = (settings->keep_last ? PROCESS_KEEP_LAST : 0) |
                  (settings->stacks ? PROCESS_STACKS : 0) |
                  (sampler_prepare(identity->cpus) ? PROCESS_SCHEDULER : 0) |
-                 (identity->has_job_id ? PROCESS_JOB_ID : 0),
+                 (identity->has_job_id ? PROCESS_JOB_ID : 0) |
+                 (identity->began_late ? PROCESS_BEGAN_LATE : 0),
         .pid = identity->pid,
         .rank_plus_one = identity->rank + 1,
         .ranks = identity->ranks,

@@ -12,6 +12,7 @@ struct identity {
     int rank; /* -1 outside MPI */
     int ranks;
     bool has_job_id;
+    bool began_late;
     unsigned cpus;
     int64_t lead_ns;
     char run[256];

@@ -260,6 +260,7 @@ static void describe(struct process *process, bool has_status)
     process->classic = chunk->flags & PROCESS_CLASSIC;
     process->stacks = chunk->flags & PROCESS_STACKS;
     process->scheduler = chunk->flags & PROCESS_SCHEDULER;
+    process->began_late = chunk->flags & PROCESS_BEGAN_LATE;
     process->keep_last = chunk->flags & PROCESS_KEEP_LAST;
     process->abrupt =
         status & STATUS_ABRUPT ||

@@ -85,10 +85,11 @@ struct process {
     unsigned record_cost_ps;
     uint64_t max_records;
     uint64_t max_size;
-    bool swapped;   /* libomp ran in place of libgomp */
-    bool classic;   /* converted from an Omni log: see trace/classic/classic.h */
-    bool stacks;    /* code sites have their callers as parents */
-    bool scheduler; /* preemption was measured */
+    bool swapped;    /* libomp ran in place of libgomp */
+    bool classic;    /* converted from an Omni log: see trace/classic/classic.h */
+    bool stacks;     /* code sites have their callers as parents */
+    bool scheduler;  /* preemption was measured */
+    bool began_late; /* at its first OpenMP call, so what came before is unseen */
     bool keep_last;
     bool running;
     bool abrupt;         /* it died, or exited inside a region */

@@ -3,11 +3,12 @@
 
     testsuite/bench/recorder.py [--rounds N] [PART...]
 
-The parts are overhead, size, limits and reading, and by default all run. Build first with
-testsuite/run. EZTrace is left out unless it is installed.
+The parts are overhead, flushes, size, limits and reading, and by default all run. Build first
+with testsuite/run. EZTrace is left out unless it is installed.
 """
 
 import argparse
+import math
 import os
 import pathlib
 import re
@@ -29,6 +30,7 @@ COUNTS = {"region": 100000, "barrier": 400000, "critical": 400000, "task": 40000
           "cg": 4000, "sort": 1000000, "paced": 10000}
 SLICES = 40
 CONSTRUCTS = ("region", "barrier", "critical", "task")
+RATIOS = (("omptlog", "floor"), ("truncated", "omptlog"), ("eztrace", "omptlog"))
 HAS_EZTRACE = shutil.which("eztrace") is not None
 
 
@@ -102,17 +104,27 @@ def interleave(rounds, measure, tools, *workload):
     return dict(zip(tools, zip(*(measure(tools, *workload) for _ in range(rounds)))))
 
 
+def differences(samples, tool):
+    return [traced - plain for traced, plain in zip(samples[tool], samples["none"])]
+
+
+def middle(values):
+    """The median, and half the interquartile range."""
+    low, median, high = statistics.quantiles(values, n=4)
+    return median, (high - low) / 2
+
+
 def added(samples, tool):
-    """The median over rounds of what the tool adds, and half the interquartile range."""
-    differences = [traced - plain for traced, plain in zip(samples[tool], samples["none"])]
-    low, middle, high = statistics.quantiles(differences, n=4)
-    return middle, (high - low) / 2
+    return middle(differences(samples, tool))
 
 
-def ratio(over, under):
-    """Of two results of `added`; none if either is lost in its own spread."""
-    clear = all(middle > 2 * spread for middle, spread in (over, under))
-    return f"{over[0] / under[0]:5.2f}" if clear else "    -"
+def ratio(samples, over, under):
+    """The median over rounds of one tool's cost over another's; NaN if that is lost in noise."""
+    if over not in samples or min(statistics.quantiles(differences(samples, tool), n=4)[0]
+                                  for tool in (over, under)) <= 0:
+        return math.nan
+    return statistics.median(
+        a / b for a, b in zip(differences(samples, over), differences(samples, under)))
 
 
 def cases():
@@ -130,20 +142,28 @@ def overhead(rounds):
     tools = ("none", "floor", "omptlog", "truncated") + ("eztrace",) * HAS_EZTRACE
     for toolchain, threads, label in cases():
         print(f"\n{label}: ns untraced, then added, per construct, CG step or sorted key\n"
-              f"{'':9}" + "".join(f"{tool:>16}" for tool in tools) + "  /floor trunc/  ez/")
+              f"{'':9}" + "".join(f"{tool:>16}" for tool in tools) + " /floor trunc/    ez/")
         advantages = []
         for name in workloads(threads):
             samples = interleave(rounds, in_slices, tools, "ns", name, toolchain, threads)
-            cost = {tool: added(samples, tool) for tool in tools[1:]}
-            ours, theirs = cost["omptlog"], cost.get("eztrace", (0, 0))
+            ratios = [ratio(samples, *pair) for pair in RATIOS]
             print(f"{name:9}{statistics.median(samples['none']):16.1f}"
-                  + "".join(f"{middle:9.1f} ±{spread:<5.0f}" for middle, spread in cost.values()),
-                  "", ratio(ours, cost["floor"]), ratio(cost["truncated"], ours),
-                  ratio(theirs, ours), flush=True)
-            if name in CONSTRUCTS and ours[0] > 0 and theirs[0] > 0:
-                advantages.append(theirs[0] / ours[0])
-        if len(advantages) == len(CONSTRUCTS):
-            print(f"EZTrace adds {statistics.geometric_mean(advantages):.1f}x as much")
+                  + "".join("{:9.1f} ±{:<5.0f}".format(*added(samples, tool)) for tool in tools[1:])
+                  + "".join(f"{value:7.2f}" for value in ratios), flush=True)
+            advantages += ratios[-1:] * (name in CONSTRUCTS)
+        if HAS_EZTRACE:
+            print(f"EZTrace adds {math.prod(advantages) ** (1 / len(advantages)):.1f}x as much")
+
+
+def flushes(rounds):
+    print("\nns per construct spent compressing and writing, by the pauses that the trace records")
+    for name in CONSTRUCTS:
+        costs = []
+        for _ in range(rounds):
+            run("omptlog", name, CLANG_19, 1, 100000)
+            dump = execute(OMPTLOG, "dump", "--all", "omptlog").stdout
+            costs.append(sum(map(float, re.findall(r"flush took=(\S+)", dump))) * 1e9 / 100000)
+        print("{}: {:.1f} ±{:.1f}".format(name, *middle(costs)), flush=True)
 
 
 def size(_):
@@ -197,7 +217,7 @@ def reading(rounds):
 
 
 def main():
-    parts = {part.__name__: part for part in (overhead, size, limits, reading)}
+    parts = {part.__name__: part for part in (overhead, flushes, size, limits, reading)}
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--rounds", type=int, default=9)
