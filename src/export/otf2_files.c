@@ -102,8 +102,9 @@ bool otf2_files_write(const struct export_job *job,
     g_autofree char *obstacle = find_obstacle(directory, name);
 
     if (obstacle) {
-        g_autofree char *cause =
-            g_strdup_printf("the archive needs the name %s, which is taken", obstacle);
+        g_autofree char *cause = g_strdup_printf(
+            "the archive also needs the name %s, which is taken. Give -o a new directory",
+            obstacle);
         return export_fail(job, cause, error);
     }
     bool created = !names_anchor && mkdir(directory, 0777) == 0;
