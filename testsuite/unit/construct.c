@@ -70,12 +70,3 @@ struct trace *construct_open(struct construction *c, int64_t end_ns)
     g_assert_no_error(error);
     return trace;
 }
-
-void construct_save(struct construction *c, int64_t end_ns, const char *path)
-{
-    g_autoptr(GBytes) bytes = construct_bytes(c, end_ns);
-    size_t size = 0;
-    const char *data = g_bytes_get_data(bytes, &size);
-
-    g_assert_true(g_file_set_contents(path, data, (gssize)size, NULL));
-}

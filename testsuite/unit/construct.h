@@ -53,4 +53,3 @@ void construct_record(struct construction *c, unsigned thread, struct record rec
 /* Each of these ends the process at `end_ns` and frees the construction. */
 GBytes *construct_bytes(struct construction *c, int64_t end_ns);
 struct trace *construct_open(struct construction *c, int64_t end_ns);
-void construct_save(struct construction *c, int64_t end_ns, const char *path);
