@@ -1,11 +1,14 @@
 #include "cli/arguments.h"
 
+#include <getopt.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "trace/text.h"
 
 enum { MAX_WORD = 32, MAX_TYPOS = 2, HELP_COLUMN = 24 };
+/* What getopt_long returns. */
+enum { OPERAND = 1, FIRST_LONG = 256 };
 
 static struct {
     char *from;
@@ -107,22 +110,77 @@ const char *arguments_suggest(const char *typed, const char *const *words)
     return best;
 }
 
-static int refuse_option(const struct command *command, const GArray *options, const GError *error)
+static int refuse_option(const struct command *command, const GArray *options, const char *word)
 {
-    const char *flag = strstr(error->message, " --");
-    const char *meant = NULL;
+    const char *name = word + strspn(word, "-");
+    g_autofree char *typed = g_strndup(name, strcspn(name, "="));
+    g_autofree const char **names = g_new0(const char *, options->len + 1);
 
-    if (flag && g_error_matches(error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION)) {
-        g_autofree char *typed = g_strndup(flag + 3, strcspn(flag + 3, "="));
-        g_autofree const char **names = g_new0(const char *, options->len + 1);
+    for (guint i = 0; i < options->len; i++)
+        names[i] = g_array_index(options, GOptionEntry, i).long_name;
+    const char *meant = arguments_suggest(typed, names);
 
-        for (guint i = 0; i < options->len; i++)
-            names[i] = g_array_index(options, GOptionEntry, i).long_name;
-        meant = arguments_suggest(typed, names);
+    if (!meant)
+        return cli_usage_error(command, "%s is not an option", word);
+    if (g_str_has_prefix(word, "--") && strcmp(meant, typed) == 0)
+        return cli_usage_error(command, "--%s takes no value", meant);
+    return cli_usage_error(command, "%s is not an option. Did you mean --%s?", word, meant);
+}
+
+/* Fills the tables of getopt_long, which then returns FIRST_LONG plus a long option's index. */
+static void describe_options(const GArray *options, GString *letters, struct option *names)
+{
+    for (guint i = 0; i < options->len; i++) {
+        const GOptionEntry *option = &g_array_index(options, GOptionEntry, i);
+        bool has_value = option->arg != G_OPTION_ARG_NONE;
+
+        names[i] = (struct option){option->long_name, has_value ? required_argument : no_argument,
+                                   NULL, FIRST_LONG + (int)i};
+        if (option->short_name)
+            g_string_append_printf(letters, "%c%s", option->short_name, has_value ? ":" : "");
     }
-    if (meant)
-        return cli_usage_error(command, "%s. Did you mean --%s?", error->message, meant);
-    return cli_usage_error(command, "%s", error->message);
+}
+
+/* NULL for an abbreviation too, whose meaning a later option could change. */
+static const GOptionEntry *find_option(const GArray *options, int code, const char *word)
+{
+    for (guint i = 0; i < options->len; i++) {
+        const GOptionEntry *option = &g_array_index(options, GOptionEntry, i);
+
+        if (code == option->short_name ||
+            (code == FIRST_LONG + (int)i && g_str_has_prefix(word + 2, option->long_name)))
+            return option;
+    }
+    return NULL;
+}
+
+/* Ends `operands` with NULL. GLib's parser would refuse -oFILE, and take --quiet=no for yes. */
+static int read_options(const struct command *command, char **argv, GPtrArray *operands)
+{
+    g_autoptr(GArray) options = all_options(command);
+    g_autoptr(GString) letters = g_string_new(command->starts_program ? "+:" : "-:");
+    g_autofree struct option *names = g_new0(struct option, options->len + 1);
+    const int count = (int)g_strv_length(argv);
+
+    describe_options(options, letters, names);
+    for (int at = optind, code; (code = getopt_long(count, argv, letters->str, names, NULL)) != -1;
+         at = optind) {
+        const GOptionEntry *option = find_option(options, code, argv[at]);
+
+        if (code == OPERAND)
+            g_ptr_array_add(operands, optarg);
+        else if (code == ':')
+            return cli_usage_error(command, "%s needs a value", argv[at]);
+        else if (!option)
+            return refuse_option(command, options, argv[at]);
+        else if (option->arg == G_OPTION_ARG_NONE)
+            *(gboolean *)option->arg_data = TRUE;
+        else
+            *(char **)option->arg_data = optarg;
+    }
+    for (int at = optind; at <= count; at++)
+        g_ptr_array_add(operands, argv[at]);
+    return EXIT_OK;
 }
 
 static int read_range(const struct command *command, struct interval *range)
@@ -152,40 +210,20 @@ static int check_operands(const struct invocation *invocation)
     return EXIT_OK;
 }
 
-/* GLib leaves the "--" among the operands whenever one of them starts with a dash. */
-static void drop_separator(const struct command *command, char **operands)
-{
-    for (char **at = operands; *at; at++) {
-        if (strcmp(*at, "--") == 0) {
-            g_free(*at);
-            memmove(at, at + 1, (g_strv_length(at + 1) + 1) * sizeof *at);
-            return;
-        }
-        if (command->starts_program)
-            return;
-    }
-}
-
 int arguments_invoke(const struct command *command, char **argv)
 {
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_autoptr(GArray) options = all_options(command);
-    g_autoptr(GError) error = NULL;
-    g_auto(GStrv) words = g_strdupv(argv);
+    g_autoptr(GPtrArray) operands = g_ptr_array_new();
+    int status = read_options(command, argv, operands);
 
-    g_option_context_set_help_enabled(context, FALSE);
-    g_option_context_set_strict_posix(context, command->starts_program);
-    g_option_context_add_main_entries(context, &g_array_index(options, GOptionEntry, 0), NULL);
-    if (!g_option_context_parse_strv(context, &words, &error))
-        return refuse_option(command, options, error);
+    if (status != EXIT_OK)
+        return status;
     if (common.help) {
         arguments_print_help(command);
         return EXIT_OK;
     }
-    drop_separator(command, words + 1);
+    struct invocation invocation = {command, (char **)operands->pdata, operands->len - 1};
 
-    struct invocation invocation = {command, words + 1, g_strv_length(words + 1)};
-    int status = check_operands(&invocation);
+    status = check_operands(&invocation);
     if (status == EXIT_OK)
         status = read_range(command, &invocation.range);
     return status == EXIT_OK ? command->run(&invocation) : status;

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include <json.h>
-
+#include "cli/json_values.h"
 #include "trace/trace.h"
 
 enum exit_status {
@@ -28,10 +27,7 @@ struct command {
     const char *operands; /* as in the usage line: "[TRACE]", "OLD NEW" */
     size_t min_operands;
     size_t max_operands;
-    /*
-     * Ends with {0}; may be NULL. Take text as G_OPTION_ARG_FILENAME, which passes bytes through:
-     * G_OPTION_ARG_STRING refuses whatever the locale cannot convert.
-     */
+    /* Each is G_OPTION_ARG_NONE or G_OPTION_ARG_FILENAME. Ends with {0}; may be NULL. */
     const GOptionEntry *options;
     bool takes_range;     /* adds --from and --to */
     bool starts_program;  /* the first operand ends the options, and signals are left alone */
@@ -69,12 +65,3 @@ struct run *cli_newest_run(const struct trace *trace);
 void cli_say_truncation(const struct run *run);
 /* False, after a usage error, if the invocation's range begins after the run has ended. */
 bool cli_check_range(const struct invocation *invocation, const struct run *run);
-
-/* Always valid UTF-8. NULL, which json-c writes as null, for NULL. */
-json_object *cli_json_text(const char *text);
-/* Seconds, exact to the nanosecond. */
-json_object *cli_json_seconds(int64_t ns);
-/* Nine significant digits; null unless finite. */
-json_object *cli_json_number(double value);
-/* Prints the value on stdout, and frees it. */
-void cli_json_print(json_object *value);

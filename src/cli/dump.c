@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analysis/report/words.h"
 #include "cli/wording.h"
 #include "export/details.h"
 #include "trace/merge.h"
@@ -157,7 +158,7 @@ static void label_lanes(struct labels *labels, const struct run *run)
         const struct process *process = run_process(run, i);
 
         for (guint j = 0; j < process->lanes->len; j++) {
-            char *label = wording_lane(process_lane(process, j));
+            char *label = lane_title(process_lane(process, j));
 
             g_hash_table_insert(labels->lanes, process_lane(process, j), label);
             labels->lane_width = MAX(labels->lane_width, (int)MIN(strlen(label), 32));

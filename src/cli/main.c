@@ -82,7 +82,7 @@ static int dispatch(char **words)
         return EXIT_OK;
     }
     bool wants_help = is_option(words[0], "-h", "--help");
-    if (wants_help && !words[1]) {
+    if (wants_help && (!words[1] || words[1][0] == '-' || strcmp(words[1], "help") == 0)) {
         print_help(stdout);
         return EXIT_OK;
     }

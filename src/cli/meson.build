@@ -10,6 +10,7 @@ cli_sources = files(
   'info/json.c',
   'info/overview.c',
   'info/text.c',
+  'json_values.c',
   'report.c',
   'report/json.c',
   'report/overview.c',

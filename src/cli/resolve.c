@@ -1,9 +1,9 @@
 /* omptlog resolve: makes traces self-contained. */
 #include <stdio.h>
 
-#include "cli/wording.h"
+#include "analysis/report/words.h"
+#include "cli/cli.h"
 #include "trace/resolve.h"
-#include "trace/text.h"
 
 static void print_coverage(const struct trace *trace, unsigned files)
 {
@@ -15,7 +15,7 @@ static void print_coverage(const struct trace *trace, unsigned files)
         with_line += trace_site(trace, i)->file != NULL;
     }
     printf("Resolved %u file%s: %u of %u site%s in code with a source line.\n", files,
-           wording_plural(files), with_line, in_code, wording_plural(in_code));
+           plural(files), with_line, in_code, plural(in_code));
     if (with_line < in_code)
         puts("Lines need the very binary that was traced, built with -g.");
 }

@@ -23,7 +23,7 @@ def tour(tmp_path_factory):
 def test_help_and_version():
     assert subcommands() == "run report summary diff info dump resolve export".split()
     assert re.fullmatch(r"omptlog \d+\.\d+\.\d+\n", omptlog("--version").stdout)
-    assert "Usage" in omptlog(status=2).stderr
+    assert omptlog(status=2).stderr == omptlog("help", "help").stdout == omptlog("-h").stdout
     for command in subcommands():
         text = omptlog(command, "--help").stdout
         assert f"omptlog {command}" in text.split("Examples:")[1]
@@ -41,12 +41,25 @@ def test_help_and_version():
     (["run"], "run needs"),
     (["info", "a", "b"], "'b' is one too many"),
     (["info", "--jsno"], "Did you mean --json?"),
+    (["info", "-json"], "Did you mean --json?"),
+    (["info", "--js"], "Did you mean --json?"),
+    (["info", "--json=no"], "--json takes no value"),
+    (["info", "-x"], "-x is not an option"),
+    (["dump", "--from"], "--from needs a value"),
     (["dump", "--from", "soon"], "'soon' is not a time"),
     (["dump", "--from", "2", "--to", "1s"], "not later"),
 ])
 def test_wrong_usage(arguments, message):
     result = omptlog(*arguments, status=2)
     assert message in result.stderr and result.stdout == ""
+
+
+def test_spellings_of_options(tour):
+    path = tour[1]
+    outputs = {omptlog("export", *arguments).stdout for arguments in (
+        ["--format", "csv", "--output", "-", path], [path, "--format=csv", "--output=-"],
+        ["-fcsv", path, "-o-"], ["-f", "csv", "-o", "-", "--", path])}
+    assert len(outputs) == 1 and "tour.c" in outputs.pop()
 
 
 @pytest.mark.parametrize("inherited", [signal.SIG_DFL, signal.SIG_IGN])

@@ -147,6 +147,7 @@ def test_reports_on_its_own_run_beside_another_job(errand):
     (["--keep", "middle"], {}, "'middle'"),
     (["--repeat", "0"], {}, "--repeat"),
     (["--repeat", "2"], {}, "must name a directory"),
+    (["--quiet=no"], {}, "--quiet takes no value"),
     (["-o", ""], {}, "-o: expected"),
     (["-o", "-"], {}, "-o: expected"),
     (["--max-record", "5"], {}, "Did you mean --max-records?"),
@@ -177,6 +178,7 @@ def test_unwritable_output_is_refused():
     ("dos", 127, "Did you mean ./dos?"),
     ("./dos", 127, "interpreter is missing"),
     ("./plain.c", 126, "not executable"),
+    ("plain.c", 127, "not executable"),
     ("./folder", 126, "is a directory"),
     ("folder", 127, "is a directory"),
 ])

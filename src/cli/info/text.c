@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "analysis/report/words.h"
 #include "cli/info/overview.h"
 #include "cli/wording.h"
 #include "trace/text.h"
@@ -59,7 +60,7 @@ static void print_pauses(const struct process *process)
     g_autofree char *paused = text_duration(paused_ns);
     if (process->pauses->len > 0)
         print_fact("paused", "%u time%s, for %s in all", process->pauses->len,
-                   wording_plural(process->pauses->len), paused);
+                   plural(process->pauses->len), paused);
 }
 
 static void print_extent(const struct overview *overview)
@@ -74,7 +75,7 @@ static void print_extent(const struct overview *overview)
                                  : "");
     if (process->cpus)
         print_fact("threads", "%u on %u CPU%s", process->lanes->len, process->cpus,
-                   wording_plural(process->cpus));
+                   plural(process->cpus));
     else
         print_fact("threads", "%u", process->lanes->len);
     print_fact("regions", "%" PRIu64, overview->regions);

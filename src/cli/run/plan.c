@@ -50,6 +50,9 @@ int plan_refuse_program(const char *program, int cause)
                 program);
     else if (!found && g_file_test(program, G_FILE_TEST_IS_DIR))
         cli_say("cannot run %s: it is a directory. To put the trace there, use -o.", program);
+    else if (exists && !found && access(program, X_OK) != 0)
+        cli_say("cannot run %s: it is not executable. Name the built program, or use chmod +x.",
+                program);
     else if (exists && !strchr(program, '/') && !found)
         cli_say("cannot run %s: it is not on the PATH. Did you mean ./%s?", program, program);
     else if (cause == ENOENT && strchr(program, '='))
@@ -60,9 +63,6 @@ int plan_refuse_program(const char *program, int cause)
                 strchr(program, ' ')
                     ? "Give it and its arguments as separate words, without quotes."
                     : "Check the name, or give its path.");
-    else if (cause == EACCES && exists)
-        cli_say("cannot run %s: it is not executable. Name the built program, or use chmod +x.",
-                program);
     else
         cli_say("cannot run %s: %s", program, g_strerror(cause));
     return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
