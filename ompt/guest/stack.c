@@ -29,15 +29,23 @@ static int pretend_pipe(int ends[2], int flags)
     return 0;
 }
 
-static bool is_readable(long address)
+static bool is_readable(const void *address)
 {
     enum { UNLIKELY_VALUE = 0x5bd1e995 };
 
-    return syscall(SYS_futex, address & ~3L, FUTEX_WAIT_PRIVATE, UNLIKELY_VALUE,
-                   &(struct timespec){0}) == 0 ||
+    return syscall(SYS_futex, (uintptr_t)address & ~(uintptr_t)3, FUTEX_WAIT_PRIVATE,
+                   UNLIKELY_VALUE, &(struct timespec){0}) == 0 ||
            errno != EFAULT;
 }
 
+static ssize_t filter_write(int fd, const void *data, size_t size)
+{
+    if (fd != NO_PIPE)
+        return write(fd, data, size);
+    return is_readable(data) ? 1 : -1;
+}
+
+/* Which of the two it calls depends on its version and the processor. */
 static long filter_syscall(long number, ...)
 {
     long argument[6];
@@ -47,8 +55,8 @@ static long filter_syscall(long number, ...)
     for (int i = 0; i < 6; i++)
         argument[i] = va_arg(list, long);
     va_end(list);
-    if (number == SYS_write && (int)argument[0] == NO_PIPE)
-        return is_readable(argument[1]) ? 1 : -1;
+    if (number == SYS_write)
+        return filter_write((int)argument[0], (const void *)argument[1], (size_t)argument[2]);
     return syscall(number, argument[0], argument[1], argument[2], argument[3], argument[4],
                    argument[5]);
 }
@@ -65,6 +73,7 @@ void unwind_load(void)
     }
     const struct redirect redirects[] = {
         {"pipe2", (any_function)pretend_pipe, imports_look_up(RTLD_DEFAULT, "pipe2")},
+        {"write", (any_function)filter_write, imports_look_up(RTLD_DEFAULT, "write")},
         {"syscall", (any_function)filter_syscall, imports_look_up(RTLD_DEFAULT, "syscall")},
     };
     imports_redirect(redirects, sizeof redirects / sizeof *redirects, inside);
