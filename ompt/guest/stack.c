@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "format/compiler.h"
 #include "guest/guest.h"
 #include "guest/imports.h"
 
@@ -80,7 +81,7 @@ void unwind_load(void)
     backtrace_function = (int (*)(void **, int))imports_look_up(library, "unw_backtrace");
 }
 
-int unwind_stack(void **frames, int most)
+NEVER_INLINE int unwind_stack(void **frames, int most)
 {
     if (!backtrace_function) {
         SAY_ONCE("%s is not installed: there are no call stacks, some sites are only as exact as "
@@ -91,5 +92,10 @@ int unwind_stack(void **frames, int most)
     const int saved_errno = errno;
     const int count = backtrace_function(frames, most);
     errno = saved_errno;
+
+    /* Some builds, such as those for AArch64, give each return address less one. */
+    if (count > 1 && (char *)frames[1] + 1 == __builtin_return_address(0))
+        for (int i = 0; i < count; i++)
+            frames[i] = (char *)frames[i] + 1;
     return count;
 }
