@@ -137,6 +137,17 @@ def test_without_debug_information():
     assert (starved[0]["file"], starved[0]["line"]) == (None, None)
 
 
+def test_says_when_the_start_is_missing(program, uneven):
+    def says_so(*arguments):
+        return "began at the first OpenMP call" in prose(omptlog("report", *arguments).stdout)
+
+    assert says_so(uneven)
+    assert not says_so("--from", "50ms", uneven)
+    assert not says_so(trace(program, "lock", output="run.tlog", through_run=True).trace)
+    linked = build("exported.c", CLANG_14, api=True)
+    assert not says_so(trace(linked, 1, output="linked.tlog").trace)
+
+
 def test_program_without_openmp():
     program = build("api/pthreads.c", CLANG_14, api=True, openmp=False)
     path = trace(program).trace

@@ -196,10 +196,25 @@ static void note_missing_lines(struct report *report)
     }
 }
 
+static void note_unseen_start(struct report *report)
+{
+    for (size_t i = 0; i < report->run->processes->len; i++) {
+        const struct process *process = run_process(report->run, i);
+
+        if (process->began_late && process->start_ns >= report->range.start_ns &&
+            process->start_ns < report->range.end_ns) {
+            note(report, "Recording began at the first OpenMP call, so serial code before it is "
+                         "missing. To see that too, let omptlog run start the program itself.");
+            return;
+        }
+    }
+}
+
 void notes_make(struct report *report)
 {
     if (report_is_empty(report))
         return;
+    note_unseen_start(report);
     note_scheduler(report);
     note_outlier(report);
     note_overheads(report);
