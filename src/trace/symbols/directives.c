@@ -180,11 +180,11 @@ static bool lies_in_construct(char *const *source, unsigned directive, unsigned 
 }
 
 /* This and the next return a line number, or 0 if there is none in the region. */
-static unsigned enclosing_directive(char *const *source, unsigned index)
+static unsigned enclosing_directive(char *const *source, unsigned index, const char *words)
 {
     for (unsigned i = index; i-- > 0 && !bounds_region(source[i]);)
-        if (names(source[i], BARRIER_WORDS))
-            return stands_for(source[i], BARRIER_WORDS) && !names(source[i], "barrier") &&
+        if (names(source[i], words))
+            return stands_for(source[i], words) && !names(source[i], "barrier") &&
                            lies_in_construct(source, i, index)
                        ? i + 1
                        : 0;
@@ -216,9 +216,12 @@ unsigned directive_find(char *const *source, const struct blurred_call *call)
     if (!found && stands_for(source[body], call->words))
         return body + 1;
     if (!found && call->words == BARRIER_WORDS)
-        found = enclosing_directive(source, start);
+        found = enclosing_directive(source, start, call->words);
     if (!found)
         found = next_directive(source, call->line, call->words);
+    /* Code from inside the construct may have been moved ahead of its start. */
+    if (!found)
+        found = enclosing_directive(source, start, call->words);
     for (unsigned i = 0; found && i < call->earlier; i++)
         found = next_directive(source, found, call->words);
     return found;

@@ -88,6 +88,19 @@ static void test_barriers(void)
     g_assert_cmpuint(FIND(source, "GOMP_barrier", .line = 3, .earlier = 1), ==, 9);
 }
 
+static void test_a_line_from_inside_the_construct(void)
+{
+    static const char source[] = "#pragma omp sections\n"
+                                 "{\n"
+                                 "#pragma omp section\n"
+                                 "    work();\n"
+                                 "}\n"
+                                 "work();\n";
+
+    g_assert_cmpuint(FIND(source, "GOMP_sections_start", .line = 4), ==, 1);
+    g_assert_cmpuint(FIND(source, "GOMP_sections_start", .line = 6), ==, 0);
+}
+
 static void test_directives_in_fortran(void)
 {
     static const char source[] = "C$OMP PARALLEL DO\n"
@@ -182,6 +195,7 @@ int main(int argc, char **argv)
     g_test_add_func("/symbols/directives-in-c", test_directives_in_c);
     g_test_add_func("/symbols/directives-in-fortran", test_directives_in_fortran);
     g_test_add_func("/symbols/barriers", test_barriers);
+    g_test_add_func("/symbols/from-inside", test_a_line_from_inside_the_construct);
     g_test_add_func("/symbols/aarch64", test_aarch64);
     g_test_add_func("/symbols/own-binary", test_own_binary);
     return g_test_run();
