@@ -116,6 +116,22 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
+/* Takes the lock. False if the file was removed meanwhile, by an export that created it and failed.
+ */
+static bool connect_to(struct database *database, const char *path)
+{
+    int has_moved = false;
+
+    database->created = !g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
+    check(database,
+          sqlite3_open_v2(path, &database->connection,
+                          SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL));
+    sqlite3_busy_handler(database->connection, wait_for_lock, database);
+    execute(database, "BEGIN IMMEDIATE");
+    sqlite3_file_control(database->connection, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+    return !has_moved;
+}
+
 struct database *database_open(const struct export_job *job)
 {
     struct database *database = g_new0(struct database, 1);
@@ -124,12 +140,10 @@ struct database *database_open(const struct export_job *job)
 
     database->job = job;
     database->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
-    database->created = !g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
-    check(database,
-          sqlite3_open_v2(path, &database->connection,
-                          SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL));
-    sqlite3_busy_handler(database->connection, wait_for_lock, database);
-    execute(database, "BEGIN IMMEDIATE");
+    while (!connect_to(database, path)) {
+        sqlite3_close(database->connection);
+        g_clear_pointer(&database->failure, g_free);
+    }
     check_schema(database);
     return database;
 }
@@ -141,11 +155,15 @@ static void roll_back(struct database *database)
     sqlite3_exec(database->connection, "PRAGMA user_version", NULL, NULL, NULL);
 }
 
-static bool is_empty_file(const char *path)
+/* Under the lock, or another export might be filling it. */
+static void remove_if_empty(struct database *database)
 {
     struct stat status;
 
-    return stat(path, &status) == 0 && status.st_size == 0;
+    sqlite3_busy_handler(database->connection, NULL, NULL);
+    if (sqlite3_exec(database->connection, "BEGIN IMMEDIATE", NULL, NULL, NULL) != SQLITE_BUSY &&
+        stat(database->job->path, &status) == 0 && status.st_size == 0)
+        unlink(database->job->path);
 }
 
 bool database_close(struct database *database, GError **error)
@@ -159,9 +177,9 @@ bool database_close(struct database *database, GError **error)
     g_hash_table_unref(database->statements);
     if (!ok)
         roll_back(database);
+    if (!ok && database->created)
+        remove_if_empty(database);
     sqlite3_close(database->connection);
-    if (!ok && database->created && is_empty_file(database->job->path))
-        unlink(database->job->path);
     g_free(database->failure);
     g_free(database);
     return ok;

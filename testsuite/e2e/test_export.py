@@ -1,6 +1,7 @@
 """What each export holds, and that a failed one harms nothing."""
 
 import collections
+import contextlib
 import os
 import pathlib
 import resource
@@ -196,16 +197,33 @@ def test_failure_changes_nothing(format, small, large):
         export(format, "out", small)
 
 
-def test_interruption_changes_nothing(large):
-    """The export has to wait for our lock, so the signal is sure to arrive before it ends."""
-    holder = sqlite3.connect("out.db")
-    holder.execute("BEGIN EXCLUSIVE")
-    with subprocess.Popen([OMPTLOG, "export", "--format=sqlite", "-o", "out.db", large],
+@contextlib.contextmanager
+def waiting_for_database(path):
+    with subprocess.Popen([OMPTLOG, "export", "--format=sqlite", "-o", "out.db", path],
                           stderr=subprocess.PIPE, text=True) as process:
         descriptors = pathlib.Path(f"/proc/{process.pid}/fd")
         while process.poll() is None and not any(
                 os.path.realpath(path).endswith("out.db") for path in descriptors.iterdir()):
             time.sleep(0.01)
+        yield process
+
+
+def test_an_export_outlives_the_failure_of_the_one_before(small):
+    """That one had created the file, and so removes it."""
+    holder = sqlite3.connect("out.db")
+    holder.execute("BEGIN EXCLUSIVE")
+    with waiting_for_database(small) as process:
+        os.unlink("out.db")
+        holder.close()
+        assert "is now experiment 1" in process.stderr.read()
+    assert query("out.db", "SELECT count(*) FROM experiments") == [(1,)]
+
+
+def test_interruption_changes_nothing(large):
+    """The export has to wait for our lock, so the signal is sure to arrive before it ends."""
+    holder = sqlite3.connect("out.db")
+    holder.execute("BEGIN EXCLUSIVE")
+    with waiting_for_database(large) as process:
         process.terminate()
         assert process.stderr.read() == "omptlog: cannot write out.db: interrupted\n"
     holder.close()
