@@ -104,8 +104,9 @@ static bool write_lane(const struct lane *lane, void *context)
     return rows_read(csv->job, lane, write_row, csv);
 }
 
-static bool write_run(const struct export_job *job, FILE *out)
+static bool write_run(const void *context, FILE *out)
 {
+    const struct export_job *job = context;
     unsigned sites = job->run->trace->sites->len;
     struct csv csv = {job, out, g_string_new(NULL), g_new0(char *, sites)};
     bool ok = true;

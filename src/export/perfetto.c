@@ -194,8 +194,9 @@ static void write_pauses(struct perfetto *perfetto, const struct process *proces
     }
 }
 
-static bool write_run(const struct export_job *job, FILE *out)
+static bool write_run(const void *context, FILE *out)
 {
+    const struct export_job *job = context;
     g_autoptr(GHashTable) descriptions = g_hash_table_new_full(NULL, NULL, NULL, description_free);
     struct perfetto perfetto = {job, out, descriptions};
 

@@ -15,6 +15,7 @@ trace_sources = files(
   'text.c',
   'totals.c',
   'trace.c',
+  'whole_file.c',
   'writer.c',
 )
 

@@ -2,6 +2,8 @@
 
 import pathlib
 import re
+import resource
+import signal
 
 import pytest
 
@@ -127,6 +129,18 @@ def test_damaged_settings_give_a_warning_and_the_defaults(solver):
 def test_refusals(solver, arguments, status, words):
     assert words in tlogview("--png", "out.png", *arguments, solver, status=status).stderr
     assert not list(pathlib.Path().iterdir())
+
+
+def test_a_failed_write_keeps_the_earlier_picture(solver):
+    def limit_file_size():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    tlogview("--png", "out.png", solver)
+    before = pathlib.Path("out.png").read_bytes()
+    result = tlogview("--png", "out.png", solver, preexec_fn=limit_file_size, status=1)
+    assert "cannot write out.png: File too large" in result.stderr
+    assert [path.read_bytes() for path in pathlib.Path().iterdir()] == [before]
 
 
 def test_an_unusable_trace():

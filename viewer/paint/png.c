@@ -1,19 +1,12 @@
-#include <errno.h>
 #include <png.h>
 
 #include "paint/painter.h"
 #include "trace/text.h"
+#include "trace/whole_file.h"
 
-static bool refuse(const char *path, const char *cause, GError **error)
+static bool write_canvas(const void *context, FILE *out)
 {
-    g_autofree char *shown = text_printable(path);
-
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "cannot write %s: %s", shown, cause);
-    return false;
-}
-
-bool canvas_save_png(const struct canvas *canvas, const char *path, GError **error)
-{
+    const struct canvas *canvas = context;
     const struct rect all = canvas->clip;
     png_image image = {.version = PNG_IMAGE_VERSION,
                        .width = (png_uint_32)all.width,
@@ -31,13 +24,16 @@ bool canvas_save_png(const struct canvas *canvas, const char *path, GError **err
             *next++ = (uint8_t)color;
         }
     }
-    FILE *file = fopen(path, "wbe");
-    if (!file)
-        return refuse(path, g_strerror(errno), error);
-    bool written = png_image_write_to_stdio(&image, file, 0, bytes, 0, NULL);
-    int cause = ferror(file) ? errno : 0;
+    return png_image_write_to_stdio(&image, out, 0, bytes, 0, NULL);
+}
 
-    if (fclose(file) != 0)
-        cause = errno;
-    return (written && !cause) || refuse(path, cause ? g_strerror(cause) : image.message, error);
+bool canvas_save_png(const struct canvas *canvas, const char *path, GError **error)
+{
+    const int failure = whole_file_write(path, write_canvas, canvas);
+    g_autofree char *shown = text_printable(path);
+
+    if (failure)
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "cannot write %s: %s", shown,
+                    g_strerror(failure));
+    return !failure;
 }
