@@ -295,6 +295,15 @@ def test_findings_and_measuring(screen, traces):
         assert viewer.range == worst
 
 
+def test_the_panel_scrolls_to_a_chosen_finding(screen, traces):
+    last = len(harness.omptlog_json("report", traces["four"])["findings"])
+    with Viewer(screen, traces["four"], "--size", "900x260", "--finding", last) as viewer:
+        worst = viewer.range
+        lowest = viewer.state["hotspots"][-1]
+        assert after(viewer, viewer.key, "Home") != worst
+        assert after(viewer, viewer.click, *point_in(lowest)) == worst
+
+
 def test_menus_and_start_up_settings(screen, traces):
     def choose(menu, entry):
         viewer.press(menu)

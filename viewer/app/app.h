@@ -73,6 +73,7 @@ struct app {
     GBytes *matches; /* the sites that the last search found */
     struct report *findings;
     unsigned finding;
+    bool finding_is_new; /* and so may lie outside the panel's view */
     struct report *measurement;
     bool shows_measurement;
     struct dragging drag;

@@ -96,6 +96,7 @@ void app_show_finding(struct app *app, unsigned number)
         pick = scene->worst = pick_of_stretch(lane, range, finding->site->index);
     }
     app->finding = number;
+    app->finding_is_new = true;
     app_reveal_lane(app, &pick);
     /* What makes an instance bad mostly shows on the other lanes, just around it. */
     axis_fit(&scene->axis, (struct interval){range.start_ns - interval_ns(range) / 4,

@@ -161,6 +161,9 @@ static bool show_frame(struct window *window, GError **error)
         return false;
     g_atomic_int_set(&wake_is_pending, false);
     app_update(app, app->scene.delivery.exact ? PATIENCE_US : 0);
+    if (app->finding_is_new && app->scene.sheet)
+        panel_scroll_to_marked(&app->scene, &window->fonts);
+    app->finding_is_new = false;
 
     const struct canvas canvas = {surface->pixels, surface->pitch / 4, app->scene.layout.window};
     paint_scene(&app->scene, &window->fonts, &canvas, &app->painted);

@@ -31,5 +31,7 @@ void paint_scene(const struct scene *scene, const struct fonts *fonts, const str
 
 /* What the panel's sheet takes without scrolling. */
 int panel_height_px(const struct scene *scene, const struct fonts *fonts);
+/* Scrolls no further than it must to show the sheet's marked entries. */
+void panel_scroll_to_marked(struct scene *scene, const struct fonts *fonts);
 
 bool canvas_save_png(const struct canvas *canvas, const char *path, GError **error);

@@ -16,7 +16,8 @@ struct flow {
     int x;
     int width;
     int key_px;
-    int y; /* advances */
+    int y;              /* advances */
+    struct rect marked; /* result: around the marked entries */
 };
 
 static struct rect line_box(const struct flow *flow, int indent)
@@ -153,6 +154,10 @@ static void paint_sheet(struct flow *flow, const GArray *sheet)
         }
         paint_entry(flow, entry);
         spot.rect.height = flow->y - spot.rect.y;
+        if (entry->marked && flow->marked.height == 0)
+            flow->marked = spot.rect;
+        else if (entry->marked)
+            flow->marked.height = flow->y - flow->marked.y;
         spot.rect = rect_intersection(spot.rect, flow->canvas.clip);
         if (action_exists(&spot.action) && spot.rect.height > 0)
             g_array_append_val(painter->painted->hotspots, spot);
@@ -160,7 +165,8 @@ static void paint_sheet(struct flow *flow, const GArray *sheet)
 }
 
 /* Returns the sheet's height, with its padding. */
-static int paint_panel_sheet(const struct painter *painter, struct canvas canvas)
+static int paint_panel_sheet(const struct painter *painter, struct canvas canvas,
+                             struct rect *marked)
 {
     const struct rect rect = painter->layout->panel;
     const int padding = px(painter, PANEL_PADDING_PX);
@@ -169,6 +175,7 @@ static int paint_panel_sheet(const struct painter *painter, struct canvas canvas
         painter, canvas, rect.x + padding, rect.width - 2 * padding, px(painter, KEY_PX), top};
 
     paint_sheet(&flow, painter->scene->sheet);
+    *marked = flow.marked;
     return flow.y - top + 2 * padding;
 }
 
@@ -177,7 +184,21 @@ int panel_height_px(const struct scene *scene, const struct fonts *fonts)
     uint32_t pixel = 0;
 
     return paint_panel_sheet(&(struct painter){scene, &scene->layout, fonts},
-                             (struct canvas){&pixel});
+                             (struct canvas){&pixel}, &(struct rect){0});
+}
+
+void panel_scroll_to_marked(struct scene *scene, const struct fonts *fonts)
+{
+    const struct painter painter = {scene, &scene->layout, fonts};
+    const struct rect sight = rect_inset(scene->layout.panel, 0, px(&painter, PANEL_PADDING_PX));
+    struct rect marked;
+    uint32_t pixel = 0;
+
+    paint_panel_sheet(&painter, (struct canvas){&pixel}, &marked);
+    /* Of one too tall, the top. */
+    if (marked.height > 0)
+        scene->panel_scroll_px +=
+            MIN(MAX(rect_bottom(marked) - rect_bottom(sight), 0), marked.y - sight.y);
 }
 
 void paint_panel(const struct painter *painter)
@@ -191,7 +212,8 @@ void paint_panel(const struct painter *painter)
     canvas_fill(&canvas, rect, COLOR_CHROME);
     canvas_outline(&canvas, rect, px(painter, 1), COLOR_RULE);
 
-    const int height = painter->painted->panel_height_px = paint_panel_sheet(painter, canvas);
+    const int height = painter->painted->panel_height_px =
+        paint_panel_sheet(painter, canvas, &(struct rect){0});
     if (height > rect.height)
         canvas_rounded(
             &canvas,
