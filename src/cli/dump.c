@@ -7,6 +7,7 @@
 #include "cli/wording.h"
 #include "export/details.h"
 #include "trace/merge.h"
+#include "trace/text.h"
 
 enum { NS_PER_SECOND = 1000000000 };
 
@@ -23,7 +24,6 @@ struct labels {
     const struct trace *trace;
     GHashTable *lanes;
     GPtrArray *sites; /* made on first need */
-    int lane_width;
 };
 
 static void print_word(const char *key, const char *const *words, size_t count, uint64_t index)
@@ -137,9 +137,8 @@ static void print_event(struct labels *labels, const struct event *event)
     const char *place = place_of(labels, span->site);
 
     print_seconds(3, event->time_ns);
-    printf("  %-*s  %-7s %s%s%s", labels->lane_width,
-           (const char *)g_hash_table_lookup(labels->lanes, event->lane), EDGES[event->edge],
-           kind_name(span->kind), *place ? " " : "", place);
+    printf("  %s  %-7s %s%s%s", (const char *)g_hash_table_lookup(labels->lanes, event->lane),
+           EDGES[event->edge], kind_name(span->kind), *place ? " " : "", place);
     if (event->edge == EDGE_END || event->edge == EDGE_ACQUIRED) {
         print_outcome(event);
     } else {
@@ -152,18 +151,27 @@ static void print_event(struct labels *labels, const struct event *event)
     putchar('\n');
 }
 
-static void label_lanes(struct labels *labels, const struct run *run)
+/* Padded to the widest, unless that is very wide. */
+static void label_lanes(GHashTable *labels, const struct run *run)
 {
+    enum { WIDEST = 32 };
+    GHashTableIter each;
+    int width = 0;
+
     for (guint i = 0; i < run->processes->len; i++) {
         const struct process *process = run_process(run, i);
 
         for (guint j = 0; j < process->lanes->len; j++) {
             char *label = lane_title(process_lane(process, j));
 
-            g_hash_table_insert(labels->lanes, process_lane(process, j), label);
-            labels->lane_width = MAX(labels->lane_width, (int)MIN(strlen(label), 32));
+            g_hash_table_insert(labels, process_lane(process, j), label);
+            width = MAX(width, MIN(text_columns(label), WIDEST));
         }
     }
+    g_hash_table_iter_init(&each, labels);
+    for (void *label; g_hash_table_iter_next(&each, NULL, &label);)
+        g_hash_table_iter_replace(&each, g_strdup_printf("%s%*s", (const char *)label,
+                                                         MAX(width - text_columns(label), 0), ""));
 }
 
 static bool is_housekeeping(enum kind kind)
@@ -180,7 +188,7 @@ static void dump_run(const struct run *run, struct interval range)
     struct event event;
 
     g_ptr_array_set_size(sites, (int)run->trace->sites->len);
-    label_lanes(&labels, run);
+    label_lanes(labels.lanes, run);
     cli_say_truncation(run);
     while (!ferror(stdout) && merge_next(merge, &event))
         if (everything || !is_housekeeping(event.span->kind))

@@ -25,18 +25,6 @@ struct table *table_new(const char *alignment)
     return table;
 }
 
-static int width_of(const char *text)
-{
-    int width = 0;
-
-    for (; *text; text = g_utf8_next_char(text)) {
-        gunichar character = g_utf8_get_char(text);
-
-        width += g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
-    }
-    return width;
-}
-
 void table_add(struct table *table, const char *format, ...)
 {
     va_list arguments;
@@ -46,7 +34,7 @@ void table_add(struct table *table, const char *format, ...)
     va_end(arguments);
 
     char *cell = text_printable(text);
-    int width = width_of(cell);
+    int width = text_columns(cell);
     int *widest = &table->widths[table->cells->len % table->columns];
 
     if (width > *widest && width <= WIDEST_COLUMN)
@@ -78,7 +66,7 @@ void table_print(struct table *table)
     for (unsigned i = 0; i < table->cells->len; i++) {
         const char *cell = table->cells->pdata[i];
         size_t column = i % table->columns;
-        int padding = table->widths[column] - width_of(cell);
+        int padding = table->widths[column] - text_columns(cell);
         int before = table->alignment[column] == 'r' ? MAX(padding, 0) : 0;
 
         spaces += before;

@@ -27,6 +27,18 @@ char *text_printable(const char *text)
     return g_string_free(result, FALSE);
 }
 
+int text_columns(const char *text)
+{
+    int width = 0;
+
+    for (; *text; text = g_utf8_next_char(text)) {
+        gunichar character = g_utf8_get_char(text);
+
+        width += g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
+    }
+    return width;
+}
+
 char *text_duration(int64_t ns)
 {
     static const char *const units[] = {"ns", "us", "ms", "s"};

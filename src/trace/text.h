@@ -6,6 +6,9 @@
 /* Valid UTF-8 without control characters, which become escapes such as \x1b. */
 char *text_printable(const char *text);
 
+/* How wide a terminal shows a printable text. */
+int text_columns(const char *text);
+
 /* "250 ms", "1.30 s": three significant digits. */
 char *text_duration(int64_t ns);
 

@@ -127,7 +127,7 @@ def test_plain_threads_without_openmp():
     for path in ("direct.tlog", trace(program).trace):
         threads = {thread["name"]: thread["kinds"]["user"]["count"]
                    for thread in info(path)["threads"]}
-        assert threads == {"thread 0": 1, "reader": 5, "writer": 5}
+        assert threads == {"thread 0": 1, "reader": 5, "書き手": 5}
 
 
 @pytest.mark.parametrize("compiler", (harness.CLANG_14, harness.GCC), ids=str)
@@ -147,3 +147,10 @@ def test_the_fortran_module():
     assert count(process, "mark") == 1
     assert sorted(field(event, "data") for event in events(path, "user", "begin")
                   if "GPU 0" in event.text) == ["1", "1", "2"]
+
+
+def test_dump_aligns_names_by_their_width():
+    path = trace(build("api/pthreads.c", api=True, openmp=False)).trace
+    lines = harness.omptlog("dump", path).stdout.splitlines()
+    assert {line[15:line.index("begin")] for line in lines if "begin" in line} == {
+        "thread 0  ", "reader    ", "書き手    "}

@@ -14,7 +14,7 @@ static void *work(void *name)
 
 int main(void)
 {
-    static char names[2][8] = {"reader", "writer"};
+    static char names[2][16] = {"reader", "書き手"};
     pthread_t threads[2];
 
     omptlog_begin("main");
