@@ -37,11 +37,6 @@ static ZSTD_CCtx *compressor_of(struct workspace *workspace)
     return workspace->compressor;
 }
 
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static size_t next_capacity(const struct thread *thread, int64_t start)
 {
     const struct settings *settings = &storage.settings;

@@ -5,11 +5,6 @@
 
 static void flush(struct thread *thread);
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 void record_set_limits(struct thread *thread)
 {
     const size_t records = blocks_room(thread);

@@ -10,8 +10,7 @@
 _Thread_local struct thread *own_thread;
 
 static pthread_key_t exit_key;
-static void (*exit_listeners[2])(struct thread *thread);
-static atomic_int exit_listener_count;
+static void (*exit_listener)(void);
 static _Atomic(struct thread *) all_threads;
 static struct thread *spare_threads;
 
@@ -20,10 +19,9 @@ struct thread *threads_first(void)
     return all_threads;
 }
 
-void threads_on_exit(void (*notify)(struct thread *thread))
+void threads_on_exit(void (*notify)(void))
 {
-    exit_listeners[exit_listener_count] = notify;
-    exit_listener_count++;
+    exit_listener = notify;
 }
 
 void thread_redescribe(struct thread *thread)
@@ -140,8 +138,8 @@ static void detach(void *data)
     struct thread *thread = data;
     struct visit visit;
 
-    for (int i = 0; i < exit_listener_count; i++)
-        exit_listeners[i](thread);
+    if (exit_listener)
+        exit_listener();
     guest_enter(&visit);
     const bool parks = lanes_are_scarce();
     while (parks && thread->open.depth > 0)

@@ -159,8 +159,8 @@ struct span *thread_map_spans(int room);
 
 /* Writes `description` and `name` again, after a change. */
 void thread_redescribe(struct thread *thread);
-/* Called when a thread that has recorded exits, before it is sealed. At most two. */
-void threads_on_exit(void (*notify)(struct thread *thread));
+/* Called when a thread that has recorded exits, before it is sealed. */
+void threads_on_exit(void (*notify)(void));
 
 struct closing {
     unsigned threads;

@@ -1,13 +1,27 @@
 #include "events/descriptions.h"
 
+static _Atomic unsigned workers;
+
+void descriptions_note_worker(void)
+{
+    workers++;
+}
+
+static bool is_open(const struct live_region *region)
+{
+    return atomic_load_explicit(&region->join, memory_order_relaxed) == MAX_TIME;
+}
+
 /* What is taken during a lap lies behind, so it is enough to ask at the start of each. */
 static void start_lap(struct thread *primary)
 {
     struct descriptions *ring = &primary->descriptions;
 
-    memset(ring->is_awaited, 0, sizeof ring->is_awaited);
-    /* The usual case must not cost more for a larger team. */
-    if (ring->next && ring->last_team_size == threads_started()) {
+    /* The workers of an open region may have yet to wake, and to say that they are in it. */
+    for (size_t i = 0; i < LIVE_REGIONS; i++)
+        ring->is_awaited[i] = is_open(&primary->slot->regions[i]);
+    /* Usually the last team had every worker. That case must not cost more for a larger team. */
+    if (ring->next && ring->last_team_size == workers + 1 && !is_open(ring->next - 1)) {
         ring->is_awaited[ring->next - 1 - primary->slot->regions] = true;
         return;
     }
@@ -17,11 +31,6 @@ static void start_lap(struct thread *primary)
         if (thread->slot->worker_in && number / LIVE_REGIONS == primary->slot_number)
             ring->is_awaited[number % LIVE_REGIONS] = true;
     }
-}
-
-static bool is_open(const struct live_region *region)
-{
-    return atomic_load_explicit(&region->join, memory_order_relaxed) == MAX_TIME;
 }
 
 /* Takes the next stretch of free ones from `at` on. False if there is none. */

@@ -12,6 +12,8 @@ ALWAYS_INLINE bool descriptions_are_at_hand(const struct thread *thread)
 }
 
 void descriptions_find_more(struct thread *thread);
+/* Once for each thread that ever joins another's region. */
+void descriptions_note_worker(void);
 
 /* One must be at hand. */
 ALWAYS_INLINE struct live_region *descriptions_take(struct thread *thread)

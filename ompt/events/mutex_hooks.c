@@ -71,19 +71,17 @@ static int test_nest(void *location, int32_t id, void *lock)
 }
 
 /* Also comes at an ordinary exit, where hooking would be wasted. */
-static void on_thread_end(ompt_data_t *thread_data)
+void mutex_hooks_note_thread_end(void)
 {
-    (void)thread_data;
     if (pthread_equal(pthread_self(), first_thread))
         (void)LISTEN(ompt_callback_mutex_released, ompt_callback_mutex_t, NULL);
 }
 
 /* The main thread has called pthread_exit. */
-static void on_thread_exit(struct thread *thread)
+static void on_thread_exit(void)
 {
     struct visit visit;
 
-    (void)thread;
     if (!pthread_equal(pthread_self(), first_thread) || first_has_left)
         return;
     first_has_left = true;
@@ -115,6 +113,5 @@ void mutex_hooks_install(void)
     }
     first_thread = pthread_self();
     threads_on_exit(on_thread_exit);
-    (void)LISTEN(ompt_callback_thread_end, ompt_callback_thread_end_t, on_thread_end);
     (void)LISTEN(ompt_callback_mutex_released, ompt_callback_mutex_t, mutexes_released);
 }

@@ -173,6 +173,8 @@ static NEVER_INLINE void begin_as_worker(const ompt_data_t *parallel_data, unsig
         return;
     const uint64_t id = atomic_load_explicit(&region->id, memory_order_relaxed);
     sites_revalidate(thread);
+    if (UNLIKELY(!thread->worker_in))
+        descriptions_note_worker();
     thread->worker_in = region;
     atomic_store_explicit(&thread->slot->region_number, region->number, memory_order_relaxed);
     atomic_store_explicit(&thread->slot->worker_in, id, memory_order_release);
@@ -230,13 +232,17 @@ static void on_parallel_end(ompt_data_t *parallel_data, ompt_data_t *task_data, 
         join(thread, part, fork, thread->unrecorded > 0 ? clock_now() : record_now(thread));
 }
 
+void regions_note_thread_end(void)
+{
+    end_as_worker(thread_if_known());
+}
+
 void regions_listen(void)
 {
     struct thread *thread = thread_if_known();
 
     if (thread->description.role == ROLE_OTHER)
         set_role(thread, ROLE_INITIAL);
-    threads_on_exit(end_as_worker);
     (void)LISTEN(ompt_callback_parallel_begin, ompt_callback_parallel_begin_t, on_parallel_begin);
     (void)LISTEN(ompt_callback_parallel_end, ompt_callback_parallel_end_t, on_parallel_end);
     (void)LISTEN(ompt_callback_implicit_task, ompt_callback_implicit_task_t, on_implicit_task);

@@ -51,6 +51,14 @@ static int on_control(uint64_t command, uint64_t modifier, void *argument, const
     return recorder_switch(wanted) ? CONTROL_SUCCESS : CONTROL_IGNORED;
 }
 
+/* This comes before the destructors of the thread's own variables, which may record. */
+static void on_thread_end(ompt_data_t *thread_data)
+{
+    (void)thread_data;
+    regions_note_thread_end();
+    mutex_hooks_note_thread_end();
+}
+
 /* The runtime may be outside the global scope, as in a plugin, so go by one of its addresses. */
 static bool find_runtime(ompt_function_lookup_t lookup)
 {
@@ -90,6 +98,7 @@ static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *to
         worksharing_listen();
         mutexes_listen();
         tasks_listen();
+        (void)LISTEN(ompt_callback_thread_end, ompt_callback_thread_end_t, on_thread_end);
         (void)LISTEN(ompt_callback_control_tool, ompt_callback_control_tool_t, on_control);
         /* A symbol that we did not find must not show in the program's next dlerror. */
         dlerror();

@@ -28,3 +28,7 @@ void waits_listen(void);
 void worksharing_listen(void);
 void mutexes_listen(void);
 void tasks_listen(void);
+
+/* On a thread that the runtime has done with. */
+void regions_note_thread_end(void);
+void mutex_hooks_note_thread_end(void);

@@ -15,7 +15,9 @@ _Static_assert(MAX_SITES == 1 << SITE_BITS, "a site must fit beside the id");
 
 static _Atomic uint64_t task_ids;
 /* Until there is an untied task, a switch can only start a new one. */
-static _Alignas(CACHE_LINE_BYTES) atomic_bool has_seen_untied;
+static struct {
+    _Alignas(CACHE_LINE_BYTES) atomic_bool was_seen;
+} untied;
 
 ALWAYS_INLINE uint64_t id_of(const ompt_data_t *task)
 {
@@ -71,8 +73,8 @@ static NEVER_INLINE void create_unusually(ompt_data_t *task, int flags, int has_
         place_begin(thread, KIND_TASKWAIT, address, 0);
         return;
     }
-    if (flags & ompt_task_untied && !has_seen_untied)
-        has_seen_untied = true;
+    if (flags & ompt_task_untied && !untied.was_seen)
+        untied.was_seen = true;
     create(thread, task,
            range_has(runtime.code, address) ? site_of_runtime_task(thread, flags, address)
                                             : place_of(thread, address, SITE_TASK),
@@ -225,7 +227,7 @@ static void on_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data
     if (thread && status == ompt_task_complete && LIKELY(is_innermost(thread, prior)))
         record_end(thread, KIND_TASK, thread->open.depth - 1, NOW, TASK_COMPLETE);
     else if (LIKELY(thread && status == ompt_task_switch && id_of(next) &&
-                    !atomic_load_explicit(&has_seen_untied, memory_order_relaxed)))
+                    !atomic_load_explicit(&untied.was_seen, memory_order_relaxed)))
         begin_task(thread, next);
     else
         schedule_unusually(prior, status, next);

@@ -14,7 +14,7 @@ struct segment {
     int64_t end;
 };
 
-/* The lock covers the bookkeeping only; blocks are written outside it. */
+/* The lock covers the bookkeeping, and starting or dropping a segment, but no writing of blocks. */
 static pthread_mutex_t lock;
 static struct segment segments[LIVE_SEGMENTS];
 static uint64_t kept_bytes;

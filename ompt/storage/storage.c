@@ -10,7 +10,8 @@
 #include "guest/clock.h"
 #include "guest/guest.h"
 
-enum { RESERVE_PER_THREAD = 1 << 18 };
+/* Bytes per thread: for any buffer or totals, and for the totals of a simple program. */
+enum { AMPLE_RESERVE = 1 << 18, LEAST_RESERVE = 512 };
 
 struct storage storage;
 
@@ -143,9 +144,15 @@ struct live_slot *storage_add_slot(void)
 uint64_t storage_size_limit(enum size_mark mark)
 {
     const uint64_t limit = storage.settings.max_size;
-    const uint64_t ample = ((uint64_t)storage.live->slots + 1) * RESERVE_PER_THREAD;
+    const uint64_t threads = (uint64_t)storage.live->slots + 1;
+    const uint64_t for_buffers = smaller(threads * AMPLE_RESERVE, limit / 8);
+    const uint64_t least = smaller(threads * LEAST_RESERVE, limit / 2);
+    const uint64_t for_totals = least > for_buffers ? least : for_buffers;
 
-    return limit == 0 ? UINT64_MAX : limit - mark * (ample < limit / 8 ? ample : limit / 8);
+    if (limit == 0)
+        return UINT64_MAX;
+    return limit - (mark >= MARK_BLOCKS ? for_totals : 0) -
+           (mark == MARK_TIMELINE ? for_buffers : 0);
 }
 
 enum outcome storage_append(struct bytes chunks, uint64_t size_limit)

@@ -18,3 +18,8 @@ enum {
 
 /* In clock units and in nanoseconds alike: over a year, and safe to add up many times. */
 #define MAX_TIME (INT64_C(1) << 55)
+
+static inline uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}

@@ -30,3 +30,14 @@ def field(event, name):
 def left_open(path):
     """The kinds of the spans that no record ended, sorted."""
     return sorted(event.kind for event in events(path, edge="end") if "never ended" in event.text)
+
+
+def region_ends(path):
+    """For each region, in the order of their ends, when each member's part ended."""
+    ends, inside = collections.defaultdict(list), collections.defaultdict(list)
+    for event in events(path, "parallel"):
+        if event.edge == "begin":
+            inside[event.thread].append(field(event, "region"))
+        else:
+            ends[inside[event.thread].pop()].append(event.time)
+    return list(ends.values())

@@ -10,7 +10,7 @@ import signal
 import pytest
 
 import harness
-from events import events, field, left_open
+from events import events, left_open, region_ends
 from harness import build, count, counts, execute, info, omptlog, processes, trace
 from watching import progress, running, wait_until
 
@@ -74,15 +74,21 @@ COUNTED = [
 @pytest.mark.parametrize("full_teams", (1, 255, 256, 257, 512))
 def test_every_part_of_a_region_ends_at_its_join(clang, full_teams):
     """A thread describes its regions in a ring of 256, where a worker later looks the join up."""
-    ends = collections.defaultdict(list)
-    inside = {}
-    for event in events(hazard("nesting", clang, "left_out", full_teams).trace, "parallel"):
-        if event.edge == "begin":
-            inside[event.thread] = field(event, "region")
-        else:
-            ends[inside.pop(event.thread)].append(event.time)
-    assert [len(times) for times in ends.values()] == [3] * full_teams + [2] * 600 + [3]
-    assert all(len(set(times)) == 1 for times in ends.values())
+    ends = region_ends(hazard("nesting", clang, "left_out", full_teams).trace)
+    assert [len(times) for times in ends] == [3] * full_teams + [2] * 600 + [3]
+    assert all(len(set(times)) == 1 for times in ends)
+
+
+def test_nested_regions_do_not_reuse_the_description_of_the_outer_one(clang):
+    ends = [times for times in region_ends(hazard("nesting", clang, "lapped").trace)
+            if len(times) == 2]
+    assert len(ends) == 150 and all(first == second for first, second in ends)
+
+
+def test_a_workers_destructors_come_after_its_last_region(clang):
+    path = trace(build("hazards/thread_local.cpp", clang, api=True), env=PASSIVE).trace
+    ((first, second),) = region_ends(path)
+    assert first == second and count(info(path), "mark") == 2
 
 
 @pytest.mark.parametrize("name, argument, stdout, regions, kinds", COUNTED)

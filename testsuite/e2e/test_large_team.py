@@ -37,6 +37,13 @@ def test_every_thread_is_counted_within_the_limit(keep, mode, status):
     assert counts(process) == WHOLE_RUN
 
 
+@pytest.mark.parametrize("keep", ("first", "last"))
+def test_a_kilobyte_each_keeps_the_totals(keep):
+    process = info(record(1000 * THREADS, keep))
+    assert trace_bytes() <= 1000 * THREADS
+    assert process["totals_complete"] and counts(process) == WHOLE_RUN
+
+
 def test_a_limit_too_small_for_the_totals_holds_and_the_loss_is_told():
     limit = 16000
     process = info(record(limit, "first"))

@@ -156,7 +156,7 @@ static void loops(dice state, int depth)
             alone(state + i, depth);
         break;
     case 1:
-#pragma omp for schedule(dynamic) nowait
+#pragma omp for schedule(monotonic : dynamic) nowait
         for (int i = 0; i < 4; i++)
             alone(state + i, depth);
         work(state);
@@ -170,7 +170,7 @@ static void loops(dice state, int depth)
         break;
     default:
         omptlog_begin("across chunks");
-#pragma omp for schedule(dynamic)
+#pragma omp for schedule(monotonic : dynamic)
         for (int i = 0; i < 4; i++) {
             omptlog_end("across chunks");
             omptlog_begin("across chunks");

@@ -125,6 +125,21 @@ static void left_out(long full_teams)
     }
 }
 
+/* The inner regions use up a lap of descriptions before the outer one's worker has woken. */
+static void lapped(void)
+{
+    for (int round = 0; round < 150; round++) {
+#pragma omp parallel num_threads(2)
+        if (omp_get_thread_num() == 0) {
+            for (int i = 0; i < 245 + round % 7; i++) {
+#pragma omp parallel
+                __asm__ volatile("");
+            }
+            usleep(500);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     const char *shape = argc > 1 ? argv[1] : "";
@@ -152,6 +167,8 @@ int main(int argc, char **argv)
         crowd();
     if (strcmp(shape, "left_out") == 0 && argc > 2)
         left_out(strtol(argv[2], NULL, 10));
+    if (strcmp(shape, "lapped") == 0)
+        lapped();
     printf("entries=%d\n", entries);
     return 0;
 }
