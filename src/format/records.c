@@ -6,15 +6,13 @@ bool record_read(struct record_reader *reader, struct record *record)
         switch (record_read_operation(reader)) {
 #define CASE(edge, kind)                                                                           \
     case OPERATION(edge, kind):                                                                    \
-        record_read_arguments(reader, edge, kind, record);                                         \
-        return !record_reader_overran(reader);
+        return record_read_arguments(reader, edge, kind, record);
 #define X(constant, ...) FOR_EACH_EDGE(CASE, KIND_##constant)
             FOR_EACH_KIND(X)
 #undef X
 #undef CASE
         default:
-            record_skip_arguments(reader);
-            if (record_reader_overran(reader))
+            if (!record_skip_arguments(reader))
                 return false;
         }
     }

@@ -48,6 +48,7 @@ struct record_reader {
     const uint8_t *args_end;
     size_t next;
     size_t count;
+    bool has_bad_step;
     int64_t time;
     uint64_t last[SERIES_COUNT];
 };
@@ -114,29 +115,39 @@ ALWAYS_INLINE void record_write(struct record_writer *writer, const struct recor
     record_write_arguments(writer, record);
 }
 
-/* Reads the next operation and its time. `record_read_arguments` or its stand-in must follow. */
+/*
+ * Reads the next operation and its time. `record_read_arguments` must follow, or for an operation
+ * of no known kind `record_skip_arguments`. A step that is nonsense gives one of those.
+ */
 ALWAYS_INLINE unsigned record_read_operation(struct record_reader *reader)
 {
-    uint64_t step = reader->steps[reader->next];
+    const size_t index = reader->next++;
+    const uint64_t step = reader->steps[index];
 
-    if (step >= LONG_STEP)
-        step = ((step - LONG_STEP) | varint_get(&reader->long_steps) << SHORT_STEP_BITS) &
-               (2 * MAX_TIME - 1);
-    reader->time += (int64_t)step;
-    return reader->ops[reader->next++];
+    if (LIKELY(step < LONG_STEP)) {
+        reader->time += (int64_t)step;
+        return reader->ops[index];
+    }
+    const uint64_t rest = varint_get(&reader->long_steps);
+    reader->time += (int64_t)(((step - LONG_STEP) | rest << SHORT_STEP_BITS) & (2 * MAX_TIME - 1));
+    reader->has_bad_step = reader->long_steps > reader->long_steps_end || reader->time > MAX_TIME;
+    return UNLIKELY(reader->has_bad_step) ? KIND_NONE : reader->ops[index];
 }
 
-ALWAYS_INLINE void record_read_arguments(struct record_reader *reader, enum edge edge,
+/* This and `record_skip_arguments` return false if the record is nonsense. Reading must stop there.
+ */
+ALWAYS_INLINE bool record_read_arguments(struct record_reader *reader, enum edge edge,
                                          enum kind kind, struct record *record)
 {
     const struct kind_info *info = &KINDS[kind];
 
     *record = (struct record){.time = reader->time, .kind = kind, .edge = edge};
-    if (edge == EDGE_END && end_has_argument(kind))
+    if (edge == EDGE_ACQUIRED || (edge == EDGE_END && !end_has_argument(kind)))
+        return true;
+    if (edge == EDGE_END) {
         record->argument[0] = varint_get(&reader->args);
-    if (edge == EDGE_END || edge == EDGE_ACQUIRED)
-        return;
-
+        return LIKELY(reader->args <= reader->args_end);
+    }
     if (info->traits & TRAIT_SITE)
         record->site = (uint32_t)varint_get(&reader->args) & (MAX_SITES - 1);
     if (info->arguments > 0)
@@ -149,20 +160,20 @@ ALWAYS_INLINE void record_read_arguments(struct record_reader *reader, enum edge
         record->argument[0] = unzigzag(record->argument[0]) + reader->last[info->series];
         reader->last[info->series] = series_expects(kind, record->argument);
     }
+    return LIKELY(reader->args <= reader->args_end);
+}
+
+ALWAYS_INLINE bool record_reader_overran(const struct record_reader *reader)
+{
+    return reader->has_bad_step || reader->args > reader->args_end;
 }
 
 /* Kinds from later versions say how many arguments they have, so that we can pass over them. */
-ALWAYS_INLINE void record_skip_arguments(struct record_reader *reader)
+ALWAYS_INLINE bool record_skip_arguments(struct record_reader *reader)
 {
     for (uint64_t n = varint_get(&reader->args); n > 0 && reader->args <= reader->args_end; n--)
         varint_get(&reader->args);
-}
-
-/* True once the record just read has proved to be nonsense. Reading must stop there. */
-ALWAYS_INLINE bool record_reader_overran(const struct record_reader *reader)
-{
-    return UNLIKELY(reader->args > reader->args_end ||
-                    reader->long_steps > reader->long_steps_end || reader->time > MAX_TIME);
+    return !record_reader_overran(reader);
 }
 
 /* Expands CASE(edge, kind) for every operation of a kind, to switch on the operation byte. */

@@ -1,7 +1,5 @@
 #include "format/tally.h"
 
-static NEVER_INLINE struct total *insert(struct tally *tally, uint32_t key);
-
 ALWAYS_INLINE uint32_t *probe(const struct tally *tally, uint32_t key)
 {
     const uint32_t mask = 2 * tally->capacity - 1;
@@ -12,20 +10,21 @@ ALWAYS_INLINE uint32_t *probe(const struct tally *tally, uint32_t key)
     return &tally->index[at];
 }
 
-ALWAYS_INLINE struct total *total_for(struct tally *tally, enum kind kind, uint32_t site)
+ALWAYS_INLINE uint32_t key_of(enum kind kind, uint32_t site)
 {
-    const uint32_t key = site << KIND_BITS | kind;
-    const uint32_t found = *probe(tally, key);
-
-    return LIKELY(found) ? &tally->totals[found - 1] : insert(tally, key);
+    return site << KIND_BITS | kind;
 }
 
-static struct total *insert(struct tally *tally, uint32_t key)
+static NEVER_INLINE struct total *total_for(struct tally *tally, enum kind kind, uint32_t site)
 {
-    if (tally->count >= tally->capacity - KIND_COUNT)
-        key &= (1 << KIND_BITS) - 1;
+    uint32_t key = key_of(kind, site);
     uint32_t *entry = probe(tally, key);
-    if (*entry == 0) {
+
+    if (UNLIKELY(*entry == 0 && tally->count >= tally->capacity - KIND_COUNT)) {
+        key = key_of(kind, 0);
+        entry = probe(tally, key);
+    }
+    if (UNLIKELY(*entry == 0)) {
         tally->totals[tally->count] = (struct total){.key = key, .shortest = UINT64_MAX};
         *entry = ++tally->count;
     }
@@ -62,81 +61,110 @@ void tally_add_totals(struct tally *tally, const struct total *totals, size_t co
     }
 }
 
+/* A pass over one block. It is copied in and out, so that the compiler can keep it in registers. */
+struct pass {
+    struct tally *tally;
+    struct span_stack open;
+    struct total **recent; /* by kind: a loop mostly meets the same site again */
+};
+
+ALWAYS_INLINE struct total *find_total(struct pass *pass, enum kind kind, uint32_t site)
+{
+    if (UNLIKELY(pass->recent[kind]->key != key_of(kind, site)))
+        pass->recent[kind] = total_for(pass->tally, kind, site);
+    return pass->recent[kind];
+}
+
 /* An open span has no use for `end`, which here saves looking its total up a second time. */
-ALWAYS_INLINE void attach(const struct tally *tally, struct span *span, const struct total *total)
+ALWAYS_INLINE void attach(struct span *span, struct total *total)
 {
-    span->end = (const char *)total - (const char *)tally->totals;
+    span->end = (int64_t)total;
 }
 
-ALWAYS_INLINE void close_through(struct tally *tally, struct span_stack *stack, int target,
-                                 int64_t time)
+ALWAYS_INLINE void time_span(const struct span *span, int64_t end)
 {
-    int closing;
-
-    do {
-        closing = pairing_next_to_close(stack, target);
-        const struct span *span = &stack->spans[closing];
-        add_time((struct total *)((char *)tally->totals + span->end),
-                 (uint64_t)(time - span->start));
-        pairing_remove(stack, closing);
-    } while (UNLIKELY(closing != target));
+    add_time((struct total *)span->end, (uint64_t)(end - span->start));
 }
 
-ALWAYS_INLINE bool add_begin(struct tally *tally, struct span_stack *stack,
-                             const struct record *record)
+ALWAYS_INLINE bool is_on_top(const struct span_stack *open, enum kind kind)
+{
+    return open->depth > 0 && open->spans[open->depth - 1].kind == kind;
+}
+
+/* Returns the depth afterwards. */
+static NEVER_INLINE int close_through(struct span_stack open, int target, int64_t time)
+{
+    for (int closing = NO_SPAN; closing != target;) {
+        closing = pairing_next_to_close(&open, target);
+        time_span(&open.spans[closing], time);
+        pairing_remove(&open, closing);
+    }
+    return open.depth;
+}
+
+ALWAYS_INLINE bool add_begin(struct pass *pass, const struct record *record)
 {
     const enum kind kind = record->kind;
-    const int superseded = pairing_superseded(stack, kind);
+    struct span_stack *open = &pass->open;
 
-    if (superseded != NO_SPAN)
-        close_through(tally, stack, superseded, record->time);
-    if (UNLIKELY(stack->depth == MAX_NESTING))
+    if (kind_has(kind, TRAIT_STEP) && LIKELY(is_on_top(open, kind)))
+        time_span(&open->spans[--open->depth], record->time);
+    else if (kind_has(kind, TRAIT_STEP))
+        open->depth = close_through(*open, pairing_superseded(open, kind), record->time);
+    if (UNLIKELY(open->depth == MAX_NESTING))
         return false;
-    struct span *span = pairing_open(stack, kind, record->time, record->site, record->argument);
-    struct total *total = total_for(tally, kind, span->site);
+    struct span *span = pairing_open(open, kind, record->time, record->site, record->argument);
+    struct total *total = find_total(pass, kind, span->site);
     total->count += kind != KIND_TASK;
-    attach(tally, span, total);
+    attach(span, total);
     return true;
 }
 
-ALWAYS_INLINE bool add_record(struct tally *tally, struct span_stack *stack,
-                              const struct record *record)
+ALWAYS_INLINE bool add_record(struct pass *pass, const struct record *record)
 {
     const enum kind kind = record->kind;
+    struct span_stack *open = &pass->open;
 
     if (record->edge == EDGE_BEGIN)
-        return add_begin(tally, stack, record);
+        return add_begin(pass, record);
     if (record->edge == EDGE_INSTANT) {
         if (kind == KIND_TASK_CREATE)
-            total_for(tally, KIND_TASK, record->site)->count++;
+            find_total(pass, KIND_TASK, record->site)->count++;
         else if (kind == KIND_FORK || (kind != KIND_TASK && kind_has(kind, TRAIT_LISTED)))
-            total_for(tally, kind, pairing_site(stack, kind, record->site))->count++;
+            find_total(pass, kind, pairing_site(open, kind, record->site))->count++;
         return true;
     }
-    const int target = pairing_target(stack, record->edge, kind, record_skip(record));
+    if (record->edge == EDGE_END && LIKELY(is_on_top(open, kind) && record_skip(record) == 0)) {
+        time_span(&open->spans[--open->depth], record->time);
+        return true;
+    }
+    const int target = pairing_target(open, record->edge, kind, record_skip(record));
     if (UNLIKELY(target == NO_SPAN))
         return false;
     if (record->edge == EDGE_ACQUIRED)
-        stack->spans[target].mutex.acquired = record->time;
+        open->spans[target].mutex.acquired = record->time;
     else
-        close_through(tally, stack, target, record->time);
+        open->depth = close_through(*open, target, record->time);
     return true;
 }
 
-/* Works on copies, which the compiler can keep in registers. */
 static bool add_records(struct tally *tally, struct span_stack *open, struct record_reader *state)
 {
+    struct total none = {0};
+    struct total *recent[KIND_COUNT];
+    struct pass pass = {tally, *open, recent};
     struct record_reader reader = *state;
-    struct span_stack stack = *open;
     bool intact = true;
 
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+        recent[kind] = &none;
     while (LIKELY(intact) && reader.next < reader.count) {
         switch (record_read_operation(&reader)) {
 #define CASE(edge, kind)                                                                           \
     case OPERATION(edge, kind): {                                                                  \
         struct record record;                                                                      \
-        record_read_arguments(&reader, edge, kind, &record);                                       \
-        intact = !record_reader_overran(&reader) && add_record(tally, &stack, &record);            \
+        intact =                                                                                   \
+            record_read_arguments(&reader, edge, kind, &record) && add_record(&pass, &record);     \
         break;                                                                                     \
     }
 #define X(constant, ...) FOR_EACH_EDGE(CASE, KIND_##constant)
@@ -144,13 +172,12 @@ static bool add_records(struct tally *tally, struct span_stack *open, struct rec
 #undef X
 #undef CASE
         default:
-            record_skip_arguments(&reader);
-            intact = !record_reader_overran(&reader);
+            intact = record_skip_arguments(&reader);
         }
     }
     *state = reader;
-    *open = stack;
-    return intact;
+    *open = pass.open;
+    return intact && reader.time <= MAX_TIME;
 }
 
 bool tally_add_block(struct tally *tally, const struct block *block, struct span_stack *stack,
@@ -160,7 +187,7 @@ bool tally_add_block(struct tally *tally, const struct block *block, struct span
     if (!block_decode_open(block, stack, MAX_NESTING))
         return false;
     for (struct span *span = stack->spans; span < stack->spans + stack->depth; span++)
-        attach(tally, span, total_for(tally, span->kind, span->site));
+        attach(span, total_for(tally, span->kind, span->site));
     return add_records(tally, stack, reader);
 }
 

@@ -20,12 +20,16 @@ ALWAYS_INLINE uint8_t *varint_put(uint8_t *at, uint64_t value)
 ALWAYS_INLINE uint64_t varint_get(const uint8_t **cursor)
 {
     const uint8_t *at = *cursor;
-    uint64_t byte = *at++;
-    uint64_t value = byte & 0x7f;
+    uint64_t value = *at++;
 
-    for (unsigned shift = 7; UNLIKELY(byte >= 0x80) && shift < 64; shift += 7) {
-        byte = *at++;
-        value |= (byte & 0x7f) << shift;
+    if (UNLIKELY(value >= 0x80)) {
+        uint64_t byte = value;
+
+        value &= 0x7f;
+        for (unsigned shift = 7; byte >= 0x80 && shift < 64; shift += 7) {
+            byte = *at++;
+            value |= (byte & 0x7f) << shift;
+        }
     }
     *cursor = at;
     return value;
