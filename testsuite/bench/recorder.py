@@ -26,10 +26,11 @@ sys.path.insert(0, str(HERE.parent / "e2e"))
 from harness import CLANG_14, CLANG_19, CLANG_TOOLCHAINS, LIBRARY, OMPTLOG  # noqa: E402
 from harness import build, environment, execute, info  # noqa: E402
 
-COUNTS = {"region": 100000, "barrier": 400000, "critical": 400000, "task": 400000, "chunk": 400000,
-          "cg": 4000, "sort": 1000000, "paced": 10000}
-SLICES = 40
+COUNTS = {"region": 150000, "barrier": 500000, "critical": 800000, "task": 600000, "chunk": 400000,
+          "cg": 4000, "sort": 1500000, "paced": 25000}
+SLICES = 20
 CONSTRUCTS = ("region", "barrier", "critical", "task")
+CONTENDED = ("region", "barrier", "critical", "chunk")  # and so far slower in a team
 RATIOS = (("omptlog", "floor"), ("truncated", "omptlog"), ("eztrace", "omptlog"))
 HAS_EZTRACE = shutil.which("eztrace") is not None
 
@@ -82,11 +83,11 @@ def run_slice(process, key):
 
 def in_slices(tools, key, name, toolchain, threads):
     """The tools take turns of a few milliseconds, so that a machine's drift hits all alike."""
+    count = COUNTS[name] // SLICES // (threads if name in CONTENDED else 1) ** 2
     processes = []
     try:
         for tool in tools:
-            command, env, directory = prepare(tool, name, toolchain, threads,
-                                              COUNTS[name] // SLICES)
+            command, env, directory = prepare(tool, name, toolchain, threads, count)
             processes.append(subprocess.Popen(
                 command, env=environment(**env), cwd=directory, text=True, start_new_session=True,
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
@@ -188,7 +189,7 @@ def limits(rounds):
 
     print()
     for toolchain, threads, label in cases():
-        share = cost(rounds, in_slices, "outside", "paced")
+        share = cost(rounds, one_after_another, "outside", "paced")
         start = cost(8 * rounds, one_after_another, "wall_ms", "region", 1)
         memory = [cost(3, one_after_another, "peak_kb", "task", count)[0]
                   for count in (300000, 3000000)]

@@ -176,9 +176,9 @@ static long peak_kb(void)
     return kb;
 }
 
+/* Nothing may happen between two measurements, or a tool could do its writing there unseen. */
 static void measure(void (*run)(long count), long count)
 {
-    regions(1); /* wakes the team */
     const double start_s = omp_get_wtime();
     run(count);
     const double ns = (omp_get_wtime() - start_s) * 1e9 / (double)count;
@@ -200,6 +200,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; count > 0 && i < sizeof workloads / sizeof *workloads; i++) {
         if (strcmp(argv[1], workloads[i].name) != 0)
             continue;
+        regions(1);
         while (getchar() == '\n')
             measure(workloads[i].run, count);
         return 0;
