@@ -167,6 +167,9 @@ static void end(struct thread *thread, struct event *event)
             record->argument[0] += open->spans[i].kind == record->kind;
     if (is_recorded)
         record->time = time_of(thread, event);
+    else if (event->published)
+        record->time = clock_now();
+    event_publish(event);
     for (int closing = NO_SPAN; closing != event->depth;) {
         closing = pairing_next_to_close(open, event->depth);
         thread->unrecorded -= closing >= recorded_depth(thread);

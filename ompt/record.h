@@ -113,7 +113,7 @@ ALWAYS_INLINE void record_begin_noted(struct thread *thread, enum kind kind, int
                                       uint32_t site, const uint64_t argument[SPAN_ARGUMENTS],
                                       uint8_t flags, int64_t note)
 {
-    struct event event = {record_make(EDGE_BEGIN, kind, time, site, argument), note,
+    struct event event = {record_make(EDGE_BEGIN, kind, time, site, argument), .note = note,
                           .flags = flags};
 
     if (UNLIKELY(record_is_paused() ||
@@ -143,18 +143,40 @@ ALWAYS_INLINE bool record_ends_plainly(const struct thread *thread, enum kind ki
     return true;
 }
 
+/* Comes before the record, or a death in between would leave the workers without their join. */
+ALWAYS_INLINE void event_publish(const struct event *event)
+{
+    if (event->published)
+        atomic_store_explicit(event->published, event->record.time, memory_order_release);
+}
+
+ALWAYS_INLINE void event_end(struct thread *thread, struct event *event)
+{
+    if (!record_ends_plainly(thread, event->record.kind, event->depth) ||
+        !event_is_quick(thread, event)) {
+        event_hand_over(thread, event);
+        return;
+    }
+    event_publish(event);
+    thread->open.depth = event->depth;
+    event_append(thread, event);
+}
+
 /* Ends the span at `depth`, which is the innermost of its kind unless that floats. */
 ALWAYS_INLINE void record_end(struct thread *thread, enum kind kind, int depth, int64_t time,
                               uint64_t status)
 {
-    struct event event = {{time, {status}, .kind = kind, .edge = EDGE_END}, .depth = depth};
+    event_end(thread,
+              &(struct event){{time, {status}, .kind = kind, .edge = EDGE_END}, .depth = depth});
+}
 
-    if (!record_ends_plainly(thread, kind, depth) || !event_is_quick(thread, &event)) {
-        event_hand_over(thread, &event);
-        return;
-    }
-    thread->open.depth = depth;
-    event_append(thread, &event);
+/* Ends it now, and stores that time for other threads, unless `published` is NULL. */
+ALWAYS_INLINE void record_end_publicly(struct thread *thread, enum kind kind, int depth,
+                                       _Atomic int64_t *published)
+{
+    event_end(thread, &(struct event){{NOW, .kind = kind, .edge = EDGE_END},
+                                      .published = published,
+                                      .depth = depth});
 }
 
 ALWAYS_INLINE void record_instant(struct thread *thread, enum kind kind, int64_t time,

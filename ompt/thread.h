@@ -46,7 +46,10 @@ struct construct_state {
 /* A record to be made, and what goes with it. */
 struct event {
     struct record record;
-    int64_t note;       /* for a begin: the span's `end` */
+    union {
+        int64_t note;               /* for a begin: the span's `end` */
+        _Atomic int64_t *published; /* for an end: where else its time goes */
+    };
     int depth;          /* for an end: which span */
     uint8_t flags;      /* for a begin: the span's */
     bool was_timed_now; /* the record's time is fresh from the clock */
@@ -56,7 +59,7 @@ struct descriptions {
     struct live_region *next; /* free up to `end` */
     struct live_region *end;
     unsigned last_team_size;
-    bool is_awaited[LIVE_REGIONS]; /* by a worker, as of the start of this lap */
+    bool is_kept[LIVE_REGIONS]; /* open, or a worker's last, at the start of this lap */
 };
 
 struct recent_site {

@@ -7,51 +7,49 @@ void descriptions_note_worker(void)
     workers++;
 }
 
-static bool is_open(const struct live_region *region)
+static void keep_open_ones(struct thread *thread)
 {
-    return atomic_load_explicit(&region->join, memory_order_relaxed) == MAX_TIME;
+    struct descriptions *ring = &thread->descriptions;
+
+    memset(ring->is_kept, 0, sizeof ring->is_kept);
+    for (int i = 0; i < thread->open.depth; i++) {
+        const struct span *span = &thread->open.spans[i];
+
+        if (span->kind == KIND_FORK && description_of(span))
+            ring->is_kept[description_of(span) - thread->slot->regions] = true;
+    }
 }
 
-/* What is taken during a lap lies behind, so it is enough to ask at the start of each. */
-static void start_lap(struct thread *primary)
+static void keep_awaited_ones(struct thread *primary)
 {
     struct descriptions *ring = &primary->descriptions;
+    const ptrdiff_t last = ring->next - 1 - primary->slot->regions;
 
-    /* The workers of an open region may have yet to wake, and to say that they are in it. */
-    for (size_t i = 0; i < LIVE_REGIONS; i++)
-        ring->is_awaited[i] = is_open(&primary->slot->regions[i]);
     /* Usually the last team had every worker. That case must not cost more for a larger team. */
-    if (ring->next && ring->last_team_size == workers + 1 && !is_open(ring->next - 1)) {
-        ring->is_awaited[ring->next - 1 - primary->slot->regions] = true;
+    if (ring->last_team_size == workers + 1 && !ring->is_kept[last]) {
+        ring->is_kept[last] = true;
         return;
     }
     for (const struct thread *thread = threads_first(); thread; thread = thread->next) {
         const uint64_t number = thread->slot->region_number;
 
         if (thread->slot->worker_in && number / LIVE_REGIONS == primary->slot_number)
-            ring->is_awaited[number % LIVE_REGIONS] = true;
+            ring->is_kept[number % LIVE_REGIONS] = true;
     }
 }
 
 /* Takes the next stretch of free ones from `at` on. False if there is none. */
-static bool take_stretch(struct thread *thread, size_t at, bool spares_awaited)
+static bool take_stretch(struct thread *thread, ptrdiff_t at)
 {
     struct descriptions *ring = &thread->descriptions;
-    struct live_region *regions = thread->slot->regions;
-    size_t end = at;
+    const bool *limit = ring->is_kept + LIVE_REGIONS;
+    const bool *first = memchr(ring->is_kept + at, false, (size_t)(LIVE_REGIONS - at));
 
-    for (; end < LIVE_REGIONS; end++) {
-        if (!is_open(&regions[end]) && !(spares_awaited && ring->is_awaited[end]))
-            regions[end].number = thread->slot_number * LIVE_REGIONS + (uint32_t)end;
-        else if (end == at)
-            at++;
-        else
-            break;
-    }
-    if (at == end)
+    if (!first)
         return false;
-    ring->next = &regions[at];
-    ring->end = &regions[end];
+    const bool *end = memchr(first, true, (size_t)(limit - first));
+    ring->next = thread->slot->regions + (first - ring->is_kept);
+    ring->end = thread->slot->regions + ((end ? end : limit) - ring->is_kept);
     return true;
 }
 
@@ -60,13 +58,23 @@ void descriptions_find_more(struct thread *thread)
     struct descriptions *ring = &thread->descriptions;
     struct live_region *regions = thread->slot->regions;
 
-    if (ring->next && take_stretch(thread, (size_t)(ring->next - regions), true))
+    if (!ring->next) {
+        for (uint32_t i = 0; i < LIVE_REGIONS; i++)
+            regions[i].number = thread->slot_number * LIVE_REGIONS + i;
+        take_stretch(thread, 0);
         return;
-    start_lap(thread);
-    /* If all are needed, one worker must make do with its own last record. */
-    if (take_stretch(thread, 0, true))
+    }
+    if (take_stretch(thread, ring->next - regions))
         return;
-    if (!take_stretch(thread, 0, false))
+    /* What is taken during a lap lies behind, so it is enough to ask at the start of each. */
+    keep_open_ones(thread);
+    keep_awaited_ones(thread);
+    if (take_stretch(thread, 0))
+        return;
+    /* All are needed, so one worker must make do with its own last record. */
+    keep_open_ones(thread);
+    if (!take_stretch(thread, 0))
         ring->next = regions;
     ring->end = ring->next + 1;
+    memset(ring->is_kept, true, sizeof ring->is_kept);
 }

@@ -6,6 +6,12 @@
 
 #include "thread.h"
 
+/* Noted on an open FORK. NULL once its team has proved to be of one. */
+ALWAYS_INLINE struct live_region *description_of(const struct span *fork)
+{
+    return (struct live_region *)fork->argument[1];
+}
+
 ALWAYS_INLINE bool descriptions_are_at_hand(const struct thread *thread)
 {
     return thread->descriptions.next != thread->descriptions.end;

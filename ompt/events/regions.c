@@ -114,8 +114,7 @@ static NEVER_INLINE void begin_as_primary(struct thread *thread, struct span *fo
 {
     /* Nobody will ask when a team of one joined, and such regions can nest very deep. */
     if (size == 1) {
-        atomic_store_explicit(&((struct live_region *)fork->argument[1])->join, 0,
-                              memory_order_relaxed);
+        atomic_store_explicit(&description_of(fork)->join, 0, memory_order_relaxed);
         fork->argument[1] = 0;
     }
     thread->descriptions.last_team_size = size;
@@ -201,35 +200,29 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parall
 }
 
 /* One record ends the closing barrier, the thread's part and the region. */
-ALWAYS_INLINE void join(struct thread *thread, const struct span *part, int fork, int64_t time)
-{
-    struct live_region *region = (struct live_region *)thread->open.spans[fork].argument[1];
-
-    if (region)
-        atomic_store_explicit(&region->join, time, memory_order_release);
-    thread->constructs.context = (uint32_t)part->end;
-    record_end(thread, KIND_FORK, fork, time, 0);
-}
-
 static void on_parallel_end(ompt_data_t *parallel_data, ompt_data_t *task_data, int flags,
                             const void *address)
 {
     struct thread *thread = thread_if_known();
-    struct span *part = thread ? innermost_parallel(thread) : NULL;
+    const int depth = thread ? pairing_find(&thread->open, KIND_PARALLEL, 0) : NO_SPAN;
 
     (void)parallel_data;
     (void)task_data;
     (void)flags;
     (void)address;
-    if (!part)
+    if (depth == NO_SPAN)
         return;
+    struct span *part = &thread->open.spans[depth];
     if (UNLIKELY(part->flags & (NOTE_IN_WRAPPER | NOTE_WORKER))) {
         part->flags &= ~NOTE_IN_WRAPPER;
         return;
     }
-    const int fork = pairing_find(&thread->open, KIND_FORK, 0);
-    if (fork != NO_SPAN)
-        join(thread, part, fork, thread->unrecorded > 0 ? clock_now() : record_now(thread));
+    if (UNLIKELY(part[-1].kind != KIND_FORK))
+        return;
+    struct live_region *region = description_of(&part[-1]);
+
+    thread->constructs.context = (uint32_t)part->end;
+    record_end_publicly(thread, KIND_FORK, depth - 1, region ? &region->join : NULL);
 }
 
 void regions_note_thread_end(void)
