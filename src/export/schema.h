@@ -16,7 +16,7 @@ static const char SCHEMA[] =
     "PRAGMA application_id = " G_STRINGIFY(SCHEMA_APPLICATION_ID) ";\n"
     "PRAGMA user_version = " G_STRINGIFY(SCHEMA_VERSION) ";\n"
     "CREATE TABLE experiments (\n"
-    "  id INTEGER PRIMARY KEY,\n"
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT,\n"
     "  name TEXT NOT NULL,\n"
     "  run TEXT NOT NULL,\n"
     "  epoch_ns INTEGER NOT NULL,\n"

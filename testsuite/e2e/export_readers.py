@@ -11,6 +11,7 @@ import sqlite3
 
 from harness import execute, omptlog
 
+TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
 FORMATS = ("perfetto", "otf2", "sqlite", "csv")
 
 

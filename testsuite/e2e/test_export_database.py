@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from export_readers import assert_sound, export, query
+from export_readers import TABLES, assert_sound, export, query
 from harness import CLANG_14, ROOT, build, trace
 
 
@@ -22,7 +22,7 @@ def runs(tmp_path_factory):
 
 
 def contents(path):
-    tables = query(path, "SELECT name FROM sqlite_master WHERE type = 'table'")
+    tables = query(path, TABLES)
     return {table: query(path, f"SELECT * FROM {table}") for table, in tables}
 
 
@@ -55,6 +55,8 @@ def test_deleting_an_experiment_deletes_its_rows(runs):
     export("sqlite", "study.db", second)
     query("study.db", "DELETE FROM experiments WHERE id = 2")
     assert contents("study.db") == before
+    # Users' own tables may still refer to the old number.
+    assert "is now experiment 3" in export("sqlite", "study.db", second).stderr
 
 
 def test_queries_in_the_manual(runs):

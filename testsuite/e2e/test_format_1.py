@@ -9,7 +9,7 @@ import shutil
 
 import pytest
 
-from export_readers import assert_sound, export, query, read_csv
+from export_readers import TABLES, assert_sound, export, query, read_csv
 from harness import ROOT, omptlog, omptlog_json
 
 STORE = ROOT / "testsuite" / "format-1"
@@ -81,7 +81,7 @@ def test_trace_with_live_state():
 
 def tables(path):
     contents = collections.defaultdict(list)
-    for table, in query(path, "SELECT name FROM sqlite_master WHERE type = 'table'"):
+    for table, in query(path, TABLES):
         columns = [name for name, in query(path, "SELECT name FROM pragma_table_info(?)", table)]
         for row in query(path, f"SELECT * FROM {table} ORDER BY rowid"):
             contents[table].append(dict(zip(columns, row)))
