@@ -21,8 +21,10 @@ if with_viewer
   install_data('omptlog-mime.xml', rename: 'omptlog.xml', install_dir: datadir / 'mime/packages')
 endif
 
-install_subdir('../docs', strip_directory: true, exclude_files: 'images/regenerate',
-  install_dir: datadir / 'doc/omptlog')
+# As in the source tree, so that the links between them hold.
+install_data('../README.md', install_dir: datadir / 'doc/omptlog')
+install_subdir('../docs', exclude_files: 'images/regenerate', install_dir: datadir / 'doc/omptlog')
+install_subdir('../examples', exclude_files: 'demo', install_dir: datadir / 'doc/omptlog')
 
 # Outside /usr, a linked program must be told where the library is.
 import('pkgconfig').generate(

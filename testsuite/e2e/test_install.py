@@ -94,6 +94,13 @@ def test_viewer(from_tarball):
     assert execute("desktop-file-validate", only(from_tarball, "tlogview.desktop")).stdout == ""
 
 
+def test_the_links_in_the_manual_hold(from_tarball):
+    links = [page.parent / target for page in from_tarball.rglob("*.md")
+             for target in re.findall(r"\]\(([^:#)]+)[#)]", page.read_text())]
+    assert len(links) > 50
+    assert [link for link in links if not link.exists()] == []
+
+
 def test_without_the_viewer(from_clone):
     assert not list(from_clone.rglob("tlogview*"))
     assert "SDL" not in execute("ldd", from_clone / "bin" / "omptlog").stdout
