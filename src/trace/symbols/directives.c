@@ -22,7 +22,7 @@ static const struct {
     {"GOMP_sections_end", BARRIER_WORDS},
     {"GOMP_sections_end_cancel", BARRIER_WORDS},
     {"GOMP_sections*_start", "sections"},
-    {"GOMP_single*_start", "single"},
+    {"GOMP_single*_start", "single workshare"},
     {"GOMP_taskgroup_start", "taskgroup"},
     {"GOMP_ordered_start", "ordered"},
     {"__kmpc_dispatch_init_*", LOOP_WORDS},

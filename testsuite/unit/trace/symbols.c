@@ -101,6 +101,18 @@ static void test_a_line_from_inside_the_construct(void)
     g_assert_cmpuint(FIND(source, "GOMP_sections_start", .line = 6), ==, 0);
 }
 
+/* gfortran runs most of a workshare as a single. */
+static void test_workshare(void)
+{
+    static const char source[] = "    b(i) = i\n"
+                                 "  end do\n"
+                                 "  !$omp workshare\n"
+                                 "  a = sin(b)\n"
+                                 "  !$omp end workshare\n";
+
+    g_assert_cmpuint(FIND(source, "GOMP_single_start", .line = 1), ==, 3);
+}
+
 static void test_directives_in_fortran(void)
 {
     static const char source[] = "C$OMP PARALLEL DO\n"
@@ -195,6 +207,7 @@ int main(int argc, char **argv)
     g_test_add_func("/symbols/directives-in-c", test_directives_in_c);
     g_test_add_func("/symbols/directives-in-fortran", test_directives_in_fortran);
     g_test_add_func("/symbols/barriers", test_barriers);
+    g_test_add_func("/symbols/workshare", test_workshare);
     g_test_add_func("/symbols/from-inside", test_a_line_from_inside_the_construct);
     g_test_add_func("/symbols/aarch64", test_aarch64);
     g_test_add_func("/symbols/own-binary", test_own_binary);
