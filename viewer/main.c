@@ -26,7 +26,7 @@ static const GOptionEntry OPTIONS[] = {
     {TEXT_OPTION(sort, "The order of the lanes", "number|name|name-down|work")},
     {TEXT_OPTION(finding, "Go to the worst instance of the report's Nth finding", "N")},
     {TEXT_OPTION(scale, "Enlarge text and controls, from 1 to 4 times", "FACTOR")},
-    {"version", 0, 0, G_OPTION_ARG_NONE, &given.version, "Print the version"},
+    {"version", 'V', 0, G_OPTION_ARG_NONE, &given.version, "Print the version"},
     {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.paths, NULL, "[TRACE...]"},
     {0},
 };
