@@ -365,6 +365,8 @@ struct process *process_load(struct trace *trace, struct source *source, GError 
     describe(process, heading.has_status);
     drop_repeated_parameters(process->parameters);
     lane_table_finish(loader.lanes, process);
+    process->end_is_unknown = process->abrupt && !(store->status.flags & STATUS_EXITED) &&
+                              store->status.end <= process_last_block_end(process);
     if (process->damaged)
         end_window_with_records(process);
 

@@ -176,7 +176,7 @@ static void separate_images(GPtrArray *processes)
         struct process *before = g_hash_table_lookup(latest, key);
 
         if (before && chunk->lead_ns > 0 && !(before->store->status.flags & STATUS_EXITED)) {
-            before->abrupt = false;
+            before->abrupt = before->end_is_unknown = false;
             before->store->status.end = process_last_block_end(before);
             chunk->lead_ns = 0;
         }

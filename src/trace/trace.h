@@ -93,6 +93,7 @@ struct process {
     bool keep_last;
     bool running;
     bool abrupt;         /* it died, or exited inside a region */
+    bool end_is_unknown; /* nobody saw it die, so it seems to end with its last event */
     bool damaged;        /* part of the file is unreadable or missing */
     unsigned truncation; /* 0, or the STATUS_TRUNCATED flags that say why */
     bool totals_lost;    /* the totals too cover only part of the run */

@@ -153,9 +153,11 @@ def test_deadlock_shows_while_running_and_after_death(clang):
 
     omptlog("resolve", "t.tlog")
     assert os.listdir() == ["t.tlog"]
-    assert re.search(rf"thread 0\n +waiting for lock at deadlock.c:{second} in main, for .*\n"
+    assert re.search(rf"thread 0\n +waiting for lock at deadlock.c:{second} in main, "
+                     r"for at least .*\n"
                      rf" +held by thread 1, which took it at deadlock.c:{first} in main\n",
                      omptlog("info", "t.tlog").stdout)
+    assert "at an unknown time" in omptlog("report", "t.tlog").stdout
     assert omptlog("dump", "t.tlog").stdout.count("[open: never ended]") == 7
 
 

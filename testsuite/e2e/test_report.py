@@ -60,7 +60,8 @@ def test_json(uneven):
     assert gains == sorted(gains, reverse=True)
     pop = report["efficiency"]
     assert pop["serial"] * pop["load_balance"] * pop["scheduling"] == pytest.approx(pop["overall"])
-    assert [thread["thread"] for thread in report["per_thread"]] == ["thread 0", "thread 1"]
+    assert [(thread["thread"], thread["thread_name"]) for thread in report["per_thread"]] == [
+        (0, "thread 0"), (1, "thread 1")]
     assert "sites" not in report
 
 
@@ -151,8 +152,8 @@ def test_says_when_the_start_is_missing(program, uneven):
 def test_program_without_openmp():
     program = build("api/pthreads.c", CLANG_14, api=True, openmp=False)
     path = trace(program).trace
-    assert re.fullmatch(r"pthreads   [\d.]+ [um]?s\nNo OpenMP thread .*\n",
-                        omptlog("report", "--all", path).stdout)
+    assert re.fullmatch(r"pthreads   [\d.]+ [um]?s\nNo OpenMP thread .* gcc .*summary\n",
+                        omptlog("report", "--all", path).stdout, re.DOTALL)
     assert omptlog_json("report", path)["efficiency"]["overall"] is None
     assert omptlog_json("diff", path, path)["classes"]["work"] is None
 

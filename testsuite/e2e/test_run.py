@@ -74,6 +74,7 @@ def test_dies_of_the_programs_signal_after_mending_its_trace(errand, number):
     assert f"killed by signal {int(number)}" in result.stderr
     assert names() == ["t.tlog"]
     assert info("t.tlog")["abrupt"] and info("t.tlog")["regions"] == 1
+    assert ", to an abrupt end" in omptlog("info", "t.tlog").stdout
 
 
 def test_killed_program_lasts_until_its_death(errand):

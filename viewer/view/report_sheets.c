@@ -1,5 +1,6 @@
 #include "view/report_sheets.h"
 
+#include "analysis/report/words.h"
 #include "trace/text.h"
 
 static void add_partition(GArray *sheet, const struct report *report, enum palette palette)
@@ -57,7 +58,7 @@ GArray *sheet_of_findings(const struct report *report, enum palette palette, uns
 
     sheet_add(sheet, ENTRY_SECTION, NULL, "Findings for %s", report->run->name);
     if (report->findings->len == 0 && !report_is_empty(report))
-        sheet_add(sheet, ENTRY_TEXT, NULL, "No significant OpenMP loss.");
+        sheet_add(sheet, ENTRY_TEXT, NULL, "%s", verdict_without_findings(report));
     for (guint number = 1; number <= report->findings->len; number++)
         add_finding(sheet, report, number, number == chosen);
     add_partition(sheet, report, palette);

@@ -242,6 +242,17 @@ static const struct thread_profile *find_cpu_sharer(const struct report *report)
     return NULL;
 }
 
+/* Fewer threads cannot beat the time that the work takes on these CPUs. */
+static char *advice_on_too_few_cpus(const struct finding *finding, const struct report *report)
+{
+    const int64_t spare_ns = report->window_ns - report->time_ns[CLASS_WORK] / report->cpus;
+
+    return g_strdup_printf("%u threads share %u CPU%s: ask for more. OMP_NUM_THREADS=%u would gain "
+                           "at most %s.",
+                           report->threads, report->cpus, plural(report->cpus), report->cpus,
+                           DURATION(CLAMP(spare_ns, 0, finding->gain_ns)));
+}
+
 void advise_preempted(struct finding *finding, const struct report *report)
 {
     const struct thread_profile *worst = most_preempted_thread(report);
@@ -252,9 +263,7 @@ void advise_preempted(struct finding *finding, const struct report *report)
         g_strdup_printf("The system gave %s a CPU for only %s of the time it wanted one.",
                         worst ? name : "a thread", PERCENT(worst ? thread_cpu_share(worst) : 0));
     if (report->cpus > 0 && report->threads > report->cpus)
-        finding->advice =
-            g_strdup_printf("%u threads share %u CPU%s: ask for more, or set OMP_NUM_THREADS=%u.",
-                            report->threads, report->cpus, plural(report->cpus), report->cpus);
+        finding->advice = advice_on_too_few_cpus(finding, report);
     else if (sharer)
         finding->advice = g_strdup_printf(
             "Stop other busy processes, and check the binding: several threads shared CPU %d.",

@@ -112,6 +112,8 @@ static void note_scheduler(struct report *report)
 {
     if (report->cpus > 0 && report->threads > report->cpus && !has_finding(report, CAUSE_PREEMPTED))
         note(report, "There are more threads (%u) than CPUs (%u).", report->threads, report->cpus);
+    if (report->threads == 1 && report->cpus > 1)
+        note(report, "Only one thread ran, on %u CPUs. Check OMP_NUM_THREADS.", report->cpus);
     note_fairness(report);
     note_migrations(report);
     note_page_faults(report);
@@ -210,11 +212,20 @@ static void note_unseen_start(struct report *report)
     }
 }
 
+static void note_ranks(struct report *report)
+{
+    const struct run *run = report->run;
+
+    if (run_process(run, 0)->rank != run_process(run, run->processes->len - 1)->rank)
+        note(report, "Waiting in MPI counts as work. For imbalance between ranks: omptlog summary");
+}
+
 void notes_make(struct report *report)
 {
     if (report_is_empty(report))
         return;
     note_unseen_start(report);
+    note_ranks(report);
     note_scheduler(report);
     note_outlier(report);
     note_overheads(report);

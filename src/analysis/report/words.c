@@ -160,3 +160,18 @@ char *site_callers(const struct site *site)
     }
     return g_string_free(text, FALSE);
 }
+
+const char *verdict_without_findings(const struct report *report)
+{
+    /* Losses of this much are worth a word even when no site has enough for a finding. */
+    const double notable_share = 0.1;
+    const double scattered_ns = 50e6;
+    const double lost = 1 - report_share(report, CLASS_WORK) - report_share(report, CLASS_TRACER);
+
+    if (lost < notable_share)
+        return "No significant OpenMP loss.";
+    return lost * (double)report->window_ns >= scattered_ns
+               ? "No significant OpenMP loss at any one site; omptlog report --all lists the small "
+                 "ones."
+               : "No loss reaches 10 ms: the time analysed is too short to judge.";
+}

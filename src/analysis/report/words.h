@@ -25,6 +25,9 @@ static inline const char *plural(double count)
     return count == 1 ? "" : "s";
 }
 
+/* A sentence, for a report that is not empty. */
+const char *verdict_without_findings(const struct report *report);
+
 /* These are printable, and for g_free. */
 
 /* "thread 3", after its rank, its pid or both if the run has several. */

@@ -67,6 +67,7 @@ static json_object *thread_json(const struct overview *overview,
             set(kinds, kind_name(kind),
                 with_total(json_object_new_object(), total->count, total->total_ns));
     }
+    set(object, "thread", json_object_new_int64(thread->lane->number));
     set(object, "name", cli_json_text(thread->lane->name));
     set(object, "role", cli_json_text(ROLES[thread->lane->role]));
     set(object, "tid", json_object_new_int(thread->lane->tid));

@@ -70,7 +70,9 @@ static void print_extent(const struct overview *overview)
     g_autofree char *truncation = process_truncation_text(process);
 
     print_fact("duration", "%s%s", duration,
-               process->running  ? " so far: it is still running"
+               process->running ? " so far: it is still running"
+               : process->end_is_unknown
+                   ? ", to its last event; it died at an unknown time after that"
                : process->abrupt ? ", to an abrupt end"
                                  : "");
     if (process->cpus)
@@ -176,7 +178,7 @@ static void print_open_span(const struct overview *overview, const struct span *
 
     printf("    %s %s", activity(span), span->kind == KIND_USER ? "region" : kind_name(span->kind));
     print_place(overview, span);
-    printf(", for %s\n", lasted);
+    printf(", for %s%s\n", overview->process->end_is_unknown ? "at least " : "", lasted);
     if (overview_awaits_mutex(span) && holder) {
         g_autofree char *name = text_printable(holder->lane->name);
 

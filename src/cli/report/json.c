@@ -48,7 +48,8 @@ static void put_lane(json_object *object, const struct lane *lane)
 {
     put(object, "rank", lane->process->rank >= 0 ? count((uint64_t)lane->process->rank) : NULL);
     put(object, "pid", json_object_new_int(lane->process->pid));
-    put(object, "thread", cli_json_text(lane->name));
+    put(object, "thread", count(lane->number));
+    put(object, "thread_name", cli_json_text(lane->name));
 }
 
 static json_object *instance_json(struct instance instance)

@@ -8,9 +8,6 @@
 
 enum { BAR_COLUMNS = 15, FINDING_INDENT = 18, FINDINGS_SHOWN = 5, TOP_SITES = 5, PATH_SITES = 3 };
 
-/* Losses of this much are worth a word even when no site has enough for a finding. */
-static const double SCATTERED_SHARE = 0.1;
-static const double SCATTERED_NS = 50e6;
 static const double PATH_SHARE_NAMED = 0.05;
 
 static const struct process *find_process(const struct run *run,
@@ -51,9 +48,12 @@ static void print_coverage(const struct screen *screen, const struct report *rep
                         report->window_ns < range_ns ? ", less what was not recorded" : "");
     if (truncation)
         print_paragraph(screen, "The trace was %s.", truncation);
-    if (cut_short)
-        print_paragraph(screen, "The program %s.",
-                        cut_short->running ? "is still running" : "ended abruptly");
+    if (cut_short && cut_short->running)
+        print_paragraph(screen, "The program is still running.");
+    else if (cut_short)
+        print_paragraph(
+            screen, "The program ended abruptly%s. To see where each thread was: omptlog info",
+            cut_short->end_is_unknown ? ", at an unknown time after its last event" : "");
 }
 
 static void print_heading(const struct screen *screen, const struct report *report)
@@ -151,16 +151,11 @@ size_t print_findings(const struct screen *screen, const struct report *report,
 static void print_verdict(const struct screen *screen, const struct report *report, size_t limit)
 {
     size_t count = print_findings(screen, report, NULL, limit);
-    double lost = 1 - report_share(report, CLASS_WORK) - report_share(report, CLASS_TRACER);
 
     if (count > limit)
         fprintf(screen->out, "%*sand %zu more: see --all\n", FINDING_INDENT, "", count - limit);
-    else if (count == 0 && lost >= SCATTERED_SHARE &&
-             lost * (double)report->window_ns >= SCATTERED_NS)
-        print_paragraph(screen,
-                        "No significant OpenMP loss at any one site; --all lists the small ones.");
     else if (count == 0)
-        print_paragraph(screen, "No significant OpenMP loss.");
+        print_paragraph(screen, "%s", verdict_without_findings(report));
     fputc('\n', screen->out);
 }
 
@@ -254,10 +249,12 @@ void print_overview(const struct screen *screen, const struct report *report, bo
     print_coverage(screen, report);
     print_heading(screen, report);
     if (report_is_empty(report)) {
-        print_paragraph(screen,
-                        report->threads == 0
-                            ? "No OpenMP thread was recorded. For named regions: omptlog summary"
-                            : "Nothing was recorded in that time. For totals: omptlog summary");
+        print_paragraph(
+            screen,
+            report->threads == 0
+                ? "No OpenMP thread was recorded; a program built by gcc has them only under "
+                  "omptlog run. For named regions: omptlog summary"
+                : "Nothing was recorded in that time. For totals: omptlog summary");
         return;
     }
     print_partition(screen, report);
