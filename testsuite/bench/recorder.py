@@ -11,6 +11,7 @@ import argparse
 import math
 import os
 import pathlib
+import random
 import re
 import shutil
 import signal
@@ -81,6 +82,13 @@ def run_slice(process, key):
     return figures(line)[key]
 
 
+def take_turns(processes, key):
+    """In a new order each time, since a slice pays for what the one before did to the caches."""
+    found = {process: run_slice(process, key)
+             for process in random.sample(processes, len(processes))}
+    return [found[process] for process in processes]
+
+
 def in_slices(tools, key, name, toolchain, threads):
     """The tools take turns of a few milliseconds, so that a machine's drift hits all alike."""
     count = COUNTS[name] // SLICES // (threads if name in CONTENDED else 1) ** 2
@@ -91,7 +99,7 @@ def in_slices(tools, key, name, toolchain, threads):
             processes.append(subprocess.Popen(
                 command, env=environment(**env), cwd=directory, text=True, start_new_session=True,
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
-        table = [[run_slice(process, key) for process in processes] for _ in range(SLICES + 1)]
+        table = [take_turns(processes, key) for _ in range(SLICES + 1)]
     finally:
         for process in processes:
             os.killpg(process.pid, signal.SIGKILL)
