@@ -37,7 +37,7 @@ ALWAYS_INLINE void prefetch_to_write(const void *address)
 #endif
 }
 
-/* While the thread waits anyway: takes back from the workers' caches what it is about to write. */
+/* Once the workers have arrived: takes back from their caches what the thread is about to write. */
 ALWAYS_INLINE void descriptions_reclaim(const struct thread *thread)
 {
     if (!thread->descriptions.next)

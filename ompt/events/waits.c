@@ -43,12 +43,10 @@ static NEVER_INLINE void begin_barrier(struct thread *thread, int kind, const vo
     if (is_idle_helper(thread))
         return;
     end_stale_workshare(thread);
-    if (type == BARRIER_CLOSING) {
+    if (type == BARRIER_CLOSING)
         site = place_around(thread);
-        descriptions_reclaim(thread);
-    } else if (!site || (address && !thread->constructs.follows_sections)) {
+    else if (!site || (address && !thread->constructs.follows_sections))
         site = place_of(thread, address, SITE_CALL);
-    }
     thread->constructs.last_workshare_site = 0;
     record_begin(thread, KIND_BARRIER, site, ARGUMENTS(type));
 }
@@ -74,8 +72,10 @@ static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint,
             record_end_if_open(thread, KIND_TASKGROUP_WAIT);
     } else if (begins) {
         begin_barrier(thread, kind, address);
-    } else if (parallel_data) { /* else it is the closing barrier, which ends with the region */
+    } else if (parallel_data) {
         record_end_if_open(thread, KIND_BARRIER);
+    } else { /* the closing barrier, which ends with the region */
+        descriptions_reclaim(thread);
     }
 }
 
