@@ -102,7 +102,7 @@ def in_slices(tools, key, name, toolchain, threads):
         table = [take_turns(processes, key) for _ in range(SLICES + 1)]
     finally:
         for process in processes:
-            os.killpg(process.pid, signal.SIGKILL)
+            os.killpg(process.pid, signal.SIGCONT)  # killed, libomp would leave a file in /dev/shm
             process.communicate()
     # The first turn warms up. A mean, since only some turns write a block.
     return [statistics.mean(turns) for turns in zip(*table[1:])]
