@@ -43,16 +43,14 @@ struct construct_state {
     struct taskloop taskloops[TASKLOOP_NESTING];
 };
 
-/* A record to be made, and what goes with it. */
+/* A record to be made, and what goes with it. A union here would keep it out of registers. */
 struct event {
     struct record record;
-    union {
-        int64_t note;               /* for a begin: the span's `end` */
-        _Atomic int64_t *published; /* for an end: where else its time goes */
-    };
-    int depth;          /* for an end: which span */
-    uint8_t flags;      /* for a begin: the span's */
-    bool was_timed_now; /* the record's time is fresh from the clock */
+    int64_t note;               /* for a begin: the span's `end` */
+    _Atomic int64_t *published; /* for an end: where else its time goes */
+    int depth;                  /* for an end: which span */
+    uint8_t flags;              /* for a begin: the span's */
+    bool was_timed_now;         /* the record's time is fresh from the clock */
 };
 
 struct descriptions {
