@@ -107,6 +107,7 @@ struct thread *thread_attach(enum thread_role role, uint64_t order)
         thread->stage = THREAD_RUNNING;
         thread->constructs.context = thread->constructs.named_path = thread->constructs.held_locks =
             0;
+        thread->has_left_region = false;
         thread->ended_at = MAX_TIME;
         thread->next_beat = rhythm_next_beat(sampler_period(), clock_now());
         sampler_start(&thread->sampler);
