@@ -1,4 +1,6 @@
-/* Which process this is, and of which run. Read at load, before the program can change any of it.
+/*
+ * Which process this is, and of which run. Read at load, before the program can change any
+ * of it.
  */
 #pragma once
 

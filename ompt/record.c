@@ -194,7 +194,9 @@ void record_end_innermost(struct thread *thread, enum kind kind)
         record_end_at_depth(thread, depth);
 }
 
-/* During a pause, or too deep: the span is kept, so that its end is understood, but not recorded.
+/*
+ * During a pause, or too deep: the span is kept, so that its end is understood, but not
+ * recorded.
  */
 static void begin_unrecorded(struct thread *thread, struct event *event, bool is_paused)
 {
@@ -216,7 +218,9 @@ static void begin(struct thread *thread, struct event *event)
     const bool is_paused = record_is_paused();
     int superseded = pairing_superseded(&thread->open, event->record.kind);
 
-    /* Readers end it on seeing the begin, so it needs an end of its own if they may not see that.
+    /*
+     * Readers end it on seeing the begin, so it needs an end of its own if they may not see
+     * that.
      */
     if (superseded != NO_SPAN &&
         (is_paused || thread->unrecorded > 0 || thread->open.depth >= MAX_NESTING)) {

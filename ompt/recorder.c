@@ -14,7 +14,9 @@
 #include "storage/segments.h"
 #include "thread.h"
 
-/* glibc's atexit, which with no library handle is not run early among that library's destructors.
+/*
+ * glibc's atexit, which with no library handle is not run early among that library's
+ * destructors.
  */
 int __cxa_atexit(void (*function)(void *), void *argument, void *library);
 

@@ -170,7 +170,9 @@ struct closing {
 };
 
 bool threads_init(void);
-/* Around a fork: the calling thread's events are dropped. In the child, all threads are forgotten.
+/*
+ * Around a fork: the calling thread's events are dropped. In the child, all threads are
+ * forgotten.
  */
 void thread_suspend(void);
 void thread_resume(void);

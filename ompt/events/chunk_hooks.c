@@ -26,7 +26,9 @@ static void note_chunk(struct thread *thread, uint64_t from, uint64_t to, int64_
         worksharing_chunk(thread, (int64_t)to, (from - to) / (0 - (uint64_t)step) + 1);
 }
 
-/* The same call serves sections and `distribute`; and later runtimes report no chunk to one thread.
+/*
+ * The same call serves sections and `distribute`; and later runtimes report no chunk to one
+ * thread.
  */
 static bool began_shared_loop(const struct thread *thread)
 {

@@ -99,7 +99,9 @@ static bool occurs_in(void *const *frames, int from, int to, const void *frame)
     return false;
 }
 
-/* The frames up to the body of the region or task around; that region's site stands for the rest.
+/*
+ * The frames up to the body of the region or task around; that region's site stands for the
+ * rest.
  */
 static uint32_t place_with_callers(struct thread *thread, const void *address, enum site_type type)
 {

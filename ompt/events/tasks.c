@@ -35,7 +35,9 @@ void tasks_note_taskloop(struct thread *thread, bool begins, const void *address
             (struct taskloop){thread->open.depth, place_of(thread, address, SITE_TASK)};
 }
 
-/* The runtime creates a taskloop's tasks itself: in the loop, and in tasks that split it further.
+/*
+ * The runtime creates a taskloop's tasks itself: in the loop, and in tasks that split it
+ * further.
  */
 static uint32_t site_of_runtime_task(struct thread *thread, int flags, const void *address)
 {

@@ -58,7 +58,9 @@ static void begin_held_loop(struct thread *thread)
 {
     struct held_loop *held = &thread->constructs.held_loop;
     const struct runtime_call call = place_unwind(thread);
-    /* Combined with its region, a construct makes no call to start it, and has the region's line.
+    /*
+     * Combined with its region, a construct makes no call to start it, and has the region's
+     * line.
      */
     const bool has_own_call =
         !held->address && call.caller && !range_has(sections_code[SECTIONS_NEXT], call.entry);

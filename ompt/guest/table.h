@@ -1,4 +1,6 @@
-/* A growing hash table in pages of its own, keyed by an address and a number. Nothing is removed.
+/*
+ * A growing hash table in pages of its own, keyed by an address and a number. Nothing is
+ * removed.
  */
 #pragma once
 

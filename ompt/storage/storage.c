@@ -266,7 +266,9 @@ void storage_cut(int64_t time, enum status_flag reason)
     write_status(0, 0, 0);
 }
 
-/* A quiet thread's block can reach far back. Its lane then gets a gap, rather than all losing most.
+/*
+ * A quiet thread's block can reach far back. Its lane then gets a gap, rather than all
+ * losing most.
  */
 void storage_cut_after(enum outcome outcome, int64_t start, int64_t end)
 {

@@ -116,7 +116,9 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
-/* Takes the lock. False if the file was removed meanwhile, by an export that created it and failed.
+/*
+ * Takes the lock. False if the file was removed meanwhile, by an export that created it and
+ * failed.
  */
 static bool connect_to(struct database *database, const char *path)
 {

@@ -134,7 +134,9 @@ ALWAYS_INLINE unsigned record_read_operation(struct record_reader *reader)
     return UNLIKELY(reader->has_bad_step) ? KIND_NONE : reader->ops[index];
 }
 
-/* This and `record_skip_arguments` return false if the record is nonsense. Reading must stop there.
+/*
+ * This and `record_skip_arguments` return false if the record is nonsense. Reading must stop
+ * there.
  */
 ALWAYS_INLINE bool record_read_arguments(struct record_reader *reader, enum edge edge,
                                          enum kind kind, struct record *record)
