@@ -212,6 +212,11 @@ static void begin_unrecorded(struct thread *thread, struct event *event, bool is
     append(thread, event->record);
 }
 
+static bool can_record_begin(const struct thread *thread, bool is_paused)
+{
+    return !is_paused && thread->unrecorded == 0 && thread->open.depth < MAX_NESTING;
+}
+
 static void begin(struct thread *thread, struct event *event)
 {
     record_those_from_pause(thread);
@@ -222,14 +227,13 @@ static void begin(struct thread *thread, struct event *event)
      * Readers end it on seeing the begin, so it needs an end of its own if they may not see
      * that.
      */
-    if (superseded != NO_SPAN &&
-        (is_paused || thread->unrecorded > 0 || thread->open.depth >= MAX_NESTING)) {
+    if (superseded != NO_SPAN && !can_record_begin(thread, is_paused)) {
         record_end_at_depth(thread, superseded);
         superseded = NO_SPAN;
     }
     if (!make_room(thread))
         return;
-    if (UNLIKELY(is_paused || thread->unrecorded > 0 || thread->open.depth >= MAX_NESTING)) {
+    if (UNLIKELY(!can_record_begin(thread, is_paused))) {
         begin_unrecorded(thread, event, is_paused);
         return;
     }

@@ -22,7 +22,7 @@ static void add_partition(GArray *sheet, const struct report *report, enum palet
     sheet_add(sheet, ENTRY_SECTION, NULL, "Where the time went");
     sheet_add(sheet, ENTRY_TEXT, NULL, "On average %.1f of %u thread%s did work.",
               report_share(report, CLASS_WORK) * report->threads, report->threads,
-              report->threads == 1 ? "" : "s");
+              plural(report->threads));
     for (enum time_class which = 0; which < CLASS_COUNT; which++) {
         const char *label = time_class_label(which);
         const double share = report_share(report, which);
