@@ -8,6 +8,7 @@ analysis_sources = files(
   'compare/verdict.c',
   'hot/blame.c',
   'hot/call_path.c',
+  'hot/flame.c',
   'hot/hot.c',
   'hot/region_entries.c',
   'hot/tally.c',

@@ -151,6 +151,11 @@ GArray *hot_of_run(const struct hot *hot)
     return hot_tally_lines(hot->run);
 }
 
+GArray *hot_paths_of_run(const struct hot *hot)
+{
+    return hot_tally_paths(hot->run);
+}
+
 static const struct hot_tally *tally_of_site(const struct hot *hot, const struct site *site)
 {
     return g_hash_table_lookup(hot->by_site, GUINT_TO_POINTER(site->index));

@@ -20,6 +20,8 @@ GArray *hot_of_run(const struct hot *hot);
 /* In the site's own code, and in the phases that are named after it. */
 GArray *hot_of_site(const struct hot *hot, const struct site *site);
 GArray *hot_of_finding(const struct hot *hot, const struct finding *finding);
+/* The same, but in no order, and with an entry for each call path and callee. */
+GArray *hot_paths_of_run(const struct hot *hot);
 
 /*
  * Shares the site's time out over `count` lines of its file, from its own on. Each gets its own

@@ -23,6 +23,15 @@ static inline const struct hot_line *hot_line_at(const GArray *lines, size_t ind
     return &g_array_index(lines, struct hot_line, index);
 }
 
+static inline void hot_line_add_figures(struct hot_line *sum, const struct hot_line *part)
+{
+    sum->time_ns += part->time_ns;
+    sum->asleep_ns += part->asleep_ns;
+    sum->kernel_ns += part->kernel_ns;
+    sum->atomic_ns += part->atomic_ns;
+    sum->samples += part->samples;
+}
+
 static inline int64_t hot_lines_time_ns(const GArray *lines)
 {
     int64_t time_ns = 0;

@@ -36,15 +36,6 @@ void hot_tally_free(struct hot_tally *tally)
     g_free(tally);
 }
 
-static void add_figures(struct hot_line *sum, const struct hot_line *part)
-{
-    sum->time_ns += part->time_ns;
-    sum->asleep_ns += part->asleep_ns;
-    sum->kernel_ns += part->kernel_ns;
-    sum->atomic_ns += part->atomic_ns;
-    sum->samples += part->samples;
-}
-
 void hot_tally_add(struct hot_tally *tally, const struct hot_line *sample)
 {
     struct hot_line *sum = g_hash_table_lookup(tally->sums, sample);
@@ -54,7 +45,7 @@ void hot_tally_add(struct hot_tally *tally, const struct hot_line *sample)
         *sum = (struct hot_line){sample->site, sample->callee, sample->library};
         g_hash_table_add(tally->sums, sum);
     }
-    add_figures(sum, sample);
+    hot_line_add_figures(sum, sample);
 }
 
 static int compare_places(const struct site *a, const struct site *b)
@@ -127,7 +118,7 @@ static struct hot_line merge(const struct hot_line *sums, size_t count)
     int64_t callee_ns = 0;
 
     for (size_t i = 0; i < count; i++)
-        add_figures(&line, &sums[i]);
+        hot_line_add_figures(&line, &sums[i]);
     for (size_t i = 0; i < count; i++) {
         callee_ns =
             sums[i].time_ns + (i > 0 && !compare_callees(&sums[i - 1], &sums[i]) ? callee_ns : 0);

@@ -227,6 +227,27 @@ char *finding_hot_text(const struct report *report, const struct finding *findin
     return blamed.blame == BLAME_ALL ? work_text(lines) : delay_text(lines, blamed.blame);
 }
 
+char *flame_label(const struct flame *flame)
+{
+    const struct hot_line *line = &flame->line;
+
+    if (flame->kind == FLAME_ROOT)
+        return g_strdup("all");
+    if (flame->kind == FLAME_LINE)
+        return site_label(line->site);
+    if (flame->kind == FLAME_FUNCTION && line->site->function)
+        return short_name(line->site->function);
+    if (flame->kind == FLAME_FUNCTION) {
+        g_autofree char *file =
+            g_path_get_basename(line->site->file ? line->site->file : "unknown");
+
+        return text_printable(file);
+    }
+    if (line->callee)
+        return short_name(line->callee);
+    return line->library ? library_name(line->library) : g_strdup("code that is in no file");
+}
+
 json_object *json_of_hot_lines(GArray *lines)
 {
     json_object *list = json_object_new_array();

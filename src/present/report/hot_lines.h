@@ -3,6 +3,7 @@
 
 #include <json.h>
 
+#include "analysis/hot/flame.h"
 #include "analysis/losses/figures.h"
 #include "present/page.h"
 
@@ -17,6 +18,9 @@ void page_add_hot_source(struct page *page, const struct report *report, const s
 /* A printable sentence on where the finding's time went, for g_free; NULL if no place stands out.
  */
 char *finding_hot_text(const struct report *report, const struct finding *finding);
+
+/* "solve", "solve.c:212" or "memcpy". Printable, and for g_free. */
+char *flame_label(const struct flame *flame);
 
 /* Frees `lines`. */
 json_object *json_of_hot_lines(GArray *lines);

@@ -287,12 +287,58 @@ static void test_a_pause_has_no_samples(void)
     scene_clear(&s->scene);
 }
 
+/* "LABEL MILLISECONDS(CHILD, CHILD)" */
+static void append_flame(GString *text, const struct flame *flame)
+{
+    g_autofree char *label = flame_label(flame);
+
+    g_string_append_printf(text, "%s %g", label, (double)flame->line.time_ns / 1e6);
+    for (size_t i = 0; i < flame->children->len; i++) {
+        g_assert_true(flame_child(flame, i)->parent == flame);
+        g_string_append(text, i == 0 ? "(" : ", ");
+        append_flame(text, flame_child(flame, i));
+    }
+    g_string_append(text, flame->children->len > 0 ? ")" : "");
+}
+
+static void assert_flame(const struct report *report, const char *expected)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct flame *root = flame_new(report->hot);
+
+    append_flame(text, root);
+    flame_free(root);
+    g_assert_cmpstr(text->str, ==, expected);
+}
+
+static void test_flame(void)
+{
+    struct stacks stacks = stacks_new();
+    struct stacks *s = &stacks;
+    const struct code_line call[] = {{"/src/main.c", "main", 7, true}};
+    const uint64_t main_frame = add_frame(s, 0, APP, (struct code){.line_count = 1, .lines = call});
+
+    RUNNING(s, 0, 1, 5, main_frame);
+    RUNNING(s, 0, 2, 30, own(s, main_frame, 11, NULL));
+    RUNNING(s, 0, 3, 20, own(s, own(s, main_frame, 14, NULL), 11, NULL)); /* it calls itself */
+    RUNNING(s, 0, 4, 40, foreign(s, own(s, main_frame, 12, "memcpy"), LIBC, NULL, NULL));
+    RUNNING(s, 0, 5, 15, own(s, main_frame, 12, NULL));
+    RUNNING(s, 0, 6, 8, foreign(s, foreign(s, 0, PYTHON, "evaluate", NULL), BLAS, "ddot", NULL));
+    assert_flame(report_of(s, 10, 1),
+                 "all 118(main 110(solve 105(solve.c:12 55(memcpy 40), solve.c:11 50), "
+                 "main.c:7 5), ddot 8)");
+    assert_flame(scene_range(&s->scene, 1.5, 2.5), "all 30(main 30(solve 30(solve.c:11 30)))");
+    assert_flame(scene_range(&s->scene, 7, 9), "all 0");
+    scene_clear(&s->scene);
+}
+
 void add_hot_tests(void)
 {
     g_test_add_func("/hot/each-sample-counts-where-it-fell", test_each_sample_counts_where_it_fell);
     g_test_add_func("/hot/a-barrier-has-the-lines-of-its-phase",
                     test_a_barrier_has_the_lines_of_its_phase);
     g_test_add_func("/hot/workers-borrow-the-nearest-call", test_workers_borrow_the_nearest_call);
+    g_test_add_func("/hot/flame", test_flame);
     g_test_add_func("/hot/callees", test_callees);
     g_test_add_func("/hot/a-delay-is-blamed-on-its-own-lines",
                     test_a_delay_is_blamed_on_its_own_lines);
