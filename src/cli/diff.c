@@ -2,7 +2,8 @@
 #include <math.h>
 
 #include "cli/cli.h"
-#include "cli/diff/print.h"
+#include "present/diff/pages.h"
+#include "present/terminal.h"
 
 static gboolean as_json;
 static gboolean show_all;
@@ -31,21 +32,33 @@ static unsigned whole_runs(const struct run_set *set)
     return set->selection.whole ? run_set_size(set) : 0;
 }
 
+static void show(const struct invocation *invocation, const struct comparison *comparison)
+{
+    if (as_json) {
+        json_print(diff_json(comparison));
+        return;
+    }
+    struct page *page =
+        diff_page(comparison, invocation->operands[0], invocation->operands[1], show_all);
+
+    page_print(page, stdout);
+    page_free(page);
+}
+
 static int conclude(const struct invocation *invocation, const struct comparison *comparison,
                     double gate_percent)
 {
-    diff_say_notes(comparison);
+    g_auto(GStrv) warnings = diff_warnings(comparison);
+
+    for (char **warning = warnings; *warning; warning++)
+        cli_say("warning: %s", *warning);
     if (gate_text && !comparison->change.has_interval)
         return cli_usage_error(invocation->command,
                                "--fail-above needs %d finished runs a side, and there are %u and "
                                "%u. Record them with: omptlog run --repeat 5 -o DIR PROGRAM",
                                FEWEST_RUNS, whole_runs(comparison->old),
                                whole_runs(comparison->new));
-    if (as_json)
-        diff_print_json(comparison);
-    else
-        diff_print_text(comparison, invocation->operands[0], invocation->operands[1], show_all);
-
+    show(invocation, comparison);
     if (!gate_text || comparison->change.low_percent <= gate_percent)
         return EXIT_OK;
     cli_say("the change is at least %+.1f%%, which is above the limit of %g%%",

@@ -1,4 +1,7 @@
 present_sources = files(
+  'diff/json.c',
+  'diff/page.c',
+  'diff/warnings.c',
   'json_values.c',
   'page.c',
   'page_json.c',

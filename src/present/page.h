@@ -11,12 +11,15 @@
 enum topic {
     TOPIC_CAVEATS, /* what the page does not cover */
     TOPIC_TITLE,
+    TOPIC_RUNS, /* those that are compared */
     TOPIC_TIME,
     TOPIC_FINDINGS,
     TOPIC_HOT_LINES,
     TOPIC_WHOLE_RUN,
     TOPIC_NOTES,
     TOPIC_EFFICIENCY,
+    TOPIC_SITES,
+    TOPIC_REGIONS, /* named ones */
     TOPIC_DETAILS,
     TOPIC_NEXT_STEP,
 };

@@ -12,6 +12,7 @@ struct table {
     size_t columns;
     int *widths;
     GPtrArray *cells;
+    GPtrArray *subjects; /* by row, up to the last that has one */
 };
 
 struct table *table_new(const char *alignment)
@@ -20,7 +21,7 @@ struct table *table_new(const char *alignment)
     size_t columns = strlen(alignment);
 
     *table = (struct table){alignment, columns, g_new0(int, columns),
-                            g_ptr_array_new_with_free_func(g_free)};
+                            g_ptr_array_new_with_free_func(g_free), g_ptr_array_new()};
     return table;
 }
 
@@ -58,6 +59,37 @@ void table_skip_row(struct table *table)
     while (table->cells->len % table->columns != 0);
 }
 
+void table_set_row_subject(struct table *table, const void *subject)
+{
+    g_ptr_array_set_size(table->subjects, (int)table_row_count(table));
+    g_ptr_array_add(table->subjects, (void *)subject);
+}
+
+size_t table_row_count(const struct table *table)
+{
+    return table->cells->len / table->columns;
+}
+
+size_t table_column_count(const struct table *table)
+{
+    return table->columns;
+}
+
+bool table_is_right_aligned(const struct table *table, size_t column)
+{
+    return table->alignment[column] == 'r';
+}
+
+const char *table_cell(const struct table *table, size_t row, size_t column)
+{
+    return table->cells->pdata[row * table->columns + column];
+}
+
+const void *table_row_subject(const struct table *table, size_t row)
+{
+    return row < table->subjects->len ? table->subjects->pdata[row] : NULL;
+}
+
 void table_write(const struct table *table, FILE *out)
 {
     int spaces = 0; /* held back until text follows them */
@@ -66,7 +98,7 @@ void table_write(const struct table *table, FILE *out)
         const char *cell = table->cells->pdata[i];
         size_t column = i % table->columns;
         int padding = table->widths[column] - text_columns(cell);
-        int before = table->alignment[column] == 'r' ? MAX(padding, 0) : 0;
+        int before = table_is_right_aligned(table, column) ? MAX(padding, 0) : 0;
 
         spaces += before;
         if (*cell) {
@@ -84,6 +116,7 @@ void table_write(const struct table *table, FILE *out)
 void table_free(struct table *table)
 {
     g_ptr_array_unref(table->cells);
+    g_ptr_array_unref(table->subjects);
     g_free(table->widths);
     g_free(table);
 }

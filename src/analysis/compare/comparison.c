@@ -117,12 +117,12 @@ static void compare_parts(struct comparison *comparison)
     g_array_sort_with_data(comparison->regions, by_size_of_change, comparison);
 }
 
-struct comparison *comparison_new(const struct trace *old, const struct trace *new, GError **error)
+static struct comparison *compare_trials(GPtrArray *old, GPtrArray *new, GError **error)
 {
     struct comparison *comparison = g_new0(struct comparison, 1);
 
-    comparison->old_trials = trials_find(old);
-    comparison->new_trials = trials_find(new);
+    comparison->old_trials = old;
+    comparison->new_trials = new;
     comparison->usual = outcome_usual(comparison->old_trials, comparison->new_trials);
     comparison->old = run_set_new(comparison->old_trials, comparison->usual, error);
     comparison->new =
@@ -138,6 +138,16 @@ struct comparison *comparison_new(const struct trace *old, const struct trace *n
                                              (double)NAN, (double)NAN};
     compare_parts(comparison);
     return comparison;
+}
+
+struct comparison *comparison_new(const struct trace *old, const struct trace *new, GError **error)
+{
+    return compare_trials(trials_find(old), trials_find(new), error);
+}
+
+struct comparison *comparison_of_runs(struct run *old, struct run *new, GError **error)
+{
+    return compare_trials(trials_of_run(old), trials_of_run(new), error);
 }
 
 void comparison_free(struct comparison *comparison)

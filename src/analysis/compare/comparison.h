@@ -25,6 +25,8 @@ struct comparison {
 
 /* The traces must outlive the comparison. */
 struct comparison *comparison_new(const struct trace *old, const struct trace *new, GError **error);
+/* The two may be of one trace. */
+struct comparison *comparison_of_runs(struct run *old, struct run *new, GError **error);
 void comparison_free(struct comparison *comparison);
 
 /* Means per run, in nanoseconds. The 95% margin of the change is NaN with too few runs. */

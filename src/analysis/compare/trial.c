@@ -46,3 +46,12 @@ GPtrArray *trials_find(const struct trace *trace)
     }
     return trials;
 }
+
+GPtrArray *trials_of_run(struct run *run)
+{
+    GPtrArray *trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
+
+    g_ptr_array_add(trials, trial_new(run));
+    trial_add(trials->pdata[0], run);
+    return trials;
+}

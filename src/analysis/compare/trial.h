@@ -11,3 +11,5 @@ struct trial {
 
 /* Oldest first. */
 GPtrArray *trials_find(const struct trace *trace);
+/* A list of one. */
+GPtrArray *trials_of_run(struct run *run);

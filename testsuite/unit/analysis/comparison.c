@@ -103,7 +103,7 @@ static void study_free(struct study *study)
 {
     comparison_free(study->comparison);
     for (int side = OLD; side <= NEW; side++) {
-        trace_free(study->traces[side]);
+        g_clear_pointer(&study->traces[side], trace_free);
         scratch_free(study->directories[side]);
     }
 }
@@ -145,6 +145,21 @@ static void test_imbalance_is_fixed(void)
     g_assert_cmpint(pair_main_class(comparison, site), ==, CLASS_IMBALANCE);
     g_assert_false(comparison_scales(comparison));
     g_assert_cmpuint(run_set_size(comparison->new), ==, 3);
+    study_free(&study);
+}
+
+static void test_two_runs_of_one_trace(void)
+{
+    struct study study = study_new();
+
+    study_add(&study, OLD, 1, (struct recipe){2, 10, MS(20), MS(40)});
+    study_add(&study, OLD, 1, (struct recipe){2, 25, MS(40)});
+    struct trace *trace = study.traces[OLD] = scratch_open(study.directories[OLD]);
+    study.comparison = comparison_of_runs(trace_run(trace, 0), trace_run(trace, 1), NULL);
+
+    const struct pair pair = pair_at_line(study.comparison, 25);
+    g_assert_cmpuint(pair.old->candidate.site->line, ==, 10);
+    assert_difference(pair_difference(study.comparison, pair, ALL_CLASSES), 60, 40);
     study_free(&study);
 }
 
@@ -354,6 +369,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/comparison/imbalance-is-fixed", test_imbalance_is_fixed);
+    g_test_add_func("/comparison/two-runs-of-one-trace", test_two_runs_of_one_trace);
     g_test_add_func("/comparison/more-threads", test_more_threads);
     g_test_add_func("/comparison/region-that-some-runs-skip", test_region_that_some_runs_skip);
     g_test_add_func("/comparison/crashed-runs", test_crashed_runs);

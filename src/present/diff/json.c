@@ -1,8 +1,8 @@
 /* The comparison for scripts. docs/comparing.md lists the keys. */
 #include <math.h>
 
-#include "cli/cli.h"
-#include "cli/diff/print.h"
+#include "present/diff/pages.h"
+#include "present/json_values.h"
 #include "present/words.h"
 
 static void add(json_object *object, const char *key, json_object *value)
@@ -111,7 +111,7 @@ static json_object *json_pairs(const struct comparison *comparison, const GArray
     return list;
 }
 
-void diff_print_json(const struct comparison *comparison)
+json_object *diff_json(const struct comparison *comparison)
 {
     const struct change *change = &comparison->change;
     json_object *root = json_object_new_object();
@@ -126,5 +126,5 @@ void diff_print_json(const struct comparison *comparison)
     add(root, "classes", json_classes(comparison, comparison_program(comparison)));
     add(root, "sites", json_pairs(comparison, comparison->sites, json_site));
     add(root, "regions", json_pairs(comparison, comparison->regions, json_pair));
-    json_print(root);
+    return root;
 }

@@ -1,9 +1,7 @@
 /* The comparison for people. */
 #include <math.h>
-#include <stdio.h>
 
-#include "cli/diff/print.h"
-#include "present/table.h"
+#include "present/diff/pages.h"
 #include "present/words.h"
 #include "trace/text.h"
 
@@ -27,21 +25,23 @@ char *diff_pair_name(struct pair pair)
     return construct_title(subject->kind, subject->site);
 }
 
-static void print_verdict(const struct comparison *comparison)
+static void add_verdict(struct page *page, const struct change *change)
 {
-    const struct change *change = &comparison->change;
+    g_autofree char *interval = g_strdup_printf(" (95%% interval %+.1f%% to %+.1f%%)",
+                                                change->low_percent, change->high_percent);
 
-    printf("%s: NEW takes %.1f%% %s time than OLD", verdict_name(change->verdict),
-           fabs(change->percent), change->percent < 0 ? "less" : "more");
-    if (change->has_interval)
-        printf(" (95%% interval %+.1f%% to %+.1f%%)", change->low_percent, change->high_percent);
-    puts(".");
+    page_add(page_about(page, TOPIC_TITLE), ITEM_LINE, "%s: NEW takes %.1f%% %s time than OLD%s.",
+             verdict_name(change->verdict), fabs(change->percent),
+             change->percent < 0 ? "less" : "more", change->has_interval ? interval : "");
+    page_about(page, TOPIC_CAVEATS);
     if (change->verdict == VERDICT_UNDECIDED && change->has_interval)
-        puts("That may be noise. More runs, or a quieter machine, would narrow the interval.");
+        page_add(page, ITEM_LINE,
+                 "That may be noise. More runs, or a quieter machine, would narrow the interval.");
     else if (change->verdict == VERDICT_UNDECIDED)
-        printf("That may be noise. A verdict needs %d finished runs a side: "
-               "omptlog run --repeat 5 -o DIR PROGRAM\n",
-               FEWEST_RUNS);
+        page_add(page, ITEM_LINE,
+                 "That may be noise. A verdict needs %d finished runs a side: "
+                 "omptlog run --repeat 5 -o DIR PROGRAM",
+                 FEWEST_RUNS);
 }
 
 static void add_time(struct table *table, const char *sign, double ns)
@@ -81,11 +81,13 @@ static void add_headings(struct table *table, const struct comparison *compariso
                     comparison->change.has_interval ? "noise" : "", NULL);
 }
 
-static void print_classes(const struct comparison *comparison)
+static void add_classes(struct page *page, const struct comparison *comparison)
 {
     struct table *table = table_new("lrrrr");
 
-    puts("\nTime is per thread, so that the rows add up to a run.\n");
+    page_add_break(page);
+    page_add(page, ITEM_LINE, "Time is per thread, so that the rows add up to a run.");
+    page_add_break(page);
     add_headings(table, comparison, "class");
     for (int i = 0; i < CLASS_COUNT; i++) {
         struct difference difference =
@@ -100,17 +102,19 @@ static void print_classes(const struct comparison *comparison)
         else
             table_add_words(table, "", "", "not measured", "", NULL);
     }
-    table_print(table);
+    page_add_table(page, table);
 }
 
-static void print_disturbance(const struct comparison *comparison)
+static void add_disturbance(struct page *page, const struct comparison *comparison)
 {
     struct difference preempted =
         pair_difference(comparison, comparison_program(comparison), CLASS_PREEMPTED);
 
     if (preempted.old_ns > DISTURBING_SHARE * run_set_duration_ns(comparison->old) ||
         preempted.new_ns > DISTURBING_SHARE * run_set_duration_ns(comparison->new))
-        puts("Threads often waited for a CPU: the change may be the machine's, not the program's.");
+        page_add(
+            page, ITEM_LINE,
+            "Threads often waited for a CPU: the change may be the machine's, not the program's.");
 }
 
 static void add_ratio(struct table *table, double ratio, const char *unit)
@@ -165,7 +169,8 @@ static bool is_negligible(const struct comparison *comparison, struct pair pair)
     return time.old_ns < least_ns && time.new_ns < least_ns;
 }
 
-static void print_pairs(const struct comparison *comparison, const GArray *pairs, bool all)
+static void add_pairs(struct page *page, const struct comparison *comparison, const GArray *pairs,
+                      bool all)
 {
     if (pairs->len == 0)
         return;
@@ -178,49 +183,61 @@ static void print_pairs(const struct comparison *comparison, const GArray *pairs
         table_add_words(table, "speed-up", "efficiency", "total work", NULL);
     table_add(table, "%s", has_classes ? "mostly in" : "");
     for (unsigned i = 0; i < pairs->len && (all || shown < ROWS_SHOWN); i++) {
-        struct pair pair = g_array_index(pairs, struct pair, i);
+        const struct pair *pair = &g_array_index(pairs, struct pair, i);
 
-        if (all || !is_negligible(comparison, pair)) {
-            add_pair(table, comparison, pair, has_classes);
+        if (all || !is_negligible(comparison, *pair)) {
+            table_set_row_subject(table, pair);
+            add_pair(table, comparison, *pair, has_classes);
             shown++;
         }
     }
-    putchar('\n');
-    table_print(table);
+    page_add_break(page);
+    page_add_table(page, table);
     if (shown < pairs->len)
-        printf("and %u more; --all lists them\n", pairs->len - shown);
+        page_add(page, ITEM_LINE, "and %u more; --all lists them", pairs->len - shown);
 }
 
-static void print_scaling(const struct comparison *comparison)
+static void add_scaling(struct page *page, const struct comparison *comparison)
 {
     struct scaling scaling = comparison_scaling(comparison);
+    g_autofree char *work = g_strdup_printf(", total work %.2fx", scaling.work_growth);
 
-    printf("\nFrom %u to %u threads: speed-up %.2fx, efficiency %.2f", comparison->old->threads,
-           comparison->new->threads, scaling.speedup, scaling.efficiency);
-    if (isfinite(scaling.work_growth))
-        printf(", total work %.2fx", scaling.work_growth);
-    puts(".");
+    page_add_break(page);
+    page_add(page, ITEM_LINE, "From %u to %u threads: speed-up %.2fx, efficiency %.2f%s.",
+             comparison->old->threads, comparison->new->threads, scaling.speedup,
+             scaling.efficiency, isfinite(scaling.work_growth) ? work : "");
 }
 
-void diff_print_text(const struct comparison *comparison, const char *old_path,
-                     const char *new_path, bool all)
+static void add_sides(struct page *page, const struct comparison *comparison, const char *old_path,
+                      const char *new_path)
 {
-    struct table *sides = table_new("lrrrrrl");
+    struct table *table = table_new("lrrrrrl");
 
-    print_verdict(comparison);
-    print_disturbance(comparison);
-    putchar('\n');
-    table_add_words(sides, "", "runs", "threads", "mean", "shortest", "longest", "", NULL);
-    add_run_set(sides, "OLD", old_path, comparison->old);
-    add_run_set(sides, "NEW", new_path, comparison->new);
-    table_print(sides);
+    table_add_words(table, "", "runs", "threads", "mean", "shortest", "longest", "", NULL);
+    add_run_set(table, "OLD", old_path, comparison->old);
+    add_run_set(table, "NEW", new_path, comparison->new);
+    page_add_break(page);
+    page_add_table(page, table);
+}
+
+struct page *diff_page(const struct comparison *comparison, const char *old_path,
+                       const char *new_path, bool all)
+{
+    struct page *page = page_new();
+
+    add_verdict(page, &comparison->change);
+    add_disturbance(page_about(page, TOPIC_CAVEATS), comparison);
+    add_sides(page_about(page, TOPIC_RUNS), comparison, old_path, new_path);
     if (comparison_scales(comparison))
-        print_scaling(comparison);
+        add_scaling(page, comparison);
     if (comparison_has_class(comparison, CLASS_WORK))
-        print_classes(comparison);
-    print_pairs(comparison, comparison->sites, all);
-    if (comparison->hides_loop_work)
-        puts("gcc does not show static loops, so a loop that only one side shows has its\n"
-             "work in its region's row.");
-    print_pairs(comparison, comparison->regions, all);
+        add_classes(page_about(page, TOPIC_TIME), comparison);
+    add_pairs(page_about(page, TOPIC_SITES), comparison, comparison->sites, all);
+    if (comparison->hides_loop_work) {
+        page_add(page, ITEM_LINE,
+                 "gcc does not show static loops, so a loop that only one side shows has its");
+        page_add(page, ITEM_LINE, "work in its region's row.");
+    }
+    add_pairs(page_about(page, TOPIC_REGIONS), comparison, comparison->regions, all);
+    return page;
 }
