@@ -136,9 +136,13 @@ static GArray *read_samples(const struct run *run, struct interval range, GPtrAr
         struct samples *samples = process_read_samples(run_process(run, i));
 
         g_ptr_array_add(owners, samples);
-        for (size_t j = 0; j < samples->count; j++)
-            if (samples->all[j].time_ns >= range.start_ns && samples->all[j].time_ns < range.end_ns)
-                g_array_append_val(all, samples->all[j]);
+        for (size_t j = 0; j < samples->count + samples->outside_count; j++) {
+            const struct stack_sample *sample =
+                j < samples->count ? &samples->all[j] : &samples->outside[j - samples->count];
+
+            if (sample->time_ns >= range.start_ns && sample->time_ns < range.end_ns)
+                g_array_append_val(all, *sample);
+        }
     }
     g_array_sort(all, latest_first);
     return all;
@@ -156,7 +160,9 @@ static void print_samples_before(const struct labels *labels, GArray *samples, i
 
         print_seconds(3, sample->time_ns);
         printf("  %s  %-7s stack weight=",
-               (const char *)g_hash_table_lookup(labels->lanes, sample->lane), EDGES[EDGE_INSTANT]);
+               sample->lane ? (const char *)g_hash_table_lookup(labels->lanes, sample->lane)
+                            : "outside OpenMP",
+               EDGES[EDGE_INSTANT]);
         print_seconds(0, sample->weight_ns);
         printf(" %s %s\n", sample->is_asleep ? "asleep" : "running", stack);
     }

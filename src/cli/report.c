@@ -92,9 +92,8 @@ static bool is_in_file(const struct site *site, const char *file)
 }
 
 /* A site is named as the report prints it, or with more of its path. */
-static bool is_named(const struct site_profile *profile, const char *name)
+static bool is_named(const struct site_profile *profile, const struct site *site, const char *name)
 {
-    const struct site *site = profile->site;
     g_autofree char *title = site_title(profile);
     g_autofree char *label = site_label(site);
     g_autofree char *line = g_strdup_printf(":%u", site->line);
@@ -105,6 +104,19 @@ static bool is_named(const struct site_profile *profile, const char *name)
         return false;
     g_autofree char *file = g_strndup(name, strlen(name) - strlen(line));
     return is_in_file(site, file);
+}
+
+/* Or as a finding does, by the user's call. */
+static bool has_name(const struct report *report, const struct site_profile *profile,
+                     const char *name)
+{
+    for (size_t i = 0; i < report->findings->len; i++) {
+        const struct finding *finding = finding_at(report_finding(report, i), profile->site);
+
+        if (finding && finding->profile && is_named(profile, finding_line(finding), name))
+            return true;
+    }
+    return is_named(profile, profile->site, name);
 }
 
 static int refuse_site(const struct report *report, const char *name)
@@ -131,7 +143,7 @@ static int print_sites_named(const struct report *report, const char *name)
     g_autoptr(GPtrArray) sites = g_ptr_array_new();
 
     for (size_t i = 0; i < report->sites->len; i++)
-        if (is_named(report_site(report, i), name))
+        if (has_name(report, report_site(report, i), name))
             g_ptr_array_add(sites, report->sites->pdata[i]);
     if (sites->len == 0)
         return refuse_site(report, name);

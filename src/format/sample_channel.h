@@ -41,7 +41,7 @@ struct raw_sample {
     int64_t time; /* on the trace's clock */
     int64_t weight_ns;
     uint64_t thread_plus_one; /* 0 for the process's first thread, until it has a lane */
-    bool was_in_kernel;
+    uint8_t flags;            /* as a stored sample's */
     struct raw_stack stack;
 };
 

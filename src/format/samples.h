@@ -39,7 +39,13 @@ struct stored_frame {
     uint64_t address; /* as in the module's file; in a caller, the call's last byte */
 };
 
-enum { SAMPLE_ASLEEP = 1 << 0, SAMPLE_IN_KERNEL = 1 << 1 };
+enum {
+    SAMPLE_ASLEEP = 1 << 0,
+    SAMPLE_IN_KERNEL = 1 << 1,
+    SAMPLE_FLUSHES_DENORMALS = 1 << 2,
+    SAMPLE_MET_DENORMALS = 1 << 3,
+    SAMPLE_OUTSIDE = 1 << 4, /* its thread has no lane, and so no number */
+};
 
 struct stored_sample {
     int64_t time;

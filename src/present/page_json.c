@@ -37,7 +37,7 @@ json_object *json_of_instance(struct instance instance)
 
 static void add_loss(json_object *object, const struct finding *finding)
 {
-    json_add_site(object, finding->site);
+    json_add_site(object, finding_line(finding));
     json_put(object, "lost_s", json_of_seconds(finding->lost_ns));
     json_put(object, "gain_s", json_of_seconds(finding->gain_ns));
 }

@@ -167,6 +167,29 @@ char *site_title(const struct site_profile *site)
     return construct_title(site->kind, site->site);
 }
 
+char *function_short_name(const char *function)
+{
+    enum { MOST_NAME_COLUMNS = 40 };
+    g_autoptr(GString) name = g_string_new(NULL);
+    const char *rest = strstr(function, "operator");
+    int depth = 0;
+
+    for (const char *at = function; *at; at++) {
+        const bool is_bracket = !rest || at < rest;
+
+        depth += is_bracket && *at == '<';
+        if (depth == 0)
+            g_string_append_c(name, *at);
+        depth -= is_bracket && *at == '>' && depth > 0;
+    }
+    g_autofree char *printable = text_printable(name->len > 0 ? name->str : function);
+    const long excess = g_utf8_strlen(printable, -1) - MOST_NAME_COLUMNS;
+
+    if (excess <= 0)
+        return g_steal_pointer(&printable);
+    return g_strconcat("...", g_utf8_offset_to_pointer(printable, excess + 3), NULL);
+}
+
 char *site_callers(const struct site *site)
 {
     if (site->name || !site->parent)

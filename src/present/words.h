@@ -55,6 +55,8 @@ char *summary_name(enum kind kind, const struct site *site);
 
 /* "thread 3", after its rank, its pid or both if the run has several. */
 char *lane_title(const struct lane *lane);
+/* "std::vector::resize": a template's arguments can fill a screen. */
+char *function_short_name(const char *function);
 /* "solve.c:212 for". */
 char *site_title(const struct site_profile *site);
 /* "main.c:10, from run.c:4": the nearest callers. NULL if none were recorded. */

@@ -9,7 +9,7 @@ from harness import CLANG_14, GCC, build, omptlog, omptlog_json, trace
 
 CASES = ("system_calls", "blocks_and_waits", "catches_all", "resets_all", "profiles_itself",
          "tiny_stacks", "small_signal_stack", "changes_group", "cancels_a_thread", "execs",
-         "loads_libraries", "starts_many_threads")
+         "loads_libraries", "starts_many_threads", "churns_threads")
 
 
 def assert_unharmed_and_sampled(result, program, mark):

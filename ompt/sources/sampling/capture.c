@@ -82,17 +82,31 @@ void capture_stack(struct raw_stack *stack, const ucontext_t *context, bool may_
     stack->word_count = size / sizeof *stack->words;
 }
 
-/* `syscall` copies the address and the flags into two registers. A fault sets the resume flag. */
-bool capture_was_in_kernel(const ucontext_t *context)
-{
 #if defined(__x86_64__)
+/* `syscall` copies the address and the flags into two registers. A fault sets the resume flag. */
+static bool was_in_kernel(const greg_t *registers)
+{
     enum { RESUME_FLAG = 1 << 16 };
-    const greg_t *registers = context->uc_mcontext.gregs;
 
     return registers[REG_EFL] & RESUME_FLAG ||
            (registers[REG_RCX] == registers[REG_RIP] && registers[REG_R11] == registers[REG_EFL]);
-#else
-    (void)context;
-    return false;
-#endif
 }
+
+unsigned capture_flags(const ucontext_t *context)
+{
+    /* The first stays set once an operand was denormal. */
+    enum { DENORMAL_OPERAND = 1 << 1, DENORMALS_ARE_ZERO = 1 << 6, FLUSH_TO_ZERO = 1 << 15 };
+    const uint32_t mxcsr = context->uc_mcontext.fpregs ? context->uc_mcontext.fpregs->mxcsr : 0;
+    const unsigned kernel = was_in_kernel(context->uc_mcontext.gregs) ? SAMPLE_IN_KERNEL : 0;
+
+    if (mxcsr & (DENORMALS_ARE_ZERO | FLUSH_TO_ZERO))
+        return kernel | SAMPLE_FLUSHES_DENORMALS;
+    return kernel | (mxcsr & DENORMAL_OPERAND ? SAMPLE_MET_DENORMALS : 0);
+}
+#else
+unsigned capture_flags(const ucontext_t *context)
+{
+    (void)context;
+    return 0;
+}
+#endif

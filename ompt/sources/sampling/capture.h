@@ -4,6 +4,7 @@
 #include <ucontext.h>
 
 #include "format/sample_channel.h"
+#include "format/samples.h"
 
 /* Notes where the process's first stack lies. */
 void capture_init(void);
@@ -14,5 +15,5 @@ void capture_init(void);
  */
 void capture_stack(struct raw_stack *stack, const ucontext_t *context, bool may_call_kernel);
 
-/* Whether the timer expired in a system call or a page fault. Only x86-64 shows that. */
-bool capture_was_in_kernel(const ucontext_t *context);
+/* Those of a stored sample that the registers show, which they do only on x86-64. */
+unsigned capture_flags(const ucontext_t *context);

@@ -11,22 +11,33 @@
 enum { NS_PER_SECOND = 1000000000 };
 
 static atomic_int workers;
+static atomic_int outsiders;
 
-void samplers_count_workers(int change)
+void sampler_set_role(struct sampler *sampler, bool is_worker, bool is_outside)
 {
-    workers += change;
+    workers += is_worker - sampler->is_worker;
+    outsiders += is_outside - sampler->is_outside;
+    sampler->is_worker = is_worker;
+    sampler->is_outside = is_outside;
 }
 
-void samplers_forget_workers(void)
+void samplers_forget_roles(void)
 {
-    workers = 0;
+    workers = outsiders = 0;
+}
+
+/* A thread that has not used OpenMP may be any program's, unless its process has a runtime. */
+static bool may_call_kernel(const struct sampler *sampler)
+{
+    return sampler->thread_plus_one > 0 || sampler->is_outside;
 }
 
 static int64_t wanted_period_ns(const struct sampler *sampler)
 {
-    const int64_t at_once = (int64_t)smaller((uint64_t)workers, (uint64_t)sampler->channel->cpus);
+    const int sharers = sampler->is_outside ? outsiders : sampler->is_worker ? workers : 1;
+    const int64_t at_once = (int64_t)smaller((uint64_t)sharers, (uint64_t)sampler->channel->cpus);
 
-    return sampler->channel->period_ns * (sampler->is_worker && at_once > 1 ? at_once : 1);
+    return sampler->channel->period_ns * (at_once > 1 ? at_once : 1);
 }
 
 static struct timespec timespec_of(int64_t ns)
@@ -67,24 +78,23 @@ static void take_sample(struct sampler *sampler, const ucontext_t *context)
     sample->time = clock_now();
     sample->weight_ns = sampler->owed_ns;
     sample->thread_plus_one = sampler->thread_plus_one;
-    sample->was_in_kernel = capture_was_in_kernel(context);
-    capture_stack(&sample->stack, context, sampler->thread_plus_one > 0);
+    sample->flags = capture_flags(context) | (sampler->is_outside ? SAMPLE_OUTSIDE : 0);
+    capture_stack(&sample->stack, context, may_call_kernel(sampler));
     sampler->channel->states[slot] = SLOT_READY;
     sampler->owed_ns = 0;
 }
 
-/* Until the thread has used OpenMP it may be any program's, so this then makes no system call. */
 static void on_expiry(const siginfo_t *info, const ucontext_t *context)
 {
     struct sampler *sampler = info->si_value.sival_ptr;
     const int64_t period_ns = wanted_period_ns(sampler);
-    const bool has_lane = sampler->thread_plus_one > 0;
+    const bool can_set_timer = may_call_kernel(sampler);
     const int saved_errno = errno;
 
     sampler->owed_ns += sampler->interval_ns * (1 + (int64_t)info->si_overrun);
-    if (has_lane || sampler->owed_ns >= period_ns)
+    if (can_set_timer || sampler->owed_ns >= period_ns)
         take_sample(sampler, context);
-    if (has_lane && period_ns != sampler->interval_ns)
+    if (can_set_timer && period_ns != sampler->interval_ns)
         set_timer(sampler, period_ns);
     errno = saved_errno;
 }

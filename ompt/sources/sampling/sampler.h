@@ -9,6 +9,7 @@ struct sampler {
     int timer;
     bool is_running;
     bool is_worker;
+    bool is_outside;                  /* of OpenMP so far, and not the first thread */
     _Atomic uint32_t thread_plus_one; /* 0 until the thread has a lane */
     int64_t interval_ns;              /* the timer's */
     int64_t owed_ns;                  /* CPU time that no sample stands for yet */
@@ -21,6 +22,9 @@ void samplers_listen(void);
 bool sampler_start(struct sampler *sampler);
 void sampler_stop(struct sampler *sampler);
 
-/* The workers that can run at once share one rate, so a large team is interrupted no more often. */
-void samplers_count_workers(int change);
-void samplers_forget_workers(void);
+/*
+ * The workers that can run at once share one rate, so a large team is interrupted no more often.
+ * So do the threads outside OpenMP.
+ */
+void sampler_set_role(struct sampler *sampler, bool is_worker, bool is_outside);
+void samplers_forget_roles(void);

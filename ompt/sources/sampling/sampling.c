@@ -1,7 +1,8 @@
 /*
  * Stack samples: which threads have a timer, and when. The first thread has one from the start of
- * the process, since OpenMP may come late; any other from its first event. The samples go to
- * `omptlog run`, which keeps them only if the process leaves a trace.
+ * the process, since OpenMP may come late. Any other has one from its own start if the process has
+ * a runtime by then, and else from its first event. The samples go to `omptlog run`, which keeps
+ * them only if the process leaves a trace.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -30,16 +31,27 @@ enum { SAFE_MAJOR = 5, SAFE_MINOR = 10 };
 enum { SAFE_MAJOR = 5, SAFE_MINOR = 16 };
 #endif
 
+enum { MOST_OUTSIDERS = 1024 };
+
+/* Threads inherit these from one another, with their signal stacks. */
+struct seat {
+    atomic_bool is_taken;
+    struct sampler sampler;
+    void *(*start)(void *); /* of a thread that is being created */
+    void *argument;
+};
+
 static struct sampling {
     const char *run_id;
     uint64_t room_bytes;
     pid_t pid; /* whose the rest is: a forked child inherits neither the channel nor a timer */
     struct sample_channel *channel;
-    struct sampler first;
-    struct sampler others[CHANNEL_THREADS]; /* by slot, which threads inherit from one another */
+    pthread_key_t exit_key;
+    struct seat first;
+    struct seat others[MOST_OUTSIDERS + CHANNEL_THREADS];
 } sampling;
 
-static _Thread_local struct sampler *own_sampler __attribute__((tls_model("initial-exec")));
+static _Thread_local struct seat *own_seat __attribute__((tls_model("initial-exec")));
 
 static bool kernel_is_safe(void)
 {
@@ -74,13 +86,30 @@ static void start_if_safe(struct sampler *sampler)
     }
 }
 
-static void adopt(struct sampler *sampler)
+/* One of the first `count`; NULL if all are taken, or there is no memory for its stack. */
+static struct seat *take_seat(struct seat *seats, size_t count)
 {
-    if (!sampler->signal_stack)
-        sampler->signal_stack = signal_stack_new();
-    sampler->channel = sampling.channel;
-    sampler->is_running = false;
-    own_sampler = sampler->signal_stack ? sampler : NULL;
+    for (struct seat *seat = seats; seat < seats + count; seat++) {
+        if (seat->is_taken || atomic_exchange(&seat->is_taken, true))
+            continue;
+        void *stack = seat->sampler.signal_stack ? seat->sampler.signal_stack : signal_stack_new();
+
+        seat->sampler = (struct sampler){sampling.channel, stack};
+        seat->is_taken = stack != NULL;
+        return stack ? seat : NULL;
+    }
+    return NULL;
+}
+
+static void leave_seat(void)
+{
+    struct seat *seat = own_seat;
+
+    sampler_stop(&seat->sampler);
+    signal_stack_withdraw(seat->sampler.signal_stack);
+    sampler_set_role(&seat->sampler, false, false);
+    own_seat = NULL;
+    seat->is_taken = false;
 }
 
 static void announce(const struct thread *thread)
@@ -105,36 +134,59 @@ static void begin_thread(const struct thread *thread)
     guest_say_postponed();
     if (!sampling.channel || thread->slot_number >= CHANNEL_THREADS)
         return;
-    if (!own_sampler)
-        adopt(&sampling.others[thread->slot_number]);
-    if (!own_sampler)
+    if (!own_seat)
+        own_seat = take_seat(sampling.others, MOST_OUTSIDERS + CHANNEL_THREADS);
+    if (!own_seat)
         return;
+    struct sampler *sampler = &own_seat->sampler;
+
     announce(thread);
     samplers_listen();
-    own_sampler->is_worker = own_sampler != &sampling.first && thread->description.thread > 0;
-    own_sampler->thread_plus_one = (uint32_t)thread->description.thread + 1;
-    samplers_count_workers(own_sampler->is_worker);
-    if (!own_sampler->is_running)
-        start_if_safe(own_sampler);
+    sampler->thread_plus_one = (uint32_t)thread->description.thread + 1;
+    sampler_set_role(sampler, own_seat != &sampling.first && thread->description.thread > 0, false);
+    if (!sampler->is_running)
+        start_if_safe(sampler);
 }
 
 static void end_thread(void)
 {
     const struct thread *thread = thread_if_known();
 
-    if (!own_sampler || !thread)
+    if (!own_seat || !thread)
         return;
-    sampler_stop(own_sampler);
-    signal_stack_withdraw(own_sampler->signal_stack);
-    samplers_count_workers(-own_sampler->is_worker);
-    sampling.channel->threads[thread->slot_number].tid = 0;
-    own_sampler = NULL;
+    if (own_seat->sampler.thread_plus_one)
+        sampling.channel->threads[thread->slot_number].tid = 0;
+    leave_seat();
+}
+
+static void end_outsider(void *seat)
+{
+    if (own_seat == seat && own_seat->sampler.is_outside)
+        leave_seat();
+}
+
+static void *begin_outsider(void *data)
+{
+    struct seat *seat = data;
+    void *(*const start)(void *) = seat->start;
+    void *const argument = seat->argument;
+    const int saved_errno = errno;
+
+    if (!own_seat && pthread_setspecific(sampling.exit_key, seat) == 0) {
+        own_seat = seat;
+        sampler_set_role(&seat->sampler, false, true);
+        start_if_safe(&seat->sampler);
+    } else {
+        seat->is_taken = false;
+    }
+    errno = saved_errno;
+    return start(argument);
 }
 
 /* No signal of ours may come while the thread has no alternate stack, or too small a one. */
 int omptlog_wrap_sigaltstack(const stack_t *wanted, stack_t *previous)
 {
-    struct sampler *sampler = own_sampler;
+    struct sampler *sampler = own_seat ? &own_seat->sampler : NULL;
     const bool restarts = wanted && sampler && (sampler->is_running || sampler->thread_plus_one) &&
                           sampling.pid == getpid();
 
@@ -154,8 +206,23 @@ int omptlog_wrap_pthread_create(thread_creator *create, pthread_t *thread,
                                 const pthread_attr_t *attributes, void *(*start)(void *),
                                 void *argument)
 {
-    const int failure = create(thread, attributes, start, argument);
+    /* Any other process may sandbox itself, and then die of our system calls. */
+    const bool has_runtime =
+        sampling.channel && (preload_saw_runtime() || sampling.channel->has_trace);
+    const int saved_errno = errno;
+    struct seat *seat =
+        has_runtime && sampling.pid == getpid() ? take_seat(sampling.others, MOST_OUTSIDERS) : NULL;
 
+    errno = saved_errno;
+    if (seat) {
+        seat->start = start;
+        seat->argument = argument;
+    }
+    const int failure =
+        create(thread, attributes, seat ? begin_outsider : start, seat ? seat : argument);
+
+    if (failure && seat)
+        seat->is_taken = false;
     if (sampling.channel)
         samplers_listen();
     return failure;
@@ -164,10 +231,10 @@ int omptlog_wrap_pthread_create(thread_creator *create, pthread_t *thread,
 /* Most children exec at once, so one is sampled only from its first event. */
 static void forget_in_child(void)
 {
-    if (own_sampler)
-        signal_stack_withdraw(own_sampler->signal_stack);
-    own_sampler = NULL;
-    samplers_forget_workers();
+    if (own_seat)
+        signal_stack_withdraw(own_seat->sampler.signal_stack);
+    own_seat = NULL;
+    samplers_forget_roles();
 }
 
 static void start_process(void)
@@ -182,9 +249,9 @@ static void start_process(void)
                       1);
     samplers_listen();
     if (syscall(SYS_gettid) == sampling.pid)
-        adopt(&sampling.first);
-    if (own_sampler)
-        start_if_safe(own_sampler);
+        own_seat = take_seat(&sampling.first, 1);
+    if (own_seat)
+        start_if_safe(&own_seat->sampler);
 }
 
 void sampling_load(const char *run_id, uint64_t room_bytes)
@@ -205,7 +272,8 @@ void sampling_load(const char *run_id, uint64_t room_bytes)
     sampling.run_id = run_id;
     sampling.room_bytes = room_bytes;
     guest_enter(&visit);
-    if (pthread_atfork(NULL, NULL, forget_in_child) == 0)
+    if (pthread_atfork(NULL, NULL, forget_in_child) == 0 &&
+        pthread_key_create(&sampling.exit_key, end_outsider) == 0)
         start_process();
     guest_leave(&visit);
     if (sampling.channel)

@@ -143,6 +143,7 @@ static void add_frame(struct call_path *path, const struct stack *stack, unsigne
             line.line = region->line;
         if (path->count == 0) {
             name_callee(path, stack, at, outward);
+            path->chore = chore_of_frames(stack->codes, at + 1);
             path->is_users_call = path->is_in_runtime && has_only_runtime_inside(stack, at);
         }
         add_line(path, line);
@@ -160,6 +161,7 @@ void call_path_read(struct call_path *path, const struct stack_frame *frame,
         add_frame(path, &stack, at, entry.region);
     if (path->count == 0) {
         name_library_call(path, &stack);
+        path->chore = chore_of_frames(stack.codes, stack.depth);
         return;
     }
     const bool reaches_caller =

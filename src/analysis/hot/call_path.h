@@ -1,6 +1,7 @@
 /* Reads one sampled stack: which line of the user's it was under, and who had called that. */
 #pragma once
 
+#include "analysis/hot/chore.h"
 #include "trace/samples/samples.h"
 
 enum { MOST_CALLERS = 32 };
@@ -17,6 +18,7 @@ struct call_path {
     bool is_atomic;     /* the first of `lines`, or code inlined into it, is an atomic update */
     const char *callee; /* both as in `struct hot_line` */
     const char *library;
+    enum chore chore;
     unsigned count; /* of the user's lines, innermost first */
     struct code_line lines[1 + MOST_CALLERS];
 };

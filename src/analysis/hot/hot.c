@@ -1,12 +1,16 @@
 #include "analysis/hot/hot.h"
 
 #include "analysis/hot/region_entries.h"
-#include "analysis/hot/tally.h"
+
+/* Fewer say less of an imbalance than all the samples of its site do. */
+enum { ENOUGH_AWAITED = 8 };
 
 struct hot {
     GHashTable *paths; /* a set of struct site */
     struct hot_tally *run;
+    struct hot_tally *outside;
     GHashTable *by_site;    /* index -> struct hot_tally */
+    GHashTable *awaited;    /* likewise */
     GHashTable *by_stretch; /* `stretch_key` -> struct hot_tally */
     int64_t spare_ns;       /* of what can be counted, whatever a crafted file says */
 };
@@ -37,21 +41,28 @@ struct hot *hot_new(void)
 {
     struct hot *hot = g_new(struct hot, 1);
 
-    *hot = (struct hot){g_hash_table_new_full(hash_path, same_path, g_free, NULL), hot_tally_new(),
-                        tallies_new(), tallies_new(), INT64_MAX / 2};
+    *hot = (struct hot){g_hash_table_new_full(hash_path, same_path, g_free, NULL),
+                        hot_tally_new(),
+                        hot_tally_new(),
+                        tallies_new(),
+                        tallies_new(),
+                        tallies_new(),
+                        INT64_MAX / 2};
     return hot;
 }
 
 void hot_free(struct hot *hot)
 {
     g_hash_table_unref(hot->by_stretch);
+    g_hash_table_unref(hot->awaited);
     g_hash_table_unref(hot->by_site);
+    hot_tally_free(hot->outside);
     hot_tally_free(hot->run);
     g_hash_table_unref(hot->paths);
     g_free(hot);
 }
 
-static const struct site *intern(struct hot *hot, struct site site)
+const struct site *hot_intern(struct hot *hot, struct site site)
 {
     struct site *known = g_hash_table_lookup(hot->paths, &site);
 
@@ -68,11 +79,11 @@ static const struct site *intern_path(struct hot *hot, const struct call_path *p
     const struct site *site = NULL;
 
     for (const struct code_line *line = path->lines + path->count; line-- > path->lines;)
-        site = intern(hot, (struct site){.parent = site,
-                                         .file = line->file,
-                                         .line = line->line,
-                                         .function = line->function});
-    return site ? site : intern(hot, (struct site){0});
+        site = hot_intern(hot, (struct site){.parent = site,
+                                             .file = line->file,
+                                             .line = line->line,
+                                             .function = line->function});
+    return site ? site : hot_intern(hot, (struct site){0});
 }
 
 static void *stretch_key(uint32_t after, uint32_t before)
@@ -101,19 +112,27 @@ static void add_sample(struct hot *hot, const struct stack_sample *sample,
     const struct hot_line line = {.site = intern_path(hot, path),
                                   .callee = path->callee,
                                   .library = path->library,
+                                  .chore = path->chore,
                                   .time_ns = time_ns,
                                   .asleep_ns = sample->is_asleep ? time_ns : 0,
                                   .kernel_ns = sample->is_in_kernel ? time_ns : 0,
                                   .atomic_ns = path->is_atomic ? time_ns : 0,
+                                  .outside_ns = sample->lane ? 0 : time_ns,
+                                  .flushing_ns = sample->flushes_denormals ? time_ns : 0,
+                                  .denormal_ns = sample->has_met_denormals ? time_ns : 0,
                                   .samples = 1};
 
     hot->spare_ns -= time_ns;
     hot_tally_add(hot->run, &line);
+    if (!sample->lane)
+        hot_tally_add(hot->outside, &line);
     if (!state->is_known)
         return;
     add_under(hot->by_site, site_key(state->site), &line);
     if (state->phase && site_key(state->phase) != site_key(state->site))
         add_under(hot->by_site, site_key(state->phase), &line);
+    if (state->is_awaited && state->phase)
+        add_under(hot->awaited, site_key(state->phase), &line);
     if (state->is_serial)
         add_under(hot->by_stretch, stretch_key(state->after, state->before), &line);
 }
@@ -128,22 +147,40 @@ static bool is_at_work(const struct sample_state *state, const struct call_path 
                            : !path->is_in_runtime;
 }
 
+static void add_if_at_work(struct hot *hot, const struct stack_sample *sample,
+                           const struct sample_state *state, struct region_entry entry,
+                           struct interval range)
+{
+    struct call_path path;
+
+    if (sample->time_ns < range.start_ns || sample->time_ns >= range.end_ns)
+        return;
+    call_path_read(&path, sample->frame, entry);
+    if (is_at_work(state, &path))
+        add_sample(hot, sample, state, &path);
+}
+
 void hot_add_process(struct hot *hot, const struct samples *samples,
                      const struct sample_state *states, struct interval range)
 {
     g_autofree struct region_entry *entries = region_entries_find(samples, states);
 
-    for (size_t i = 0; i < samples->count; i++) {
-        const struct stack_sample *sample = &samples->all[i];
-        struct call_path path;
+    for (size_t i = 0; i < samples->count; i++)
+        if (lane_is_openmp(samples->all[i].lane))
+            add_if_at_work(hot, &samples->all[i], &states[i], entries[i], range);
+    for (size_t i = 0; i < samples->outside_count; i++)
+        add_if_at_work(hot, &samples->outside[i], &(struct sample_state){0},
+                       (struct region_entry){0}, range);
+}
 
-        if (sample->time_ns < range.start_ns || sample->time_ns >= range.end_ns ||
-            !lane_is_openmp(sample->lane))
-            continue;
-        call_path_read(&path, sample->frame, entries[i]);
-        if (is_at_work(&states[i], &path))
-            add_sample(hot, sample, &states[i], &path);
-    }
+const struct hot_tally *hot_tally_of_run(const struct hot *hot)
+{
+    return hot->run;
+}
+
+const struct hot_tally *hot_tally_outside(const struct hot *hot)
+{
+    return hot->outside;
 }
 
 GArray *hot_of_run(const struct hot *hot)
@@ -156,20 +193,20 @@ GArray *hot_paths_of_run(const struct hot *hot)
     return hot_tally_paths(hot->run);
 }
 
-static const struct hot_tally *tally_of_site(const struct hot *hot, const struct site *site)
+const struct hot_tally *hot_tally_of_site(const struct hot *hot, const struct site *site)
 {
     return g_hash_table_lookup(hot->by_site, GUINT_TO_POINTER(site->index));
 }
 
 GArray *hot_of_site(const struct hot *hot, const struct site *site)
 {
-    return hot_tally_lines(tally_of_site(hot, site));
+    return hot_tally_lines(hot_tally_of_site(hot, site));
 }
 
 void hot_spread_over_source(const struct hot *hot, const struct site *site, int64_t *time_ns,
                             unsigned count)
 {
-    g_autoptr(GArray) paths = hot_tally_paths(tally_of_site(hot, site));
+    g_autoptr(GArray) paths = hot_tally_paths(hot_tally_of_site(hot, site));
 
     for (size_t i = 0; i < paths->len; i++) {
         const struct site *at = hot_line_at(paths, i)->site;
@@ -181,10 +218,32 @@ void hot_spread_over_source(const struct hot *hot, const struct site *site, int6
     }
 }
 
+const struct hot_tally *hot_tally_of_stretch(const struct hot *hot, uint32_t after, uint32_t before)
+{
+    return g_hash_table_lookup(hot->by_stretch, stretch_key(after, before));
+}
+
+const struct hot_tally *hot_tally_awaited(const struct hot *hot, const struct site *site)
+{
+    const struct hot_tally *tally =
+        g_hash_table_lookup(hot->awaited, GUINT_TO_POINTER(site->index));
+
+    return hot_tally_total(tally).samples >= ENOUGH_AWAITED ? tally : NULL;
+}
+
+const struct hot_tally *hot_tally_of_finding(const struct hot *hot, const struct finding *finding)
+{
+    const struct hot_tally *awaited =
+        finding->cause == CAUSE_IMBALANCE ? hot_tally_awaited(hot, finding->site) : NULL;
+
+    if (finding_is_about_other_threads(finding) && hot_tally_total(hot->outside).samples > 0)
+        return hot->outside;
+    if (finding->stretch.is_known)
+        return hot_tally_of_stretch(hot, finding->stretch.after, finding->stretch.before);
+    return awaited ? awaited : hot_tally_of_site(hot, finding->site);
+}
+
 GArray *hot_of_finding(const struct hot *hot, const struct finding *finding)
 {
-    if (!finding->stretch.is_known)
-        return hot_of_site(hot, finding->site);
-    return hot_tally_lines(g_hash_table_lookup(
-        hot->by_stretch, stretch_key(finding->stretch.after, finding->stretch.before)));
+    return hot_tally_lines(hot_tally_of_finding(hot, finding));
 }

@@ -1,6 +1,7 @@
 /* Where threads spent their working time, as stack samples show it. */
 #pragma once
 
+#include "analysis/hot/chore.h"
 #include "trace/trace.h"
 
 /*
@@ -11,17 +12,16 @@ struct hot_line {
     const struct site *site; /* not one of the trace's. Its parents are its most usual callers */
     const char *callee;      /* the library function in which most of its time went, or NULL */
     const char *library;     /* the path of that function's module, or NULL */
+    enum chore chore;        /* of that call */
     int64_t time_ns;
-    int64_t asleep_ns; /* the part of it that threads slept */
-    int64_t kernel_ns; /* and that they ran in the kernel */
-    int64_t atomic_ns; /* and in an atomic update */
+    int64_t asleep_ns;   /* the part of it that threads slept */
+    int64_t kernel_ns;   /* and that they ran in the kernel */
+    int64_t atomic_ns;   /* and in an atomic update */
+    int64_t outside_ns;  /* and on threads outside OpenMP */
+    int64_t flushing_ns; /* and on threads that flush denormal numbers to zero */
+    int64_t denormal_ns; /* and on others, which had met such numbers */
     uint64_t samples;
 };
-
-static inline const struct hot_line *hot_line_at(const GArray *lines, size_t index)
-{
-    return &g_array_index(lines, struct hot_line, index);
-}
 
 static inline void hot_line_add_figures(struct hot_line *sum, const struct hot_line *part)
 {
@@ -29,7 +29,15 @@ static inline void hot_line_add_figures(struct hot_line *sum, const struct hot_l
     sum->asleep_ns += part->asleep_ns;
     sum->kernel_ns += part->kernel_ns;
     sum->atomic_ns += part->atomic_ns;
+    sum->outside_ns += part->outside_ns;
+    sum->flushing_ns += part->flushing_ns;
+    sum->denormal_ns += part->denormal_ns;
     sum->samples += part->samples;
+}
+
+static inline const struct hot_line *hot_line_at(const GArray *lines, size_t index)
+{
+    return &g_array_index(lines, struct hot_line, index);
 }
 
 static inline int64_t hot_lines_time_ns(const GArray *lines)

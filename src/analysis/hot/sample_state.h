@@ -9,7 +9,8 @@ struct sample_state {
     bool is_work;
     bool is_primary; /* of the outermost region that the thread is in */
     bool is_serial;
-    uint32_t after; /* the regions around the serial stretch, as in `struct stretch` */
+    bool is_awaited; /* by another of its team, at a barrier */
+    uint32_t after;  /* the regions around the serial stretch, as in `struct stretch` */
     uint32_t before;
     const struct site *region;       /* that outermost one, or NULL */
     const struct site_ledger *site;  /* that the work is charged to */

@@ -4,6 +4,8 @@
 
 struct hot_tally {
     GHashTable *sums; /* a set of struct hot_line */
+    struct hot_line total;
+    struct hot_line by_chore[CHORE_COUNT];
 };
 
 static unsigned hash_sum(const void *key)
@@ -19,12 +21,12 @@ static gboolean same_sum(const void *a, const void *b)
     const struct hot_line *right = b;
 
     return left->site == right->site && left->callee == right->callee &&
-           left->library == right->library;
+           left->library == right->library && left->chore == right->chore;
 }
 
 struct hot_tally *hot_tally_new(void)
 {
-    struct hot_tally *tally = g_new(struct hot_tally, 1);
+    struct hot_tally *tally = g_new0(struct hot_tally, 1);
 
     tally->sums = g_hash_table_new_full(hash_sum, same_sum, g_free, NULL);
     return tally;
@@ -42,10 +44,22 @@ void hot_tally_add(struct hot_tally *tally, const struct hot_line *sample)
 
     if (!sum) {
         sum = g_new(struct hot_line, 1);
-        *sum = (struct hot_line){sample->site, sample->callee, sample->library};
+        *sum = (struct hot_line){sample->site, sample->callee, sample->library, sample->chore};
         g_hash_table_add(tally->sums, sum);
     }
     hot_line_add_figures(sum, sample);
+    hot_line_add_figures(&tally->total, sample);
+    hot_line_add_figures(&tally->by_chore[sample->chore], sample);
+}
+
+struct hot_line hot_tally_total(const struct hot_tally *tally)
+{
+    return tally ? tally->total : (struct hot_line){0};
+}
+
+struct hot_line hot_tally_chore(const struct hot_tally *tally, enum chore chore)
+{
+    return tally ? tally->by_chore[chore] : (struct hot_line){0};
 }
 
 static int compare_places(const struct site *a, const struct site *b)
@@ -61,7 +75,10 @@ static int compare_callees(const struct hot_line *a, const struct hot_line *b)
 {
     const int order = g_strcmp0(a->callee, b->callee);
 
-    return order ? order : g_strcmp0(a->library, b->library);
+    if (order || g_strcmp0(a->library, b->library))
+        return order ? order : g_strcmp0(a->library, b->library);
+    /* An interpreter's imports are a line apart from its other work. */
+    return a->callee ? 0 : (a->chore == CHORE_LOADING) - (b->chore == CHORE_LOADING);
 }
 
 /* Without a place of the user's, each call into a library is a line of its own. */
@@ -125,6 +142,7 @@ static struct hot_line merge(const struct hot_line *sums, size_t count)
         if (2 * callee_ns > line.time_ns) {
             line.callee = sums[i].callee;
             line.library = sums[i].library;
+            line.chore = sums[i].chore;
         }
     }
     return line;

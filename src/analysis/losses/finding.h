@@ -41,6 +41,11 @@ enum remedy {
     REMEDY_MERGE_REGIONS,
     REMEDY_ADD_PARALLEL,
     REMEDY_ADD_PARALLEL_IF_LOOP,
+    REMEDY_COMPILE_WITH_OPENMP,
+    REMEDY_LOAD_LESS,
+    REMEDY_CHEAPER_IO,
+    REMEDY_INTERPRET_LESS,
+    REMEDY_THREAD_LIBRARY,
 
     REMEDY_CREATE_TASKS_FIRST,
     REMEDY_SHARE_SOLO_WORK,
@@ -50,6 +55,7 @@ enum remedy {
     REMEDY_RESTORE_SETTING,
     REMEDY_CHECK_OUTER_TEAM,
 
+    REMEDY_FLUSH_DENORMALS,
     REMEDY_DISTRIBUTE,
     REMEDY_SPLIT_SECTION,
     REMEDY_DYNAMIC_IF_LOOP,
@@ -71,6 +77,7 @@ enum remedy {
     REMEDY_DROP_DEPENDENCES,
     REMEDY_SPLIT_TASKS,
 
+    REMEDY_AVOID_ARRAY_REDUCTION,
     REMEDY_OUTER_LOOP,
     REMEDY_DROP_NESTED,
     REMEDY_FEWER_BARRIERS,
@@ -91,6 +98,7 @@ struct delay_evidence {
     double sleeps;  /* 0 if unknown */
     double page_faults;
     bool may_be_huge_pages;
+    bool is_allocating; /* some of the system time is that of malloc and free */
 };
 
 /* All the stretches between the same two regions. */
@@ -154,13 +162,20 @@ struct host_evidence {
     double sleeps;    /* for REMEDY_LET_WORKERS_SPIN */
 };
 
+/* A line that samples show to be a better name for a finding than its site. */
+struct named_place {
+    const struct site *site; /* not one of the trace's; NULL if there is none */
+    const char *entry;       /* the function that it calls, which has the site; may be NULL */
+};
+
 struct finding {
     enum cause cause;
     enum remedy remedy;
     const struct site *site;            /* never NULL, but may be the unknown site */
     const struct site_profile *profile; /* NULL for a loss in serial code */
-    int64_t lost_ns;                    /* thread time */
-    int64_t gain_ns;                    /* wall time */
+    struct named_place place;
+    int64_t lost_ns; /* thread time */
+    int64_t gain_ns; /* wall time */
     bool estimate;
     struct {
         bool is_known;
@@ -181,6 +196,19 @@ struct finding {
         struct host_evidence around;
     };
 };
+
+/* The line to show to the user. */
+static inline const struct site *finding_line(const struct finding *finding)
+{
+    return finding->place.site ? finding->place.site : finding->site;
+}
+
+static inline bool finding_is_about_other_threads(const struct finding *finding)
+{
+    return finding->remedy == REMEDY_QUIET_OTHER_THREADS ||
+           finding->remedy == REMEDY_LET_WORKERS_SLEEP ||
+           finding->remedy == REMEDY_PARALLELISE_UNLESS_THREADED;
+}
 
 static inline size_t finding_other_count(const struct finding *finding)
 {

@@ -1,5 +1,6 @@
 #include "analysis/losses/findings.h"
 
+#include "analysis/hot/region_caller.h"
 #include "analysis/losses/finders/finders.h"
 #include "trace/symbols/listing.h"
 
@@ -67,6 +68,16 @@ static void join_alike(struct report *report)
     g_array_set_size(report->findings, kept);
 }
 
+static void name_callers(struct report *report)
+{
+    for (unsigned i = 0; i < report->findings->len; i++) {
+        struct finding *finding = &g_array_index(report->findings, struct finding, i);
+
+        if (finding->profile && !finding->is_spread && !finding->stretch.is_known)
+            finding->place = region_caller_find(report->hot, finding);
+    }
+}
+
 static void clear_finding(void *data)
 {
     g_clear_pointer(&((struct finding *)data)->others, g_array_unref);
@@ -85,6 +96,7 @@ void findings_make(struct report *report, struct ledger *sum)
     FOR_EACH_CAUSE(X)
 #undef X
     g_clear_pointer(&report->listings, g_hash_table_unref);
+    name_callers(report);
     g_array_sort(findings, by_gain);
     join_alike(report);
     g_array_set_clear_func(findings, clear_finding);

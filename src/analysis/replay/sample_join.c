@@ -21,6 +21,7 @@ static void join(struct replay *replay, const struct thread *thread, struct samp
         .is_work = thread->activity == ACTIVITY_WORK,
         .is_primary = member && member->index == 0,
         .is_serial = !replay->active.tail,
+        .is_awaited = team->phase.arrived > 0,
         .after = replay->serial.after,
         .before = NO_REGION,
         .region = member ? member->team->site->profile.site : NULL,

@@ -6,10 +6,21 @@
 #include "present/words.h"
 #include "trace/text.h"
 
+/* "solve.c:7, in dgemm". */
+static char *named_where(struct named_place place)
+{
+    g_autofree char *label = site_label(place.site);
+    g_autofree char *entry = place.entry ? function_short_name(place.entry) : NULL;
+
+    return g_strconcat(label, entry ? ", in " : NULL, entry, NULL);
+}
+
 static char *first_where(const struct finding *finding)
 {
     const bool is_serial = finding->cause == CAUSE_SERIAL && !finding->profile;
 
+    if (finding->place.site)
+        return named_where(finding->place);
     if (is_serial && !finding->serial.before && !finding->serial.after)
         return g_strdup("no region");
     if (!finding->profile && (is_serial || finding->site->index != 0)) {
@@ -43,9 +54,10 @@ static char *advice_with_others(const struct finding *finding)
 
     for (size_t i = 0; i < finding_other_count(finding) && named < OTHERS_NAMED; i++) {
         const struct finding *other = finding_other(finding, i);
-        g_autofree char *where = other->profile ? site_label(other->site) : first_where(other);
+        g_autofree char *where =
+            other->profile ? site_label(finding_line(other)) : first_where(other);
 
-        if (other->site->file)
+        if (finding_line(other)->file)
             g_string_append_printf(text, "%s%s", named++ == 0 ? " Likewise " : ", ", where);
     }
     if (named > 0)
@@ -93,8 +105,9 @@ static void explain_kernel(GString *text, const struct finding *finding)
 {
     const struct delay_evidence *delay = &finding->delay;
 
-    if (finding->remedy != REMEDY_FEWER_CALLS) {
-        g_string_printf(text, "%s page faults took %s", COUNT(delay->page_faults),
+    if (finding->remedy == REMEDY_KEEP_MEMORY || finding->remedy == REMEDY_REUSE_MEMORY) {
+        g_string_printf(text, "%s page faults%s took %s", COUNT(delay->page_faults),
+                        delay->is_allocating ? ", with allocating and freeing the pages," : "",
                         DURATION(delay->system_ns));
         return;
     }

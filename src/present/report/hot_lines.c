@@ -8,36 +8,13 @@
 #include "present/words.h"
 #include "trace/text.h"
 
-enum { LINES_SHOWN = 3, MANY_LINES = 15, LINES_IN_JSON = 50, MOST_NAME_COLUMNS = 40 };
+enum { LINES_SHOWN = 3, MANY_LINES = 15, LINES_IN_JSON = 50 };
 enum { MOST_SOURCE_LINES = 60 };
 /* In a large team one sample stands for a long time, and would pass for a hot line by chance. */
 enum { LEAST_SAMPLES = 3 };
 
 static const double LEAST_SHARE = 0.01;
 static const double SHARE_THAT_STANDS_OUT = 0.2;
-
-/* "std::vector::resize": a template's arguments can fill a screen. */
-static char *short_name(const char *function)
-{
-    g_autoptr(GString) name = g_string_new(NULL);
-    const char *rest = strstr(function, "operator");
-    int depth = 0;
-
-    for (const char *at = function; *at; at++) {
-        const bool is_bracket = !rest || at < rest;
-
-        depth += is_bracket && *at == '<';
-        if (depth == 0)
-            g_string_append_c(name, *at);
-        depth -= is_bracket && *at == '>' && depth > 0;
-    }
-    g_autofree char *printable = text_printable(name->len > 0 ? name->str : function);
-    const long excess = g_utf8_strlen(printable, -1) - MOST_NAME_COLUMNS;
-
-    if (excess <= 0)
-        return g_steal_pointer(&printable);
-    return g_strconcat("...", g_utf8_offset_to_pointer(printable, excess + 3), NULL);
-}
 
 /* "libopenblas", "_k_means_lloyd", "python3.12". */
 static char *library_name(const char *path)
@@ -53,8 +30,8 @@ static void append_place(GString *text, const struct hot_line *line)
 {
     const struct site *site = line->site;
     g_autofree char *label = site->file ? site_label(site) : NULL;
-    g_autofree char *function = site->function ? short_name(site->function) : NULL;
-    g_autofree char *callee = line->callee ? short_name(line->callee) : NULL;
+    g_autofree char *function = site->function ? function_short_name(site->function) : NULL;
+    g_autofree char *callee = line->callee ? function_short_name(line->callee) : NULL;
     g_autofree char *library = line->library ? library_name(line->library) : NULL;
 
     if (label || function) {
@@ -65,7 +42,8 @@ static void append_place(GString *text, const struct hot_line *line)
     } else if (callee && library) {
         g_string_append_printf(text, "%s of %s", callee, library);
     } else if (library) {
-        g_string_append_printf(text, "%s itself", library);
+        g_string_append_printf(text, "%s itself%s", library,
+                               line->chore == CHORE_LOADING ? ", loading code" : "");
     } else {
         g_string_append(text, "code that is in no file");
     }
@@ -78,13 +56,14 @@ static void append_state(GString *text, const struct hot_line *line, int64_t ns,
                                (double)ns > 0.9 * (double)line->time_ns ? "" : "mostly ", state);
 }
 
-static char *line_text(const struct hot_line *line)
+static char *line_text(const struct hot_line *line, bool tells_threads)
 {
     GString *text = g_string_new(NULL);
 
     append_place(text, line);
     append_state(text, line, line->asleep_ns, "asleep");
     append_state(text, line, line->kernel_ns, "in the kernel");
+    append_state(text, line, tells_threads ? line->outside_ns : 0, "outside OpenMP");
     return g_string_free(text, FALSE);
 }
 
@@ -100,7 +79,7 @@ static void add_list(struct page *page, const GArray *lines, size_t limit, const
         if (line->samples < LEAST_SAMPLES ||
             (shown > 0 && (double)line->time_ns < LEAST_SHARE * all_ns))
             continue;
-        g_autofree char *text = line_text(line);
+        g_autofree char *text = line_text(line, true);
 
         if (shown++ == 0)
             page_add(page, ITEM_LINE,
@@ -188,7 +167,8 @@ static char *delay_text(const GArray *lines, enum blame blame)
                            PERCENT(share), place->str);
 }
 
-static char *work_text(const GArray *lines)
+/* `scope` completes "of the time". */
+static char *work_text(const GArray *lines, const char *scope)
 {
     const double all_ns = (double)hot_lines_time_ns(lines);
     int64_t function_ns = 0;
@@ -197,17 +177,17 @@ static char *work_text(const GArray *lines)
     if (!line || (double)function_ns < SHARE_THAT_STANDS_OUT * all_ns)
         return NULL;
     if (2 * line->time_ns >= function_ns) {
-        g_autofree char *text = line_text(line);
+        g_autofree char *text = line_text(line, false);
 
-        return g_strdup_printf("%s of the time there is %s %s.",
-                               PERCENT((double)line->time_ns / all_ns),
+        return g_strdup_printf("%s of the time %s is %s %s.",
+                               PERCENT((double)line->time_ns / all_ns), scope,
                                line->site->file ? "at" : "in", text);
     }
-    g_autofree char *function = short_name(line->site->function);
+    g_autofree char *function = function_short_name(line->site->function);
     g_autofree char *label = site_label(line->site);
 
-    return g_strdup_printf("%s of the time there is in %s, most at %s.",
-                           PERCENT((double)function_ns / all_ns), function, label);
+    return g_strdup_printf("%s of the time %s is in %s, most at %s.",
+                           PERCENT((double)function_ns / all_ns), scope, function, label);
 }
 
 /* For the other causes, the cure is not in the lines that happened to run. */
@@ -219,12 +199,17 @@ static bool is_cured_in_its_lines(enum cause cause)
 
 char *finding_hot_text(const struct report *report, const struct finding *finding)
 {
-    if (!is_cured_in_its_lines(finding->cause))
+    const struct hot_tally *tally = hot_tally_of_finding(report->hot, finding);
+    const bool is_outside = tally == hot_tally_outside(report->hot);
+    const bool is_awaited = tally && tally == hot_tally_awaited(report->hot, finding->site);
+    const char *scope = is_outside ? "of the other threads" : is_awaited ? "waited for" : "there";
+
+    if (!is_outside && !is_cured_in_its_lines(finding->cause))
         return NULL;
     const struct blamed_lines blamed = lines_to_blame(report->hot, finding);
     g_autoptr(GArray) lines = blamed.lines;
 
-    return blamed.blame == BLAME_ALL ? work_text(lines) : delay_text(lines, blamed.blame);
+    return blamed.blame == BLAME_ALL ? work_text(lines, scope) : delay_text(lines, blamed.blame);
 }
 
 char *flame_label(const struct flame *flame)
@@ -236,7 +221,7 @@ char *flame_label(const struct flame *flame)
     if (flame->kind == FLAME_LINE)
         return site_label(line->site);
     if (flame->kind == FLAME_FUNCTION && line->site->function)
-        return short_name(line->site->function);
+        return function_short_name(line->site->function);
     if (flame->kind == FLAME_FUNCTION) {
         g_autofree char *file =
             g_path_get_basename(line->site->file ? line->site->file : "unknown");
@@ -244,7 +229,7 @@ char *flame_label(const struct flame *flame)
         return text_printable(file);
     }
     if (line->callee)
-        return short_name(line->callee);
+        return function_short_name(line->callee);
     return line->library ? library_name(line->library) : g_strdup("code that is in no file");
 }
 
@@ -262,6 +247,7 @@ json_object *json_of_hot_lines(GArray *lines)
         json_put(object, "time_s", json_of_seconds(line->time_ns));
         json_put(object, "asleep_s", json_of_seconds(line->asleep_ns));
         json_put(object, "kernel_s", json_of_seconds(line->kernel_ns));
+        json_put(object, "outside_s", json_of_seconds(line->outside_ns));
         json_put(object, "samples", json_of_count(line->samples));
         json_object_array_add(list, object);
     }

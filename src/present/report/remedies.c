@@ -106,6 +106,27 @@ char *finding_advice(const struct finding *finding)
     case REMEDY_ADD_PARALLEL_IF_LOOP:
         return g_strdup(
             "This barrier is outside any region: if it ends an omp for, add parallel to that.");
+    case REMEDY_COMPILE_WITH_OPENMP:
+        return g_strdup("This directive made no region: compile its file with -fopenmp, or look "
+                        "for an #if around it.");
+    case REMEDY_LOAD_LESS:
+        return g_strdup("Threads cannot share loading and unloading: import less, or do more "
+                        "in one run.");
+    case REMEDY_CHEAPER_IO:
+        return g_strdup(
+            "That is reading or writing: do less of it, or in binary, or compute meanwhile.");
+    case REMEDY_INTERPRET_LESS:
+        return g_strdup(
+            "That is interpreted code: move its loops into array operations or compiled code.");
+    case REMEDY_THREAD_LIBRARY:
+        return g_strdup("That is a library's serial code: look for a threaded version, or call it "
+                        "from several threads.");
+    case REMEDY_FLUSH_DENORMALS:
+        return g_strdup("It is likely slowed by denormal numbers, which other threads flush to "
+                        "zero: set that mode on every thread, inside a region.");
+    case REMEDY_AVOID_ARRAY_REDUCTION:
+        return g_strdup("That is the reduction, clearing and merging each thread's copy of an "
+                        "array: reduce less of it, or update it atomically.");
     case REMEDY_LONGEST_ITERATIONS_FIRST:
         return g_strdup("Start the longest iterations first, or split them.");
     case REMEDY_SHORTEN_ORDERED:

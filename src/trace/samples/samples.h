@@ -43,11 +43,15 @@ struct stack_sample {
     const struct stack_frame *frame; /* the innermost */
     bool is_asleep;
     bool is_in_kernel; /* running there, as far as is known */
+    bool flushes_denormals;
+    bool has_met_denormals; /* at any time so far, and does not flush them */
 };
 
 struct samples {
     struct stack_sample *all; /* in time order */
     size_t count;
+    struct stack_sample *outside; /* of threads that have no lane, since they never used OpenMP */
+    size_t outside_count;
     struct stored_samples *stored; /* for src/trace/ alone */
 };
 

@@ -193,6 +193,48 @@ bool directive_mentions(const struct listing *source, unsigned line, const char 
     return false;
 }
 
+static bool subscripts(const struct listing *source, unsigned directive, const char *name)
+{
+    g_autofree char *pattern =
+        g_strconcat("\\b", name, source->is_fortran ? "\\s*\\(" : "\\s*\\[", NULL);
+    const unsigned end = listing_construct_end(source, directive);
+
+    for (unsigned i = directive; i <= end; i++)
+        if (g_regex_match_simple(pattern, source->lines[i].text, 0, 0))
+            return true;
+    return false;
+}
+
+bool directive_reduces_array(const struct listing *source, unsigned line)
+{
+    if (!source || !directive_is(source, line, "parallel " LOOP_WORDS))
+        return false;
+    g_autoptr(GRegex) item =
+        g_regex_new("(?:\\breduction\\s*\\([^:]*:|\\G(?!^)\\s*,)\\s*(\\w+)", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    for (g_regex_match(item, source->lines[line - 1].text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+
+        if (subscripts(source, line - 1, name))
+            return true;
+    }
+    return false;
+}
+
+unsigned directive_around(const struct listing *source, unsigned line)
+{
+    unsigned found = 0;
+
+    for (unsigned i = line > 0 && line <= source->count ? line - 1 : 0;
+         i-- > 0 && !ends_function(source, i);)
+        if (names(&source->lines[i], "parallel for do") &&
+            line - 1 <= listing_construct_end(source, i))
+            found = i + 1;
+    return found;
+}
+
 struct listing *directive_read_source(const char *path, int64_t built_ns)
 {
     int64_t modified_ns = 0;

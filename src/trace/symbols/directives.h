@@ -28,5 +28,11 @@ bool directive_is(const struct listing *source, unsigned line, const char *words
 /* Whether such a directive has one of the words anywhere. */
 bool directive_mentions(const struct listing *source, unsigned line, const char *words);
 
+/* Whether a directive there has a reduction over what it, or its construct, subscripts. Takes NULL.
+ */
+bool directive_reduces_array(const struct listing *source, unsigned line);
+/* The line of the outermost region or worksharing loop that a line lies in; 0 if there is none. */
+unsigned directive_around(const struct listing *source, unsigned line);
+
 /* NULL if the file is unreadable or was edited after `built_ns`. */
 struct listing *directive_read_source(const char *path, int64_t built_ns);

@@ -321,7 +321,9 @@ unsigned listing_construct_end(const struct listing *listing, unsigned directive
 
     if (!listing->is_fortran)
         return c_statement_end(listing, directive);
-    if (text_opens_with(text, BLOCKS)) {
+    if (text_opens_with(text, BLOCKS) ||
+        (text_opens_with(text, "parallel") &&
+         !text_opens_with(skip_blanks(text + strlen("parallel")), "do loop"))) {
         g_autofree char *word = g_strndup(text, strspn(text, G_CSET_a_2_z));
 
         for (unsigned i = directive + 1; i < listing->count; i++)

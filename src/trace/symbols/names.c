@@ -39,6 +39,26 @@ static char *without_signature(char *name)
     return space ? space + 1 : name;
 }
 
+/* Cython puts each package, module and class in front, after its length, and then a serial number.
+ */
+static const char *without_cython_scopes(const char *name)
+{
+    const char *rest =
+        g_str_has_prefix(name, "__pyx_") ? g_strrstr(name, "__pyx_") + strlen("__pyx_") : NULL;
+    const char *scopes = rest ? strchr(rest, '_') : NULL;
+
+    if (!scopes || !g_ascii_isdigit(scopes[1]))
+        return name;
+    for (rest = scopes + 1;;) {
+        char *text = NULL;
+        const unsigned long length = strtoul(rest, &text, 10);
+
+        if (length == 0 || length >= strlen(text) || text[length] != '_')
+            return *text ? text : name;
+        rest = text + length + 1;
+    }
+}
+
 char *name_from_symbol(const char *symbol)
 {
     g_autofree char *name = g_strndup(symbol, strcspn(symbol, ".@"));
@@ -53,7 +73,7 @@ char *name_from_symbol(const char *symbol)
         return g_strdup("MAIN");
 
     char *demangled = g_str_has_prefix(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
-    char *result = g_strdup(demangled ? without_signature(demangled) : name);
+    char *result = g_strdup(demangled ? without_signature(demangled) : without_cython_scopes(name));
     free(demangled);
     return result;
 }

@@ -240,6 +240,35 @@ static void starts_many_threads(void)
     compute_in_team();
 }
 
+static void *end_early(void *result)
+{
+    compute(0.0001);
+    pthread_exit(result);
+}
+
+/* Each would leave a timer behind, and those count against the user's limit on signals. */
+static void churns_threads(void)
+{
+    char line[64];
+    int timers = 0;
+
+    for (int i = 0; i < 300; i++) {
+        pthread_t thread;
+        void *result = NULL;
+
+        harm += pthread_create(&thread, NULL, end_early, line) != 0 ||
+                pthread_join(thread, &result) != 0 || result != line;
+    }
+    FILE *list = fopen("/proc/self/timers", "r");
+
+    while (list && fgets(line, sizeof line, list))
+        timers += strncmp(line, "ID:", 3) == 0;
+    if (list)
+        fclose(list);
+    harm += timers > 1;
+    compute_in_team();
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -253,6 +282,7 @@ int main(int argc, char **argv)
         CASE(small_signal_stack), CASE(changes_group),
         CASE(cancels_a_thread),   CASE(execs),
         CASE(loads_libraries),    CASE(starts_many_threads),
+        CASE(churns_threads),
     };
 
     arguments = argv;

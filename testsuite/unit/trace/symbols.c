@@ -26,6 +26,11 @@ static void test_names(void)
         {"_ZN1AltERKS_", "A::operator<"},
         {"_Z5applyPFviE", "apply"},
         {"_Znonsense", "_Znonsense"},
+        {"__pyx_fuse_1__pyx_pw_3geo_6_cells_7relax_all._omp_fn.0", "relax_all"},
+        {"__pyx_pw_3geo_29__pyx_fuse_1__pyx_f_3geo_6_cells__sum_up", "_sum_up"},
+        {"__pyx_f_3geo_4Tree_build", "build"},
+        {"__pyx_memoryview_new", "__pyx_memoryview_new"},
+        {"__pyx_f_99", "__pyx_f_99"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -204,6 +209,58 @@ static void test_nowait_at_the_end(void)
 }
 
 /* The stubs of GNU ld, with and without a landing pad, and of mold 1 and 2. */
+static struct listing *listing_of(const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+
+    return listing_new("source", lines);
+}
+
+static void test_reductions_over_arrays(void)
+{
+    static const struct {
+        const char *text;
+        bool is_of_array;
+    } cases[] = {
+        {"#pragma omp parallel for reduction(+ : bins)\nfor (;;)\n  bins [i] += 1;", true},
+        {"#pragma omp for reduction(+:sum, bins[:n])\nfor (;;)\n  add(bins);", true},
+        {"#pragma omp for reduction(max:top) reduction(+:h)\nfor (;;) {\n h[i]++; }", true},
+        {"!$omp parallel do reduction(+:t, &\n!$omp Bins)\ndo i=1,n\n bins(i)=1\nend do", true},
+        {"#pragma omp parallel for reduction(+ : sum)\nfor (;;)\n  sum += partial_sum[i];", false},
+        {"#pragma omp for reduction(+:s), shared(a)\nfor (;;)\n s += a[i];\ns[0] = 1;", false},
+        {"#pragma omp for shared(a, b)\nfor (;;)\n  b[i] += 1;", false},
+        {"reduction(+ : bins[:n])", false},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct listing *source = listing_of(cases[i].text);
+
+        g_assert_cmpint(directive_reduces_array(source, 1), ==, cases[i].is_of_array);
+        listing_free(source);
+    }
+}
+
+/* `expected` has a digit for each line. */
+static void assert_directives_around(const char *text, const char *expected)
+{
+    struct listing *source = listing_of(text);
+
+    for (unsigned i = 0; expected[i]; i++)
+        g_assert_cmpuint(directive_around(source, i + 1), ==, (unsigned)(expected[i] - '0'));
+    listing_free(source);
+}
+
+static void test_the_directive_around_a_line(void)
+{
+    assert_directives_around("#pragma omp parallel\n {\n#pragma omp for\n for (;;)\n  a();\n }\n"
+                             " b();\n#pragma omp simd\n for (;;)\n  c();",
+                             "011111000000");
+    assert_directives_around("#pragma omp for\n for (;;)\n  a();\n b();", "0110");
+    assert_directives_around(
+        "!$omp parallel\n!$omp do\ndo i=1,n\n a=1\nend do\n!$omp end parallel\nb=1", "0111110");
+    assert_directives_around("!$omp parallel do\ndo i=1,n\n a=1\nend do\nb=1", "01110");
+}
+
 static void test_x86_stubs(void)
 {
     static const char *const openings[] = {"", "\xf3\x0f\x1e\xfa\xf2",
@@ -340,6 +397,8 @@ int main(int argc, char **argv)
     g_test_add_func("/symbols/layout", test_layout_does_not_matter);
     g_test_add_func("/symbols/fixed-form", test_fixed_form);
     g_test_add_func("/symbols/nowait-at-the-end", test_nowait_at_the_end);
+    g_test_add_func("/symbols/reductions-over-arrays", test_reductions_over_arrays);
+    g_test_add_func("/symbols/directive-around-a-line", test_the_directive_around_a_line);
     g_test_add_func("/symbols/x86-stubs", test_x86_stubs);
     g_test_add_func("/symbols/stray-block", test_a_call_behind_a_stray_block);
     g_test_add_func("/symbols/aarch64", test_aarch64);

@@ -136,7 +136,7 @@ struct finding *finding_add_pooled(struct report *report, enum cause cause,
     return finding;
 }
 
-static const struct listing *listing_of(const struct report *report, const char *path)
+const struct listing *report_listing(const struct report *report, const char *path)
 {
     void *listing = NULL;
 
@@ -151,7 +151,7 @@ enum clause site_clause(const struct report *report, const struct site_ledger *s
                         const char *words)
 {
     const struct site *code = site->profile.site;
-    const struct listing *source = code->file ? listing_of(report, code->file) : NULL;
+    const struct listing *source = code->file ? report_listing(report, code->file) : NULL;
 
     if (!source || !directive_is(source, code->line, "parallel for do"))
         return CLAUSE_UNKNOWN;

@@ -9,6 +9,8 @@ FOR_EACH_CAUSE(X)
 #undef X
 /* Part of `find_contention`. */
 void find_atomic_updates(struct report *report);
+/* Part of `find_too_fine`. */
+void find_array_reductions(struct report *report);
 
 /* A loss that is not significant may yet be so together with others of its kind. */
 static inline bool is_worth_adding(const struct report *report, const struct loss *loss)
@@ -101,6 +103,9 @@ struct pooled_loss pool_preemption(const struct report *report, struct ledger *s
 /* Adds it as a finding about the host. */
 struct finding *finding_add_pooled(struct report *report, enum cause cause,
                                    const struct pooled_loss *pool, enum remedy remedy);
+
+/* NULL if the source is not there, or has changed. */
+const struct listing *report_listing(const struct report *report, const char *path);
 
 enum clause { CLAUSE_UNKNOWN, CLAUSE_ABSENT, CLAUSE_PRESENT };
 

@@ -1,3 +1,4 @@
+#include "analysis/hot/hot.h"
 #include "analysis/losses/finders/finders.h"
 
 /* A loop with fewer iterations per thread than this leaves a schedule little to even out. */
@@ -18,12 +19,23 @@ static enum remedy remedy_for_chunks(const struct report *report, const struct s
     return chunks && chunks->most > 1 ? REMEDY_SMALLER_CHUNKS : REMEDY_LONGEST_ITERATIONS_FIRST;
 }
 
+/* Flushing to zero is a mode of each thread, and libgomp does not hand it on. */
+static bool awaits_denormals(const struct finding *finding, const struct report *report)
+{
+    const struct hot_line awaited = hot_tally_total(hot_tally_awaited(report->hot, finding->site));
+
+    return (double)awaited.denormal_ns > USUAL_SHARE * (double)awaited.time_ns &&
+           hot_tally_total(hot_tally_of_run(report->hot)).flushing_ns > 0;
+}
+
 static enum remedy choose_remedy(const struct finding *finding, const struct report *report,
                                  const struct site_ledger *site)
 {
     const struct imbalance_evidence *evidence = &finding->imbalance;
     const double team_size = site_mean_team_size(site);
 
+    if (awaits_denormals(finding, report))
+        return REMEDY_FLUSH_DENORMALS;
     if (site->profile.site->is_teams)
         return REMEDY_DISTRIBUTE;
     if (site->runs[KIND_SECTIONS] > 0)

@@ -113,6 +113,7 @@ static void find_fine_phases(struct report *report, struct ledger *sum, struct s
 
 void find_too_fine(struct report *report, struct ledger *sum)
 {
+    find_array_reductions(report);
     for (size_t i = 0; i < report->sites->len; i++) {
         struct site_ledger *site = report_site_ledger(report, i);
 

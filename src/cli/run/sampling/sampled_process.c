@@ -157,8 +157,7 @@ unsigned sampled_process_drain(struct sampled_process *process)
         if (channel->states[slot] != SLOT_READY)
             continue;
         store(process,
-              (struct stored_sample){raw->time, raw->thread_plus_one,
-                                     raw->was_in_kernel ? SAMPLE_IN_KERNEL : 0,
+              (struct stored_sample){raw->time, raw->thread_plus_one, raw->flags,
                                      .weight_us = (uint64_t)raw->weight_ns / 1000},
               &raw->stack, UINT64_MAX);
         note_size(process, &raw->stack);
