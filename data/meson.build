@@ -3,7 +3,7 @@ with_viewer = is_variable('tlogview')
 programs = ['omptlog'] + (with_viewer ? ['tlogview'] : [])
 
 pages = programs
-foreach command : ['diff', 'dump', 'export', 'info', 'report', 'resolve', 'run', 'summary']
+foreach command : ['diff', 'dump', 'export', 'info', 'report', 'resolve', 'run', 'scale', 'summary']
   pages += 'omptlog-' + command
 endforeach
 foreach page : pages

@@ -38,6 +38,7 @@ struct command {
 
 extern const struct command RUN_COMMAND;
 extern const struct command REPORT_COMMAND;
+extern const struct command SCALE_COMMAND;
 extern const struct command SUMMARY_COMMAND;
 extern const struct command DIFF_COMMAND;
 extern const struct command INFO_COMMAND;

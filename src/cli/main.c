@@ -9,8 +9,8 @@
 
 /* In the order of --help. */
 static const struct command *const COMMANDS[] = {
-    &RUN_COMMAND,  &REPORT_COMMAND,  &SUMMARY_COMMAND, &DIFF_COMMAND, &INFO_COMMAND,
-    &DUMP_COMMAND, &RESOLVE_COMMAND, &EXPORT_COMMAND,  NULL,
+    &RUN_COMMAND,  &REPORT_COMMAND, &SCALE_COMMAND,   &SUMMARY_COMMAND, &DIFF_COMMAND,
+    &INFO_COMMAND, &DUMP_COMMAND,   &RESOLVE_COMMAND, &EXPORT_COMMAND,  NULL,
 };
 
 static void print_help(FILE *out)
@@ -27,10 +27,11 @@ static void print_help(FILE *out)
           "\nA TRACE is a .tlog file, a classic Omni log or a directory of either. Without\n"
           "one, a command reads the newest run in the current directory.\n"
           "\nExamples:\n"
-          "  omptlog run ./app input.dat     trace a program and print the report\n"
-          "  omptlog report --all            every site of the newest run\n"
-          "  omptlog diff before/ after/     did my change help?\n"
-          "  tlogview                        draw the newest run\n",
+          "  omptlog run ./app input.dat         trace a program and print the report\n"
+          "  omptlog report --all                every site of the newest run\n"
+          "  omptlog run --threads 1,2,4 ./app   why is it not faster on more?\n"
+          "  omptlog diff before/ after/         did my change help?\n"
+          "  tlogview                            draw the newest run\n",
           out);
 }
 

@@ -12,7 +12,7 @@ static const struct {
     const char *label;
 } CAUSE_WORDS[] = {
 #define X(constant, key, label) {#key, label},
-    FOR_EACH_CAUSE(X)
+    FOR_EACH_CAUSE(X) FOR_EACH_SERIES_CAUSE(X)
 #undef X
 };
 
@@ -260,6 +260,14 @@ char *open_span_text(const struct span *span, const char *where)
     const char *link = span->kind == KIND_USER ? " " : " at ";
 
     return g_strconcat(verb, " ", kind_label(span->kind), *where ? link : "", where, NULL);
+}
+
+char *shell_word(const char *path)
+{
+    const bool is_plain =
+        path[strspn(path, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+")] == '\0';
+
+    return is_plain ? g_strdup(path) : g_shell_quote(path);
 }
 
 const char *no_open_span_text(const struct lane *lane)

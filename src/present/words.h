@@ -45,6 +45,9 @@ static inline const char *plural(double count)
     return count == 1 ? "" : "s";
 }
 
+/* A path as a shell would take it. For g_free. */
+char *shell_word(const char *path);
+
 /* Where a thread is that has no open span. */
 const char *no_open_span_text(const struct lane *lane);
 

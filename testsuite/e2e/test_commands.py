@@ -21,7 +21,7 @@ def tour(tmp_path_factory):
 
 
 def test_help_and_version():
-    assert subcommands() == "run report summary diff info dump resolve export".split()
+    assert subcommands() == "run report scale summary diff info dump resolve export".split()
     assert re.fullmatch(r"omptlog \d+\.\d+\.\d+\n", omptlog("--version").stdout)
     assert omptlog(status=2).stderr == omptlog("help", "help").stdout == omptlog("-h").stdout
     for command in subcommands():

@@ -31,6 +31,17 @@ CLAUSES = """\
 #pragma omp parallel shared(shift) // if it pays
 #pragma omp parallel for schedule(dynamic, 50)
 """
+REGIONS = """\
+#pragma omp parallel
+for (int i = 0; i < count; i++)
+    cell[i] = 1;
+#pragma omp parallel
+{
+#pragma omp for nowait
+    for (int i = 0; i < count; i++)
+        cell[i] = 1;
+}
+"""
 
 
 def write_scenes(directory):
@@ -41,7 +52,7 @@ def write_scenes(directory):
 def scenes(tmp_path_factory):
     directory = tmp_path_factory.mktemp("scenes")
     write_scenes(directory)
-    for name, text in {"relax.c": SOURCE, "clauses.c": CLAUSES}.items():
+    for name, text in {"relax.c": SOURCE, "clauses.c": CLAUSES, "regions.c": REGIONS}.items():
         (directory / name).write_text(text)
         os.utime(directory / name, (RUNS_BEGAN, RUNS_BEGAN))
     return directory

@@ -1,7 +1,5 @@
 /* The causes that lie in the program's own code: sleep, the kernel and locks outside OpenMP. */
 #include "script.h"
-#include "trace/samples/code_chunks.h"
-#include "trace/samples/sample_writer.h"
 
 static void read_all(struct stage *stage, unsigned thread, double at, double running,
                      struct usage usage)
@@ -69,28 +67,12 @@ static void atomic(struct stage *stage)
                                              {"/src/solve.c", "solve", 13, true},
                                              {"/src/solve.c", "solve", 22, true, .is_atomic = true},
                                              {"/src/solve.c", "solve", 23, true}};
-    struct sample_writer *samples = sample_writer_new(SCRIPT_EPOCH_NS);
-    g_autoptr(GByteArray) chunks = g_byte_array_new();
-    struct code_writer *codes = code_writer_new(chunks);
-    const uint64_t module =
-        sample_writer_add_module(samples, (struct sampled_module){.path = "/nowhere/app"});
+    const struct stretch_of_samples stretches[] = {
+        {120, &LINES[0]}, {200, &LINES[1]}, {240, &LINES[2]}, {400, &LINES[3]}};
 
     play_region(stage, at_line(stage, 10), 200, 200);
     play_region(stage, at_line(stage, 20), 200, 200);
-    for (uint64_t i = 0; i < G_N_ELEMENTS(LINES); i++)
-        code_writer_add(codes, module,
-                        &(struct code){.address = i, .line_count = 1, .lines = &LINES[i]});
-    for (int ms = 1; ms < 400; ms += 2) {
-        const uint64_t address = ms < 120 ? 0 : ms < 200 ? 1 : ms < 240 ? 2 : 3;
-        const uint64_t frame =
-            sample_writer_frame(samples, (struct stored_frame){0, module, address});
-
-        sample_writer_add(samples, (struct stored_sample){AT(ms), 1 + ms / 2 % 2, 0, frame, 4000});
-    }
-    code_writer_finish(codes);
-    sample_writer_take(samples, chunks);
-    sample_writer_free(samples);
-    trace_writer_append(stage->scene.c->writer, chunks);
+    play_samples(stage, stretches, G_N_ELEMENTS(stretches));
 }
 
 static void kernel(struct stage *stage)

@@ -1,5 +1,8 @@
 #include "script.h"
 
+#include "trace/samples/code_chunks.h"
+#include "trace/samples/sample_writer.h"
+
 uint32_t at_line(struct stage *stage, unsigned line)
 {
     return scene_line(&stage->scene, line);
@@ -88,4 +91,29 @@ void play_preempted(struct stage *stage, unsigned line, double work, double firs
         arrive(&stage->scene, t, stage->now + work + off, site, BARRIER_CLOSING);
     }
     join_at(stage, stage->now + work + MAX(first, second) + 0.001);
+}
+
+void play_samples(struct stage *stage, const struct stretch_of_samples *stretches, size_t count)
+{
+    const unsigned threads = stage->scene.threads;
+    struct sample_writer *samples = sample_writer_new(stage->epoch_ns);
+    g_autoptr(GByteArray) chunks = g_byte_array_new();
+    struct code_writer *codes = code_writer_new(chunks);
+    const uint64_t module =
+        sample_writer_add_module(samples, (struct sampled_module){.path = "/nowhere/app"});
+
+    for (uint64_t i = 0, ms = 0; i < count; i++) {
+        const uint64_t frame = sample_writer_frame(samples, (struct stored_frame){0, module, i});
+
+        code_writer_add(codes, module,
+                        &(struct code){.address = i, .line_count = 1, .lines = stretches[i].line});
+        for (; (double)ms < stretches[i].until; ms++)
+            sample_writer_add(samples,
+                              (struct stored_sample){AT((double)ms + 0.5), 1 + ms % threads, 0,
+                                                     frame, 1000 * threads});
+    }
+    code_writer_finish(codes);
+    sample_writer_take(samples, chunks);
+    sample_writer_free(samples);
+    trace_writer_append(stage->scene.c->writer, chunks);
 }

@@ -5,12 +5,15 @@
 #pragma once
 
 #include "../unit/analysis/report/scenes.h"
+#include "trace/samples/samples.h"
 
 struct stage {
     struct scene scene;
     double now;
     unsigned process; /* which of the run's */
     uint64_t tasks;
+    uint64_t epoch_ns;
+    unsigned repeat; /* from 0 */
 };
 
 struct script {
@@ -21,6 +24,7 @@ struct script {
     size_t ranks;           /* 0 for one process outside MPI */
     const char *attributes; /* KEY=VALUE, between spaces; may be NULL */
     const char *host;       /* of all ranks; NULL for one each */
+    size_t repeats;         /* 0 for one. Scripts of one name are further runs in its directory */
 };
 
 #define MEASURED .flags = PROCESS_SCHEDULER
@@ -30,6 +34,7 @@ struct script {
 extern const struct script CAUSE_SCRIPTS[];
 extern const struct script DELAY_SCRIPTS[];
 extern const struct script SURROUNDING_SCRIPTS[];
+extern const struct script SERIES_SCRIPTS[];
 extern const struct script SLIP_SCRIPTS[];
 extern const struct script CIRCUMSTANCE_SCRIPTS[];
 
@@ -63,3 +68,11 @@ uint64_t create_task(struct stage *stage, double at, uint32_t site, bool in_chai
 void arrive_all(struct stage *stage, uint32_t site, double at);
 /* Ends the region, which all have arrived at the end of, and moves `now` there. */
 void join_at(struct stage *stage, double at);
+
+struct stretch_of_samples {
+    double until;
+    const struct code_line *line;
+};
+
+/* One sample a millisecond from the run's start, of each thread in turn. Call once. */
+void play_samples(struct stage *stage, const struct stretch_of_samples *stretches, size_t count);

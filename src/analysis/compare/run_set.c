@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/compare/verdict.h"
+#include "analysis/compare/width.h"
 #include "analysis/places.h"
 #include "analysis/summary/summary.h"
 
@@ -14,11 +15,7 @@ struct gathering {
     GHashTable *sites; /* place -> struct measured */
     GHashTable *regions;
     unsigned runs_taken;
-    struct scale {
-        unsigned threads;
-        unsigned ranks;
-        unsigned widest_team;
-    } newest;
+    struct width newest;
 };
 
 static struct measured *measured_new(const struct run_set *set, struct candidate candidate)
@@ -155,19 +152,17 @@ static void add_trial(struct gathering *gathering, const struct trial *trial,
     gathering->runs_taken++;
 }
 
-static struct scale scale_of(const GPtrArray *reports)
+static struct width width_of_all(const GPtrArray *reports)
 {
-    struct scale scale = {0};
+    struct width sum = {0};
 
-    for (unsigned r = 0; r < reports->len; r++) {
-        const struct report *report = reports->pdata[r];
+    for (unsigned i = 0; i < reports->len; i++) {
+        const struct width width = width_of(reports->pdata[i]);
 
-        scale.threads += report->threads;
-        scale.ranks += report->per_rank->len;
-        for (unsigned i = 0; i < report->sites->len; i++)
-            scale.widest_team = MAX(scale.widest_team, report_site(report, i)->member_count);
+        sum = (struct width){sum.threads + width.threads, sum.ranks + width.ranks,
+                             MAX(sum.widest_team, width.widest_team)};
     }
-    return scale;
+    return sum;
 }
 
 static GPtrArray *report_on(const struct trial *trial, GError **error)
@@ -184,12 +179,6 @@ static GPtrArray *report_on(const struct trial *trial, GError **error)
     return g_steal_pointer(&reports);
 }
 
-/* With nested teams or a pool, how many threads live at once also varies by chance. */
-static bool scales_differ(struct scale a, struct scale b)
-{
-    return a.threads != b.threads && (a.ranks != b.ranks || a.widest_team != b.widest_team);
-}
-
 static bool gather(struct gathering *gathering, GError **error)
 {
     struct selection *selection = &gathering->set->selection;
@@ -200,8 +189,8 @@ static bool gather(struct gathering *gathering, GError **error)
         if (!reports)
             return false;
         if (gathering->runs_taken == 0)
-            gathering->newest = scale_of(reports);
-        if (selection->whole && scales_differ(scale_of(reports), gathering->newest))
+            gathering->newest = width_of_all(reports);
+        if (selection->whole && widths_differ(width_of_all(reports), gathering->newest))
             selection_leave_out(selection, i, UNLIKE_THREADS);
         else
             add_trial(gathering, selection->runs->pdata[i], reports);

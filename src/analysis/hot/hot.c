@@ -184,7 +184,7 @@ void hot_spread_over_source(const struct hot *hot, const struct site *site, int6
 GArray *hot_of_finding(const struct hot *hot, const struct finding *finding)
 {
     if (!finding->stretch.is_known)
-        return hot_of_site(hot, finding->site);
+        return hot_of_site(hot, finding->profile ? finding->profile->site : finding->site);
     return hot_tally_lines(g_hash_table_lookup(
         hot->by_stretch, stretch_key(finding->stretch.after, finding->stretch.before)));
 }

@@ -22,9 +22,14 @@
     X(STARVED, starved, "starved of tasks")                                                        \
     X(SERIAL, serial, "serial code")
 
+/* These take runs on two numbers of threads to see, and are found in analysis/scale/. */
+#define FOR_EACH_SERIES_CAUSE(X)                                                                   \
+    X(INFLATION, inflation, "inflation")                                                           \
+    X(REPLICATED, replicated, "replicated work")
+
 enum cause {
 #define X(constant, ...) CAUSE_##constant,
-    FOR_EACH_CAUSE(X)
+    FOR_EACH_CAUSE(X) FOR_EACH_SERIES_CAUSE(X)
 #undef X
         CAUSE_COUNT,
     CAUSE_NONE, /* for a class that no finding is about */

@@ -77,6 +77,17 @@ enum remedy {
     REMEDY_LARGER_CHUNKS,
     REMEDY_CUT_OFF,
 
+    REMEDY_ADD_FOR,
+    REMEDY_CHECK_DIVISION,
+    REMEDY_DROP_OUTER_REGION,
+    REMEDY_DIVIDE_AMONG_RANKS,
+
+    REMEDY_SEPARATE_WRITES,
+    REMEDY_SEPARATE_CACHED_WRITES,
+    REMEDY_MOVE_LESS_MEMORY,
+    REMEDY_CHECK_MEMORY_USE,
+    REMEDY_OWN_CORES,
+
     REMEDY_CHECK_BINDING,
     REMEDY_BIND,
     REMEDY_QUIETER_HOST,
@@ -143,6 +154,16 @@ struct grain {
     double cost_ns;
 };
 
+/* The work of a site in whole runs, summed over the threads. */
+struct growth_evidence {
+    unsigned first_threads;
+    unsigned last_threads;
+    double first_ns;
+    double last_ns;
+    double line_share; /* of the growth, at the finding's site if that is a hot line; else 0 */
+    double peak_bytes; /* of memory; 0 if unknown */
+};
+
 /* For the causes around the program. */
 struct host_evidence {
     const struct host *host;
@@ -178,6 +199,7 @@ struct finding {
         struct lock_evidence lock;
         struct starved_evidence starved;
         struct grain too_fine;
+        struct growth_evidence growth;
         struct host_evidence around;
     };
 };

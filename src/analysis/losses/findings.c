@@ -3,7 +3,7 @@
 #include "analysis/losses/finders/finders.h"
 #include "trace/symbols/listing.h"
 
-static int by_gain(const void *a, const void *b)
+int findings_by_gain(const void *a, const void *b)
 {
     const struct finding *first = a;
     const struct finding *second = b;
@@ -85,10 +85,10 @@ void findings_make(struct report *report, struct ledger *sum)
     FOR_EACH_CAUSE(X)
 #undef X
     g_clear_pointer(&report->listings, g_hash_table_unref);
-    g_array_sort(findings, by_gain);
+    g_array_sort(findings, findings_by_gain);
     join_alike(report);
     g_array_set_clear_func(findings, clear_finding);
-    g_array_sort(findings, by_gain);
+    g_array_sort(findings, findings_by_gain);
     while (findings->len > 0 &&
            !is_significant(report, (double)report_finding(report, findings->len - 1)->gain_ns))
         g_array_set_size(findings, findings->len - 1);

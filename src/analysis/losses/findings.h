@@ -6,3 +6,5 @@
 
 /* Needs the report's partition, sites and threads. */
 void findings_make(struct report *report, struct ledger *sum);
+/* Orders struct finding, largest gain first. */
+int findings_by_gain(const void *a, const void *b);

@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "cli/report.h"
 #include "cli/run/launch_facts.h"
+#include "cli/scale.h"
 #include "format/settings.h"
 #include "trace/resolve.h"
 
@@ -127,4 +128,25 @@ void after_exit_report(const GPtrArray *paths, const struct output *output,
             cli_fail(error);
     }
     cli_close(trace);
+}
+
+/* A directory that was named for the series may hold earlier parts of it. */
+bool after_exit_scale(const GPtrArray *paths, const struct output *output)
+{
+    const char *directory = output->directory;
+
+    if (output->stem || (output->launch && output->launch->ranks != 1))
+        return false;
+    struct trace *trace =
+        g_str_equal(directory, ".") ? open_all(paths, NULL) : trace_open(&directory, 1, NULL);
+
+    if (!trace)
+        return false;
+    /* Resolving has said those of these runs already. */
+    g_strfreev(trace_take_warnings(trace));
+
+    const bool is_series = scale_print_series(stderr, trace);
+
+    cli_close(trace);
+    return is_series;
 }

@@ -11,3 +11,5 @@ void after_exit_resolve(const GPtrArray *paths, const GByteArray *launch_facts,
 /* Says what became of the program, and prints the report or how to get it. */
 void after_exit_report(const GPtrArray *paths, const struct output *output,
                        const struct ending *ending);
+/* Says how the runs scale. False, with nothing said, if they make no series. */
+bool after_exit_scale(const GPtrArray *paths, const struct output *output);

@@ -8,18 +8,19 @@
 #include "cli/run/backup.h"
 #include "cli/run/injection.h"
 #include "cli/run/launch_facts.h"
+#include "cli/run/rounds.h"
 #include "cli/run/same_input.h"
 #include "cli/run/sampling/collector.h"
 #include "cli/run/silence.h"
 #include "format/settings.h"
+#include "present/words.h"
 #include "trace/text.h"
-
-enum { MAX_REPEATS = 1000000 };
 
 static struct {
     char *output;
     char *name;
     char *repeat;
+    char *threads;
     char *max_records;
     char *max_size;
     char *keep;
@@ -32,7 +33,7 @@ static struct {
 struct job {
     char **command;
     struct settings settings;
-    unsigned repeats;
+    struct rounds rounds;
     bool speaks; /* of things that every rank would say alike */
     struct relay *relay;
     struct plan plan;
@@ -75,25 +76,6 @@ static int read_settings(struct job *job, char ***environment)
     return EXIT_OK;
 }
 
-static int read_repeats(struct job *job, const char *output, const struct launch *launch)
-{
-    guint64 repeats = 1;
-
-    if (flags.repeat &&
-        !g_ascii_string_to_unsigned(g_strstrip(flags.repeat), 10, 1, MAX_REPEATS, &repeats, NULL))
-        return cli_usage_error(
-            &RUN_COMMAND, "--repeat: expected a number of runs, 1 or more, not '%s'", flags.repeat);
-    if (repeats > 1 && output && settings_names_file(output))
-        return cli_usage_error(
-            &RUN_COMMAND,
-            "--repeat writes a trace for each run, so -o must name a directory, not %s", output);
-    if (repeats > 1 && launch && launch->ranks != 1)
-        return cli_usage_error(&RUN_COMMAND, "a rank cannot repeat an MPI job. Put 'omptlog run "
-                                             "--repeat' in front of the launcher instead");
-    job->repeats = (unsigned)repeats;
-    return EXIT_OK;
-}
-
 static int prepare_output(struct job *job, const char *path, const struct launch *launch)
 {
     g_autoptr(GError) error = NULL;
@@ -122,10 +104,10 @@ static int prepare(struct job *job, const struct launch *launch)
         status = cli_usage_error(&RUN_COMMAND, "-o: expected FILE.tlog or a directory, not '%s'",
                                  output);
     if (status == EXIT_OK)
-        status = read_repeats(job, output, launch);
+        status = rounds_read(&job->rounds, flags.repeat, flags.threads, output, launch);
     if (status == EXIT_OK)
         status = plan_init(&job->plan, job->command, g_steal_pointer(&environment), !flags.no_swap);
-    if (status == EXIT_OK && job->repeats > 1 &&
+    if (status == EXIT_OK && job->rounds.count > 1 &&
         !(job->input = same_input_new(job->command, &error)))
         status = cli_fail(error);
     if (status == EXIT_OK)
@@ -182,33 +164,52 @@ static GPtrArray *run_once(struct job *job, struct ending *ending, int *refusal)
     return paths;
 }
 
+static GPtrArray *run_round(struct job *job, unsigned round, struct ending *ending, int *refusal)
+{
+    const unsigned threads = rounds_threads(&job->rounds, round);
+    g_autofree char *count = g_strdup_printf("%u", threads);
+    g_autofree char *on = g_strdup_printf(" on %u thread%s", threads, plural(threads));
+
+    if (threads > 0)
+        job->plan.environment =
+            g_environ_setenv(job->plan.environment, "OMP_NUM_THREADS", count, TRUE);
+    GPtrArray *paths = run_once(job, ending, refusal);
+    g_autofree char *took = text_duration(ending->duration_ns);
+
+    if (paths && job->rounds.count > 1 && !job->settings.quiet)
+        cli_say("run %u of %u took %s%s", round + 1, job->rounds.count, took,
+                threads > 0 ? on : "");
+    return paths;
+}
+
 static int run_all(struct job *job)
 {
     g_autoptr(GPtrArray) paths = NULL;
+    g_autoptr(GPtrArray) all_paths = g_ptr_array_new_with_free_func(g_free);
     struct ending ending = {0};
     unsigned done = 0;
     int refusal = EXIT_OK;
+    bool went_well = true;
 
     do {
         g_clear_pointer(&paths, g_ptr_array_unref);
-        paths = run_once(job, &ending, &refusal);
+        paths = run_round(job, done++, &ending, &refusal);
         if (!paths)
             return refusal;
-        g_autofree char *took = text_duration(ending.duration_ns);
-        done++;
-        if (job->repeats > 1 && !job->settings.quiet)
-            cli_say("run %u of %u took %s", done, job->repeats, took);
-    } while (done < job->repeats && ending.status == 0 && !ending.interruption && paths->len > 0 &&
-             !refusal);
+        for (unsigned i = 0; i < paths->len; i++)
+            g_ptr_array_add(all_paths, g_strdup(paths->pdata[i]));
+        went_well = ending.status == 0 && !ending.interruption && paths->len > 0 && !refusal;
+    } while (done < job->rounds.count && went_well);
 
     g_clear_pointer(&job->relay, relay_free);
-    if (done < job->repeats)
-        cli_say("stopped after run %u of %u", done, job->repeats);
+    if (done < job->rounds.count)
+        cli_say("stopped after run %u of %u", done, job->rounds.count);
     if (paths->len == 0 && output_is_full(&job->output))
         cli_say("no trace was written: the disk is full. Name another place with -o.");
     else if (paths->len == 0 && job->speaks)
         silence_explain(&job->plan, job->silence_socket, ending.status != 0);
-    else if (paths->len > 0 && !job->settings.quiet)
+    else if (paths->len > 0 && !job->settings.quiet &&
+             !(job->rounds.threads && went_well && after_exit_scale(all_paths, &job->output)))
         after_exit_report(paths, &job->output, &ending);
     return refusal ? refusal : child_pass_status(&ending);
 }
@@ -226,6 +227,7 @@ static int run_program(const struct invocation *invocation)
         status = run_all(&job);
     g_clear_pointer(&job.relay, relay_free);
     g_clear_pointer(&job.input, same_input_free);
+    rounds_clear(&job.rounds);
     output_clear(&job.output);
     plan_clear(&job.plan);
     return status;
@@ -238,6 +240,8 @@ static const GOptionEntry OPTIONS[] = {
      "The experiment's label (default: the program's name)", "TEXT"},
     {"repeat", 0, 0, G_OPTION_ARG_FILENAME, &flags.repeat,
      "Run N times, as samples for 'omptlog diff'", "N"},
+    {"threads", 0, 0, G_OPTION_ARG_FILENAME, &flags.threads,
+     "Run on each number of threads, and say how it scales", "N,N,..."},
     {"max-records", 0, 0, G_OPTION_ARG_FILENAME, &flags.max_records,
      "Timeline limit per thread (default: 2000K; 0: none)", "N"},
     {"max-size", 0, 0, G_OPTION_ARG_FILENAME, &flags.max_size,
@@ -269,6 +273,7 @@ const struct command RUN_COMMAND = {
     .examples = "  omptlog run ./app input.dat\n"
                 "  omptlog run -o hang.tlog --keep last ./app    keep the end of a long run\n"
                 "  omptlog run --repeat 5 -o before/ ./app       samples for 'omptlog diff'\n"
+                "  omptlog run --threads 1,2,4,8 ./app           why is it not faster on more?\n"
                 "  mpirun -n 8 omptlog run -o traces/ ./app      one file for each rank\n",
     .run = run_program,
 };

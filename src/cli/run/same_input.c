@@ -53,7 +53,7 @@ static bool keep_in_file(struct same_input *input, GError **error)
 
     input->kept = g_file_open_tmp("omptlog-input-XXXXXX", &path, error);
     if (input->kept < 0) {
-        g_prefix_error(error, "--repeat cannot keep the input for later runs: ");
+        g_prefix_error(error, "cannot keep the input for later runs: ");
         return false;
     }
     g_unlink(path);
@@ -68,7 +68,7 @@ struct same_input *same_input_new(char **command, GError **error)
     for (char **word = command; *word; word++) {
         if (names_pipe_to_read(*word)) {
             g_set_error(error, TRACE_ERROR, 0,
-                        "%s is a pipe, which only the first run of --repeat could read. Save it "
+                        "%s is a pipe, which only the first of the runs could read. Save it "
                         "to a file first",
                         *word);
             return NULL;
@@ -189,7 +189,7 @@ bool same_input_end(struct same_input *input, GError **error)
     close(input->feed[0]);
     if (input->failure)
         g_set_error(error, TRACE_ERROR, 0,
-                    "--repeat cannot keep the input in %s: %s. Give it as a file", g_get_tmp_dir(),
-                    g_strerror(input->failure));
+                    "cannot keep the input for later runs in %s: %s. Give it as a file",
+                    g_get_tmp_dir(), g_strerror(input->failure));
     return !input->failure;
 }

@@ -3,6 +3,7 @@
 #include "present/report/host_evidence.h"
 #include "present/report/hot_lines.h"
 #include "present/report/remedies.h"
+#include "present/scale/growth_evidence.h"
 #include "present/words.h"
 #include "trace/text.h"
 
@@ -10,6 +11,10 @@ static char *first_where(const struct finding *finding)
 {
     const bool is_serial = finding->cause == CAUSE_SERIAL && !finding->profile;
 
+    if (finding->cause == CAUSE_INFLATION && finding->growth.line_share > 0)
+        return site_label(finding->site);
+    if (finding->cause == CAUSE_REPLICATED && finding->profile)
+        return construct_title(finding->profile->kind, finding->site);
     if (is_serial && !finding->serial.before && !finding->serial.after)
         return g_strdup("no region");
     if (!finding->profile && (is_serial || finding->site->index != 0)) {
@@ -201,7 +206,7 @@ static void explain_too_fine(GString *text, const struct grain *grain,
 char *finding_evidence(const struct finding *finding)
 {
     GString *text = g_string_new(NULL);
-    g_autofree char *callers = site_callers(finding->site);
+    g_autofree char *callers = finding->site->index != 0 ? site_callers(finding->site) : NULL;
 
     switch (finding->cause) {
     case CAUSE_CONTENTION:
@@ -234,6 +239,10 @@ char *finding_evidence(const struct finding *finding)
         break;
     case CAUSE_TOO_FINE:
         explain_too_fine(text, &finding->too_fine, finding->profile);
+        break;
+    case CAUSE_INFLATION:
+    case CAUSE_REPLICATED:
+        explain_growth(text, finding);
         break;
     case CAUSE_QUOTA:
     case CAUSE_BINDING:

@@ -214,7 +214,8 @@ static char *work_text(const GArray *lines)
 static bool is_cured_in_its_lines(enum cause cause)
 {
     return cause != CAUSE_QUOTA && cause != CAUSE_BINDING && cause != CAUSE_OVERSUBSCRIBED &&
-           cause != CAUSE_WAIT_POLICY && cause != CAUSE_PREEMPTED && cause != CAUSE_TOO_FINE;
+           cause != CAUSE_WAIT_POLICY && cause != CAUSE_PREEMPTED && cause != CAUSE_TOO_FINE &&
+           cause != CAUSE_INFLATION && cause != CAUSE_REPLICATED;
 }
 
 char *finding_hot_text(const struct report *report, const struct finding *finding)
@@ -267,4 +268,17 @@ json_object *json_of_hot_lines(GArray *lines)
     }
     g_array_unref(lines);
     return list;
+}
+
+void json_add_hot_to_findings(json_object *root, const struct report *report,
+                              const GArray *findings)
+{
+    json_object *list = json_object_object_get(root, "findings");
+
+    for (size_t i = 0; i < json_object_array_length(list); i++) {
+        const struct finding *finding = &g_array_index(findings, struct finding, i);
+
+        json_put(json_object_array_get_idx(list, i), "hot",
+                 json_of_hot_lines(lines_to_blame(report->hot, finding).lines));
+    }
 }

@@ -24,3 +24,6 @@ char *flame_label(const struct flame *flame);
 
 /* Frees `lines`. */
 json_object *json_of_hot_lines(GArray *lines);
+/* Sets "hot" in each of the root's "findings", which are `findings` (struct finding). */
+void json_add_hot_to_findings(json_object *root, const struct report *report,
+                              const GArray *findings);

@@ -1,7 +1,7 @@
 /* The report for scripts. docs/report.md lists the keys. */
 #include <math.h>
 
-#include "analysis/hot/blame.h"
+#include "analysis/hot/hot.h"
 #include "present/page_json.h"
 #include "present/report/hot_lines.h"
 #include "present/report/pages.h"
@@ -117,16 +117,6 @@ static json_object *top_site_json(const struct top_site *top)
     return object;
 }
 
-static void add_hot_lines(json_object *root, const struct report *report)
-{
-    json_object *findings = json_object_object_get(root, "findings");
-
-    json_put(root, "hot", json_of_hot_lines(hot_of_run(report->hot)));
-    for (size_t i = 0; i < json_object_array_length(findings); i++)
-        json_put(json_object_array_get_idx(findings, i), "hot",
-                 json_of_hot_lines(lines_to_blame(report->hot, report_finding(report, i)).lines));
-}
-
 json_object *report_json(const struct report *report, const GPtrArray *sites)
 {
     struct page *page = report_page(report, true);
@@ -148,7 +138,8 @@ json_object *report_json(const struct report *report, const GPtrArray *sites)
 
     page_add_to_json(page, root);
     page_free(page);
-    add_hot_lines(root, report);
+    json_put(root, "hot", json_of_hot_lines(hot_of_run(report->hot)));
+    json_add_hot_to_findings(root, report, report->findings);
 
     json_object *list = json_put_array(root, "top_sites");
     for (size_t i = 0; i < report->top_sites->len; i++)

@@ -1,5 +1,4 @@
 #include <stdlib.h>
-#include <string.h>
 
 #include "present/report/advice.h"
 #include "present/report/hot_lines.h"
@@ -131,12 +130,12 @@ static void add_findings(struct page *page, const struct report *report, size_t 
         page_add(page, ITEM_MORE, "and %zu more: see --all", count - limit);
     else if (count == 0)
         page_add(page, ITEM_SENTENCE, "%s", small_losses_text(report));
-    if (count == 0 && report->threads > 1)
-        page_add(
-            page, ITEM_SENTENCE,
-            "One run cannot rule out false sharing, a lack of memory bandwidth, spinning, or "
-            "work that every thread repeats. To check, trace it with OMP_NUM_THREADS=1 too, and "
-            "compare the two with omptlog diff.");
+    if (report->host.rank_threads > 1 &&
+        (count == 0 || report_small_losses(report) == LOSSES_SLIGHT))
+        page_add(page, ITEM_SENTENCE,
+                 "One run cannot rule out false sharing, a lack of memory bandwidth, spinning, or "
+                 "work that every thread repeats. To check: omptlog run --threads 1,%u",
+                 report->host.rank_threads);
     page_add_break(page);
 }
 
@@ -212,9 +211,7 @@ static void add_efficiency(struct page *page, const struct report *report)
 
 static void add_next_step(struct page *page, const struct report *report)
 {
-    const char *path = run_process(report->run, 0)->path;
-    bool is_plain = path[strspn(path, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+")] == '\0';
-    g_autofree char *quoted = is_plain ? g_strdup(path) : g_shell_quote(path);
+    g_autofree char *quoted = shell_word(run_process(report->run, 0)->path);
 
     /* The viewer numbers the findings of the whole run. */
     if (report->ranged)

@@ -128,6 +128,25 @@ char *finding_advice(const struct finding *finding)
         return g_strdup("Try a larger chunk size, or schedule(guided).");
     case REMEDY_CUT_OFF:
         return g_strdup("Make fewer, larger tasks: below a cut-off, call the code directly.");
+    case REMEDY_ADD_FOR:
+        return g_strdup("Put omp for on its loop, or omp single around what should run once.");
+    case REMEDY_CHECK_DIVISION:
+        return g_strdup("Check for a missing omp for, and that each thread takes only its part.");
+    case REMEDY_DROP_OUTER_REGION:
+        return g_strdup("Inside another region write omp for, not omp parallel for.");
+    case REMEDY_DIVIDE_AMONG_RANKS:
+        return g_strdup("Divide that work among the ranks.");
+    case REMEDY_SEPARATE_WRITES:
+    case REMEDY_SEPARATE_CACHED_WRITES:
+        return g_strdup("Give each thread a private copy, or keep their data 128 bytes apart.");
+    case REMEDY_MOVE_LESS_MEMORY:
+        return g_strdup("Do more with the data while it is cached: fuse loops, or work in blocks. "
+                        "On several sockets, let each thread touch its part first.");
+    case REMEDY_CHECK_MEMORY_USE:
+        return g_strdup(
+            "Keep what threads write 128 bytes apart, and reuse data while it is cached.");
+    case REMEDY_OWN_CORES:
+        return g_strdup("Try OMP_PLACES=cores, with no more threads than cores.");
     case REMEDY_RAISE_QUOTA:
         return g_strdup("Raise the quota, or run less else in that cgroup.");
     case REMEDY_CHANGE_PLACES:

@@ -4,7 +4,7 @@
 
 #include "trace/symbols/directives.h"
 
-static struct instance longest_instance(const struct report *report, const struct site_ledger *site)
+struct instance longest_instance(const struct report *report, const struct site_ledger *site)
 {
     const struct construct_profile *construct =
         site ? site->profile.constructs[site->profile.kind] : NULL;

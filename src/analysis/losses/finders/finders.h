@@ -16,6 +16,9 @@ static inline bool is_worth_adding(const struct report *report, const struct los
     return loss->gain_ns >= 2.5e6 && loss->gain_ns * 500 >= (double)report->covered_ns;
 }
 
+/* Of the site's main construct; the whole time analysed if it has none, or is NULL. */
+struct instance longest_instance(const struct report *report, const struct site_ledger *site);
+
 /* Valid until the next is added; NULL if the loss is too small to count. `site` may be NULL. */
 struct finding *finding_add(struct report *report, enum cause cause, const struct site_ledger *site,
                             const struct loss *loss);
