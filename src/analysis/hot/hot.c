@@ -240,7 +240,9 @@ const struct hot_tally *hot_tally_of_finding(const struct hot *hot, const struct
         return hot->outside;
     if (finding->stretch.is_known)
         return hot_tally_of_stretch(hot, finding->stretch.after, finding->stretch.before);
-    return awaited ? awaited : hot_tally_of_site(hot, finding->site);
+    return awaited
+               ? awaited
+               : hot_tally_of_site(hot, finding->profile ? finding->profile->site : finding->site);
 }
 
 GArray *hot_of_finding(const struct hot *hot, const struct finding *finding)
