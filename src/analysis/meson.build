@@ -41,6 +41,7 @@ analysis_sources = files(
   'replay/coverage.c',
   'replay/dependences.c',
   'replay/idle.c',
+  'replay/mpi.c',
   'replay/mutexes.c',
   'replay/off_cpu.c',
   'replay/phases.c',

@@ -20,10 +20,12 @@ int places_compare(const struct site *a, const struct site *b)
     if (order || a->file) {
         order = order ? order : compare_numbers(a->line, b->line);
         order = order ? order : g_strcmp0(a->function, b->function);
+        order = order ? order : g_strcmp0(a->call, b->call);
         return order ? order : b->is_teams - a->is_teams;
     }
     order = g_strcmp0(a->module, b->module);
-    return order ? order : compare_numbers(a->address, b->address);
+    order = order ? order : compare_numbers(a->address, b->address);
+    return order ? order : g_strcmp0(a->call, b->call);
 }
 
 guint places_hash(const struct site *site)

@@ -192,9 +192,11 @@ static void plan(struct analysis *analysis, struct report *report)
 static void note_what_was_measured(struct report *report)
 {
     const struct run *run = report->run;
+    const bool is_outside_mpi = run_process(run, run->processes->len - 1)->rank < 0;
 
     for (int which = 0; which < CLASS_COUNT; which++) {
-        report->measured[which] = report->time_ns[which] > 0;
+        report->measured[which] =
+            report->time_ns[which] > 0 || (class_is_mpi(which) && is_outside_mpi);
         for (size_t i = 0; i < run->processes->len; i++)
             report->measured[which] |=
                 (CLASSES[which].needs & ~run_process(run, i)->capabilities) == 0;

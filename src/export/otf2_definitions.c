@@ -134,6 +134,7 @@ static OTF2_RegionRole role_of(const struct slice *slice)
         [KIND_TASKGROUP_WAIT] = OTF2_REGION_ROLE_TASK_WAIT,
         [KIND_TASK_CREATE] = OTF2_REGION_ROLE_TASK_CREATE,
         [KIND_FLUSH] = OTF2_REGION_ROLE_ARTIFICIAL,
+        [KIND_MPI] = OTF2_REGION_ROLE_FUNCTION,
     };
     static const OTF2_RegionRole waits[KIND_COUNT] = {
         [KIND_CRITICAL] = OTF2_REGION_ROLE_CRITICAL,

@@ -152,6 +152,6 @@ char *slice_name(const struct slice *slice, const struct site *site)
 
     g_autofree char *label = site->index == 0 ? NULL : site_label(site);
     return g_strconcat(span_is_implicit_barrier(&slice->span) ? "implicit " : "",
-                       kind_name(slice->span.kind), slice->waiting ? " wait" : "",
-                       label ? " " : NULL, label, NULL);
+                       site->call ? site->call : kind_name(slice->span.kind),
+                       slice->waiting ? " wait" : "", label ? " " : NULL, label, NULL);
 }

@@ -8,6 +8,7 @@ enum argument_form {
     FORM_ADDRESS,
     FORM_COUNT,    /* 0 may stand for unknown */
     FORM_ORDINAL,  /* from 1; 0 for none */
+    FORM_RANK,     /* plus 1; 0 for none */
     FORM_OPTIONAL, /* signed, and there if the next argument is not 0 */
     FORM_PRESENCE, /* that next argument */
     FORM_WORD,     /* an index into the words */
@@ -46,7 +47,15 @@ enum argument_form {
     X(SYSTEM, "system_us", FORM_NUMBER, DETAIL_NONE, NULL, NULL)                                   \
     X(PAGE_FAULTS, "page_faults", FORM_NUMBER, DETAIL_NONE, NULL, NULL)                            \
     X(PREEMPTIONS, "preemptions", FORM_NUMBER, DETAIL_NONE, NULL, NULL)                            \
-    X(SLEEPS, "count", FORM_NUMBER, DETAIL_NONE, NULL, NULL)
+    X(SLEEPS, "count", FORM_NUMBER, DETAIL_NONE, NULL, NULL)                                       \
+    X(COMMUNICATOR, "communicator", FORM_ORDINAL, DETAIL_NONE, NULL, NULL)                         \
+    X(PEER, "peer", FORM_RANK, DETAIL_NONE, "Peer or root", NULL)                                  \
+    X(COLLECTIVE, "collective", FORM_ORDINAL, DETAIL_NONE, "Collective", NULL)                     \
+    X(TAG, "tag", FORM_NUMBER, DETAIL_NONE, NULL, NULL)                                            \
+    X(TRANSFER_FLAGS, "flags", FORM_FLAGS, DETAIL_NONE, NULL, "send", "receive", "collective",     \
+      "begins", "ends", "probe", "meeting")                                                        \
+    X(TRANSFER_NUMBER, "number", FORM_ORDINAL, DETAIL_NONE, NULL, NULL)                            \
+    X(BYTES, "bytes", FORM_NUMBER, DETAIL_NONE, NULL, NULL)
 
 enum argument {
     ARG_NONE,

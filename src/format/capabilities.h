@@ -4,7 +4,10 @@
 /* X(constant, word): the words of ATTRIBUTE_CAPABILITIES, and so part of the file format. */
 #define FOR_EACH_CAPABILITY(X)                                                                     \
     /* Every worksharing loop is recorded, so work outside them is in no loop. */                  \
-    X(STATIC_LOOPS, "static-loops")
+    X(STATIC_LOOPS, "static-loops")                                                                \
+    X(MPI_CALLS, "mpi-calls")                                                                      \
+    /* And their transfers, by which calls are matched with those of other ranks. */               \
+    X(MPI_TRANSFERS, "mpi-transfers")
 
 enum capability {
 #define X(constant, word) CAPABILITY_##constant,

@@ -173,6 +173,24 @@ static void code_parameter(struct codec *codec, struct parameter_chunk *paramete
     memcpy(&parameter->value, &bits, sizeof bits);
 }
 
+static void code_group(struct codec *codec, struct group_chunk *group)
+{
+    codec_number(codec, &group->group, UINT32_MAX);
+    codec_number(codec, &group->size, MAX_RANKS);
+    codec_number(codec, &group->own_place, MAX_RANKS - 1);
+    codec_bytes(codec, &group->members);
+    if (group->own_place >= group->size || group->members.size > MAX_GROUP_BYTES)
+        codec->failed = true;
+}
+
+static void code_meeting(struct codec *codec, struct meeting_chunk *meeting)
+{
+    codec_number(codec, &meeting->communicator, UINT64_MAX);
+    codec_number(codec, &meeting->number, UINT64_MAX);
+    codec_time(codec, &meeting->start);
+    codec_time(codec, &meeting->end);
+}
+
 static void code_metadata(struct codec *codec, struct metadata *metadata)
 {
     switch (metadata->type) {
@@ -203,6 +221,12 @@ static void code_metadata(struct codec *codec, struct metadata *metadata)
     case CHUNK_PAUSE:
         codec_time(codec, &metadata->pause.start);
         codec_time(codec, &metadata->pause.end);
+        break;
+    case CHUNK_GROUP:
+        code_group(codec, &metadata->group);
+        break;
+    case CHUNK_MEETING:
+        code_meeting(codec, &metadata->meeting);
         break;
     case CHUNK_BLOCK:
     case CHUNK_TOTALS:

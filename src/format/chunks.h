@@ -32,6 +32,8 @@ enum chunk_type {
     CHUNK_TOTALS,
     CHUNK_SAMPLES,
     CHUNK_CODE,
+    CHUNK_GROUP = 22,
+    CHUNK_MEETING,
 };
 
 /* The clock read `units` at `ns` after its zero. The later the reading, the better the scale. */
@@ -129,7 +131,7 @@ struct site_chunk {
     uint64_t type;
     uint64_t module;  /* 0 for code outside any */
     uint64_t address; /* as in the module's file */
-    const char *name;
+    const char *name; /* for code, the MPI function that it calls; or empty */
     const char *device;
     uint64_t body; /* the function that gcc outlined for a region or task, likewise; or 0 */
 };
@@ -191,6 +193,24 @@ struct pause_chunk {
     int64_t end; /* MAX_TIME until recording resumes */
 };
 
+enum { MAX_GROUP_BYTES = 2 * MAX_TEXT_BYTES };
+
+/* The members of MPI communicators. */
+struct group_chunk {
+    uint64_t group;
+    uint64_t size;
+    uint64_t own_place;
+    struct bytes members; /* see format/members.h; empty if they were too irregular to fit */
+};
+
+/* A collective with TRANSFER_MEETING. All its members note the same few, to compare clocks by. */
+struct meeting_chunk {
+    uint64_t communicator;
+    uint64_t number;
+    int64_t start;
+    int64_t end;
+};
+
 /* A chunk that describes the process. Texts that were read point into the payload. */
 struct metadata {
     enum chunk_type type;
@@ -204,6 +224,8 @@ struct metadata {
         struct attribute_chunk attribute;
         struct parameter_chunk parameter;
         struct pause_chunk pause;
+        struct group_chunk group;
+        struct meeting_chunk meeting;
     };
 };
 
@@ -225,7 +247,8 @@ bool chunk_header_read(const uint8_t bytes[CHUNK_HEADER_BYTES], struct chunk_hea
 
 static inline bool chunk_is_metadata(uint64_t type)
 {
-    return type >= CHUNK_STATUS && type <= CHUNK_PAUSE;
+    return (type >= CHUNK_STATUS && type <= CHUNK_PAUSE) || type == CHUNK_GROUP ||
+           type == CHUNK_MEETING;
 }
 
 /* Writes a whole chunk, header included. */

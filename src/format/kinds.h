@@ -27,7 +27,9 @@ enum activity {
     ACTIVITY_MUTEX, /* waits for one */
     ACTIVITY_BARRIER,
     ACTIVITY_TASKWAIT,
-    ACTIVITY_SAME, /* in the table only: whatever it is doing around the span */
+    ACTIVITY_MPI,
+    ACTIVITY_MPI_WAIT, /* for a late rank: only the replay, which matches calls, tells this */
+    ACTIVITY_SAME,     /* in the table only: whatever it is doing around the span */
 };
 
 /* A first argument is stored as its difference from the last one in the same series. */
@@ -103,7 +105,13 @@ enum series {
     X(USAGE, 25, "usage", TRAIT_KERNEL, "usage", ACTIVITY_SAME,                                    \
       STATE_SAME, LINE_NONE, SERIES_NONE, ARG_SYSTEM, ARG_PAGE_FAULTS, ARG_PREEMPTIONS)            \
     X(SLEEPS, 26, "sleeps", TRAIT_KERNEL, "sleeps", ACTIVITY_SAME,                                 \
-      STATE_SAME, LINE_NONE, SERIES_NONE, ARG_SLEEPS, ARG_NONE, ARG_NONE)
+      STATE_SAME, LINE_NONE, SERIES_NONE, ARG_SLEEPS, ARG_NONE, ARG_NONE)                          \
+    X(MPI, 27, "mpi", TRAITS_CONSTRUCT, "MPI call", ACTIVITY_MPI,                                  \
+      STATE_MPI, LINE_NONE, SERIES_NONE, ARG_COMMUNICATOR, ARG_PEER, ARG_COLLECTIVE)               \
+    X(ENVELOPE, 28, "envelope", 0, "envelope", ACTIVITY_SAME,                                      \
+      STATE_SAME, LINE_NONE, SERIES_NONE, ARG_COMMUNICATOR, ARG_PEER, ARG_TAG)                     \
+    X(TRANSFER, 29, "transfer", 0, "transfer", ACTIVITY_SAME,                                      \
+      STATE_SAME, LINE_NONE, SERIES_NONE, ARG_TRANSFER_FLAGS, ARG_TRANSFER_NUMBER, ARG_BYTES)
 /* clang-format on */
 
 enum kind {

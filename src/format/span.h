@@ -44,6 +44,20 @@ enum dependence_type {
     DEPENDENCE_ALL_MEMORY,
 };
 
+/* What an MPI call does for a message or a collective. */
+enum transfer_flag {
+    TRANSFER_SEND = 1 << 0,
+    TRANSFER_RECEIVE = 1 << 1,
+    TRANSFER_COLLECTIVE = 1 << 2,
+    TRANSFER_BEGINS = 1 << 3,
+    TRANSFER_ENDS = 1 << 4,    /* the call does not return before it is complete */
+    TRANSFER_PROBE = 1 << 5,   /* the message is only looked at */
+    TRANSFER_MEETING = 1 << 6, /* a collective that no member can end before all have begun it */
+};
+
+/* Of a communicator's id, the low half names its members. See `struct group_chunk`. */
+enum { WORLD_GROUP = 1, WORLD_COMMUNICATOR = WORLD_GROUP };
+
 /* Set by readers, never stored. */
 enum span_flag {
     SPAN_BEGAN_EARLIER = 1 << 0, /* already open where the reading began */
@@ -116,6 +130,21 @@ struct span {
         struct {
             uint64_t count;
         } sleeps; /* in the time of the USAGE that follows */
+        struct {
+            uint64_t communicator;  /* the same on every rank; 0 for none */
+            uint64_t peer_plus_one; /* or the root: a rank in MPI_COMM_WORLD */
+            uint64_t collective;    /* its number on the communicator, from 1 */
+        } mpi;                      /* its site says which function it is */
+        struct {
+            uint64_t communicator;
+            uint64_t peer_plus_one;
+            uint64_t tag;
+        } envelope; /* of the TRANSFER that follows */
+        struct {
+            uint64_t flags;
+            uint64_t number; /* the same at the other end; 0 if unknown */
+            uint64_t bytes;
+        } transfer;
     };
     uint32_t site; /* 0 when unknown */
     uint8_t kind;

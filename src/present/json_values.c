@@ -43,6 +43,8 @@ void json_add_code(json_object *object, const struct site *site)
     json_put(object, "file", json_of_text(site->file));
     json_put(object, "line", site->file ? json_of_count(site->line) : NULL);
     json_put(object, "function", json_of_text(site->function));
+    if (site->call)
+        json_put(object, "call", json_of_text(site->call));
 }
 
 void json_add_named_site(json_object *object, const struct site *site)

@@ -64,16 +64,19 @@ const char *construct_word(enum kind kind)
     return kind == KIND_LOOP ? "for" : kind_is_known(kind) ? kind_name(kind) : "";
 }
 
-static bool is_league(enum kind kind, const struct site *site)
+/* Some sites say more exactly than their kind what happens there. */
+static const char *site_word(enum kind kind, const struct site *site, const char *otherwise)
 {
-    return kind == KIND_PARALLEL && site->is_teams;
+    if (kind == KIND_PARALLEL && site->is_teams)
+        return "teams";
+    return kind == KIND_MPI && site->call ? site->call : otherwise;
 }
 
 char *construct_title(enum kind kind, const struct site *site)
 {
     g_autofree char *label = site_label(site);
 
-    return g_strdup_printf("%s %s", label, is_league(kind, site) ? "teams" : construct_word(kind));
+    return g_strdup_printf("%s %s", label, site_word(kind, site, construct_word(kind)));
 }
 
 struct word word_duration(double ns)
@@ -199,6 +202,8 @@ char *site_description(const struct site *site)
         append_label(text, site);
     if (site->is_teams)
         g_string_append(text, " (teams)");
+    if (site->call)
+        g_string_append_printf(text, " (%s)", site->call);
     if (setting)
         g_string_append_printf(text, " %s %s", site->name ? "on" : "in", shown);
     for (int named = 0; site->parent && named <= PARENTS_NAMED; named++, site = site->parent) {
@@ -249,7 +254,7 @@ char *summary_name(enum kind kind, const struct site *site)
     if (kind == KIND_USER && site->name)
         return g_strdup(site->name);
     g_autofree char *label = site_label(site);
-    return g_strdup_printf("%s %s", is_league(kind, site) ? "teams" : kind_name(kind), label);
+    return g_strdup_printf("%s %s", site_word(kind, site, kind_name(kind)), label);
 }
 
 char *open_span_text(const struct span *span, const char *where)

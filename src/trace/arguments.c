@@ -39,6 +39,7 @@ bool span_has_argument(const struct span *span, int index, const struct process 
     case FORM_PRESENCE:
         return false;
     case FORM_ORDINAL:
+    case FORM_RANK:
     case FORM_FLAGS:
         return value != 0 && process_can_see(process, CAPABILITY_NUMBERS);
     default:
@@ -79,6 +80,6 @@ void span_append_argument(GString *text, const struct span *span, int index)
     else if (info->form == FORM_SIGNED || info->form == FORM_OPTIONAL)
         g_snprintf(digits, sizeof digits, "%" PRId64, (int64_t)value);
     else
-        g_snprintf(digits, sizeof digits, "%" PRIu64, value);
+        g_snprintf(digits, sizeof digits, "%" PRIu64, value - (info->form == FORM_RANK));
     g_string_append(text, info->form == FORM_WORD ? info->words[value] : digits);
 }

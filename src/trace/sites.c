@@ -1,5 +1,7 @@
 #include "trace/sites.h"
 
+#include <string.h>
+
 /* Longer chains come only from crafted files, and would make every walk along them slow. */
 enum { MAX_PATH_DEPTH = 2 * MAX_NESTING };
 
@@ -28,7 +30,8 @@ static gboolean same_site(const void *a, const void *b)
 
     if (left->parent != right->parent || left->name != right->name ||
         left->device != right->device || left->file != right->file ||
-        left->function != right->function || left->is_teams != right->is_teams)
+        left->function != right->function || left->is_teams != right->is_teams ||
+        left->call != right->call)
         return FALSE;
     if (left->file)
         return left->line == right->line;
@@ -97,6 +100,11 @@ static const char *intern(struct trace *trace, const char *text)
     return text && *text ? g_string_chunk_insert_const(trace->store->texts, text) : NULL;
 }
 
+static bool is_function_name(const char *text)
+{
+    return text && !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")];
+}
+
 static void look_up(struct trace *trace, struct stored_site *stored,
                     const struct module_chunk *module, struct symbolizer *symbolizer)
 {
@@ -148,6 +156,7 @@ static struct site describe(const struct process_store *store, struct stored_sit
         look_up(trace, stored, module, symbolizer);
     site.module = module ? intern(trace, module->path) : NULL;
     site.address = site_chunk_place(chunk);
+    site.call = is_function_name(chunk->name) ? intern(trace, chunk->name) : NULL;
     site.is_teams = chunk->type == SITE_TEAMS;
     site.file = intern(trace, stored->symbol.file);
     site.line = site.file ? stored->symbol.line : 0;

@@ -35,6 +35,7 @@ struct site {
     enum lack lack;           /* likewise */
     const char *module;
     uint64_t address; /* in the module */
+    const char *call; /* the MPI function that it calls, or NULL; always printable */
     bool is_teams;    /* its region is a league, whose members are teams */
     bool shares_line; /* with another function: another instance of a template, or after an edit */
 };
@@ -121,6 +122,7 @@ struct process {
     GArray *pauses;         /* struct interval, in order: where the program paused recording */
     GArray *parameters;     /* struct parameter */
     struct surroundings surroundings;
+    struct communication *communication; /* see trace/communication.h; NULL without transfers */
     GPtrArray *lanes;
     struct process_store *store; /* for src/trace/ alone */
 };
@@ -132,6 +134,7 @@ struct run {
     const char *name;
     int64_t epoch_ns; /* the wall clock at its start */
     int64_t duration_ns;
+    unsigned unaligned; /* ranks on other hosts, placed by their wall clock for want of meetings */
     GPtrArray *processes; /* by rank, then by start; never empty */
 };
 

@@ -26,6 +26,7 @@ enum state {
     STATE_ORDERED_WAIT,
     STATE_TASKWAIT,
     STATE_BARRIER,
+    STATE_MPI,
     STATE_FLUSH,
     STATE_COUNT,
     STATE_SAME, /* in the table of kinds only: that of whatever is around the span */

@@ -24,6 +24,7 @@ static const struct {
     [STATE_ORDERED_WAIT] = {"ordered wait", {0x67519e, 0x225555}},
     [STATE_TASKWAIT] = {"taskwait", {0x93405a, 0x882255}},
     [STATE_BARRIER] = {"barrier", {0xe53935, 0xd55e00}},
+    [STATE_MPI] = {"MPI", {0x4f7fa8, 0x6699cc}},
     [STATE_FLUSH] = {"tracer", {0x7d8594, 0x7d8594}},
     [INK_HUE + 0] = {"", {0x6ea8fe, 0x56b4e9}},
     [INK_HUE + 1] = {"", {0xf5a65b, 0xe69f01}},

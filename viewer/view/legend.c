@@ -34,7 +34,7 @@ static void add_states(const struct builder *builder)
     static const enum state order[] = {
         STATE_PARALLEL,  STATE_BARRIER, STATE_CRITICAL,     STATE_CRITICAL_WAIT, STATE_LOCK,
         STATE_LOCK_WAIT, STATE_ORDERED, STATE_ORDERED_WAIT, STATE_TASK,          STATE_SHORT_TASK,
-        STATE_TASKWAIT,  STATE_SINGLE,  STATE_MASKED,       STATE_FLUSH,
+        STATE_TASKWAIT,  STATE_SINGLE,  STATE_MASKED,       STATE_MPI,           STATE_FLUSH,
     };
     uint32_t listed = 1U << STATE_PARALLEL | 1U << STATE_BARRIER | 1U << STATE_CRITICAL;
 

@@ -1,13 +1,22 @@
 /* The one table of the classes that thread time falls into. Its keys are promised to users. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "analysis/losses/causes.h"
 #include "format/capabilities.h"
 
 /* Which of the POP model's efficiencies a class lowers. */
-enum pop_group { POP_WORK, POP_SERIAL, POP_BALANCE, POP_SCHEDULING, POP_GROUP_COUNT };
+enum pop_group {
+    POP_WORK,
+    POP_SERIAL,
+    POP_BALANCE,
+    POP_SCHEDULING,
+    POP_RANK_BALANCE,
+    POP_COMMUNICATION,
+    POP_GROUP_COUNT
+};
 
 /*
  * X(constant, key, label for people, its turn on a page, colour, colour for the colour-blind,
@@ -36,7 +45,11 @@ enum pop_group { POP_WORK, POP_SERIAL, POP_BALANCE, POP_SCHEDULING, POP_GROUP_CO
     X(KERNEL, "kernel", "kernel", 76, 0xa8763e, 0xcc79a7,                                          \
       CAUSE_KERNEL, POP_SCHEDULING, CAPABILITY_BIT(SYSTEM_TIME))                                   \
     X(TRACER, "tracer", "tracer", 90, 0x7d8594, 0x7d8594,                                          \
-      CAUSE_NONE, POP_SCHEDULING, CAPABILITY_BIT(RECORD_COST))
+      CAUSE_NONE, POP_SCHEDULING, CAPABILITY_BIT(RECORD_COST))                                     \
+    X(MPI, "mpi", "in MPI", 24, 0x4f7fa8, 0x6699cc,                                                \
+      CAUSE_NONE, POP_COMMUNICATION, CAPABILITY_BIT(MPI_CALLS))                                    \
+    X(MPI_WAIT, "mpi_wait", "waiting for a rank", 22, 0xd0458f, 0xaa3377,                          \
+      CAUSE_NONE, POP_RANK_BALANCE, CAPABILITY_BIT(MPI_TRANSFERS))
 /* clang-format on */
 
 enum time_class {
@@ -57,6 +70,17 @@ static const struct {
     FOR_EACH_CLASS(X)
 #undef X
 };
+
+static inline bool class_is_mpi(enum time_class which)
+{
+    return which == CLASS_MPI || which == CLASS_MPI_WAIT;
+}
+
+/* Whether it holds a thread up, and so the others at a barrier. */
+static inline bool class_is_delay(enum time_class which)
+{
+    return CLASSES[which].group == POP_SCHEDULING || class_is_mpi(which);
+}
 
 /* The time in the program's own code, which would take as long on any number of threads. */
 static inline int64_t program_time_ns(const int64_t time_ns[CLASS_COUNT])

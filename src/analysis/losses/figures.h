@@ -9,9 +9,11 @@
 
 enum { NOT_MEASURED = -1 };
 
-/* The POP model: overall = serial x load_balance x scheduling. NaN in an empty report. */
+/* The POP model: overall is the product of the others. NaN in an empty report, or unmeasured. */
 struct efficiency {
     double overall;
+    double rank_balance;
+    double communication;
     double serial;
     double load_balance;
     double scheduling;
@@ -86,6 +88,12 @@ static inline double report_share(const struct report *report, enum time_class w
     double all_ns = (double)report->threads * (double)report->covered_ns;
 
     return all_ns > 0 ? (double)report->time_ns[which] / all_ns : 0;
+}
+
+/* The classes of MPI are left off the pages of a run that shows no call. */
+static inline bool report_shows_class(const struct report *report, enum time_class which)
+{
+    return !class_is_mpi(which) || report->time_ns[CLASS_MPI] + report->time_ns[CLASS_MPI_WAIT] > 0;
 }
 
 /* A loss matters from 2% of the time analysed, and 10 ms. */

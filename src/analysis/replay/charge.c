@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/replay/idle.h"
+#include "analysis/replay/mpi.h"
 #include "analysis/replay/mutexes.h"
 
 /* Like `charge`, for time that counts towards a finding. */
@@ -122,7 +123,10 @@ static int64_t charge_team_wait(struct replay *replay, struct thread *thread, in
 
         charge_unblamed(replay, thread, CLASS_LIMITED, limited_ns);
         team->phase.limited_ns += limited_ns;
-        team->phase.unexplained_ns += runtime_ns - ns[TEAM_TASK_READY] - limited_ns;
+        mpi_charge_team_wait(replay, team, CLASS_MPI, ns[TEAM_SOLO_IN_MPI]);
+        mpi_charge_team_wait(replay, team, CLASS_MPI_WAIT, ns[TEAM_SOLO_IN_MPI_WAIT]);
+        team->phase.unexplained_ns += runtime_ns - ns[TEAM_TASK_READY] - limited_ns -
+                                      ns[TEAM_SOLO_IN_MPI] - ns[TEAM_SOLO_IN_MPI_WAIT];
         runtime_ns = ns[TEAM_TASK_READY];
     }
     charge_unblamed(replay, thread, CLASS_STARVED, ns[TEAM_STARVED]);
@@ -151,6 +155,9 @@ int64_t charge_activity(struct replay *replay, struct thread *thread, int64_t el
         return elapsed;
     case ACTIVITY_MUTEX:
         return charge_mutex_wait(replay, thread, elapsed);
+    case ACTIVITY_MPI:
+    case ACTIVITY_MPI_WAIT:
+        return mpi_charge(replay, thread, elapsed);
     default:
         return charge_team_wait(replay, thread, elapsed);
     }
@@ -158,6 +165,8 @@ int64_t charge_activity(struct replay *replay, struct thread *thread, int64_t el
 
 void thread_change_activity(struct replay *replay, struct thread *thread, enum activity activity)
 {
+    if (UNLIKELY(is_in_mpi(activity) || is_in_mpi(thread->activity)))
+        mpi_change_activity(replay, thread, activity);
     if ((activity == ACTIVITY_IDLE) != (thread->activity == ACTIVITY_IDLE)) {
         idle_settle(replay);
         replay->busy += activity == ACTIVITY_IDLE ? -1 : 1;

@@ -1,5 +1,6 @@
 #include "analysis/replay/idle.h"
 
+#include "analysis/replay/mpi.h"
 #include "analysis/replay/teams.h"
 
 /*
@@ -26,6 +27,8 @@ void idle_settle(struct replay *replay)
     int64_t *time_ns = replay->ledger->time_ns;
 
     replay->idle_since = replay->now;
+    if (UNLIKELY(replay->mpi.last) && mpi_charge_idle(replay, elapsed))
+        return;
     if (elapsed == 0 || replay->busy >= replay->peak)
         return;
 

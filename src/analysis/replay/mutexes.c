@@ -59,7 +59,8 @@ void mutex_request(struct replay *replay, struct thread *thread, const struct sp
 {
     const struct team *team = thread->top->member->team;
 
-    if (!thread->counted)
+    /* Inside a barrier or an MPI call, as in a user's reduction, the time stays theirs. */
+    if (!thread->counted || thread->top->activity != ACTIVITY_WORK)
         return;
     struct mutex *mutex = find_or_create(replay, span);
     mutex->waiters++;

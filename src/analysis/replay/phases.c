@@ -105,7 +105,9 @@ static int64_t shortfall_ns(const struct team *team, const struct phase_work *wo
     const int64_t *last_ns = last->spent_ns;
     int64_t sum_ns = 0;
 
-    if (program_time_ns(last_ns) + last_ns[CLASS_PREEMPTED] <= work->most_ns)
+    if (program_time_ns(last_ns) + last_ns[CLASS_PREEMPTED] + last_ns[CLASS_MPI] +
+            last_ns[CLASS_MPI_WAIT] <=
+        work->most_ns)
         return work->most_ns * team->present - work->total_ns;
     for (const struct member *member = team->members; member; member = member->next)
         sum_ns += MAX(last_ns[CLASS_WORK] - member->spent_ns[CLASS_WORK], 0);
@@ -130,6 +132,8 @@ ALWAYS_INLINE struct site_ledger *site_of_delay(const struct member *last, enum 
         return last->phase.holder;
     if ((which == CLASS_BLOCKED || which == CLASS_KERNEL) && last->phase.stalled_in)
         return last->phase.stalled_in;
+    if (class_is_mpi(which) && last->phase.mpi_site)
+        return last->phase.mpi_site;
     return otherwise;
 }
 
@@ -142,13 +146,13 @@ static void charge_excess(struct replay *replay, struct team *team, struct site_
     /* Unrolled, these look the table up at compile time. */
 #pragma GCC unroll 32
     for (enum time_class which = 0; which < CLASS_COUNT; which++)
-        delay_ns += CLASSES[which].group == POP_SCHEDULING ? last->spent_ns[which] : 0;
+        delay_ns += class_is_delay(which) ? last->spent_ns[which] : 0;
 #pragma GCC unroll 32
     for (enum time_class which = 0; which < CLASS_COUNT; which++) {
         const int64_t own_ns = last->spent_ns[which];
         int64_t ns = excess_ns;
 
-        if (own_ns == 0 || which == CLASS_RUNTIME || CLASSES[which].group != POP_SCHEDULING)
+        if (own_ns == 0 || which == CLASS_RUNTIME || !class_is_delay(which))
             continue;
         if (own_ns < delay_ns)
             ns = MIN(ns, llround((double)excess_ns * (double)own_ns / (double)delay_ns));

@@ -360,6 +360,9 @@ static void note_scheduler(struct replay *replay, struct thread *thread, const s
 ALWAYS_INLINE bool is_recorded(const struct thread *thread, enum edge edge, enum kind kind,
                                const struct span *span)
 {
+    /* These read no clock, which is most of what a record costs. */
+    if (kind == KIND_ENVELOPE || kind == KIND_TRANSFER)
+        return false;
     if (edge != EDGE_END)
         return !(span->flags & SPAN_BEGAN_EARLIER);
     if (kind_has(kind, TRAIT_STEP) || (span->flags & (SPAN_GOES_ON | SPAN_UNFINISHED)))

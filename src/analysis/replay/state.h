@@ -16,6 +16,8 @@ enum team_state {
     TEAM_TASK_READY,
     TEAM_STARVED,
     TEAM_SOLO, /* single or masked */
+    TEAM_SOLO_IN_MPI,
+    TEAM_SOLO_IN_MPI_WAIT,
     TEAM_FEW_SECTIONS,
     TEAM_UNEXPLAINED,
     TEAM_STATE_COUNT,
@@ -91,6 +93,9 @@ struct thread {
     uint64_t created_id;
     int64_t nested_end_ns; /* when a task, or a wait for tasks, last ended */
     struct costly_hold hold;
+    struct site_ledger *mpi_site;
+    struct team *mpi_holds_up;       /* by a call inside single or masked */
+    const struct mpi_call *mpi_call; /* the latest, as matched; may be NULL */
 
     int64_t last_record;
     int64_t last_reading;
@@ -153,6 +158,12 @@ struct replay {
             int64_t end_ns; /* of the latest */
         } orphans;          /* worksharing outside any region */
     } serial;
+
+    struct {
+        int64_t threads;     /* that are in a call */
+        struct thread *last; /* to enter one; NULL if that has left */
+        const struct rank_calls *calls;
+    } mpi;
 
     struct id_table mutexes;
     int64_t excused_lock_wait_ns; /* for a holder that was preempted */

@@ -29,11 +29,13 @@ struct team {
     int ready;
     int unfinished;
     int solos;
+    struct thread *solo_in_mpi; /* may be NULL */
     int few_sections;
     struct site_ledger *solo_site; /* of the latest of either */
     const struct lane *solo_lane;
-    uint64_t task_epoch;           /* tasks of earlier phases no longer count */
-    struct site_ledger *task_site; /* of the latest task */
+    struct site_ledger *solo_mpi_site; /* of the latest call in either */
+    uint64_t task_epoch;               /* tasks of earlier phases no longer count */
+    struct site_ledger *task_site;     /* of the latest task */
     int64_t unblamed_starved_ns;
     struct path path;
 
@@ -78,6 +80,7 @@ struct member {
         struct site_ledger *holder; /* for which it waited longest */
         int64_t holder_ns;
         struct site_ledger *stalled_in; /* where it last slept, or was in the kernel */
+        struct site_ledger *mpi_site;   /* of its latest call */
     } phase;
     struct task *task; /* its implicit task */
 };
@@ -102,6 +105,10 @@ ALWAYS_INLINE void team_advance(struct team *team, int64_t now)
     } else if (team->unfinished > 0) {
         team->clocks[TEAM_STARVED] += elapsed;
         team->unblamed_starved_ns += elapsed * team->waiting;
+    } else if (UNLIKELY(team->solo_in_mpi)) {
+        team->clocks[team->solo_in_mpi->activity == ACTIVITY_MPI ? TEAM_SOLO_IN_MPI
+                                                                 : TEAM_SOLO_IN_MPI_WAIT] +=
+            elapsed;
     } else {
         team->clocks[team->solos          ? TEAM_SOLO
                      : team->few_sections ? TEAM_FEW_SECTIONS

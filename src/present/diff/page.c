@@ -94,7 +94,7 @@ static void add_classes(struct page *page, const struct comparison *comparison)
             pair_difference(comparison, comparison_program(comparison), i);
         bool measured = comparison_has_class(comparison, i);
 
-        if (measured && difference.old_ns == 0 && difference.new_ns == 0)
+        if ((measured || class_is_mpi(i)) && difference.old_ns == 0 && difference.new_ns == 0)
             continue;
         table_add(table, "%s", time_class_label(i));
         if (measured)

@@ -90,6 +90,8 @@ static json_object *efficiency_json(struct efficiency efficiency)
     json_object *object = json_object_new_object();
 
     json_put(object, "overall", json_of_number(efficiency.overall));
+    json_put(object, "rank_balance", json_of_number(efficiency.rank_balance));
+    json_put(object, "communication", json_of_number(efficiency.communication));
     json_put(object, "serial", json_of_number(efficiency.serial));
     json_put(object, "load_balance", json_of_number(efficiency.load_balance));
     json_put(object, "scheduling", json_of_number(efficiency.scheduling));

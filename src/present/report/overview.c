@@ -103,7 +103,8 @@ static void add_partition(struct page *page, const struct report *report)
         order[i] = i;
     qsort(order, CLASS_COUNT, sizeof *order, by_turn);
     for (int i = 0; i < CLASS_COUNT; i++)
-        add_class(page, report, order[i]);
+        if (report_shows_class(report, order[i]))
+            add_class(page, report, order[i]);
     page_add_break(page);
 }
 
@@ -202,12 +203,17 @@ static void add_critical_path(struct page *page, const struct report *report)
 static void add_efficiency(struct page *page, const struct report *report)
 {
     const struct efficiency pop = report_efficiency(report);
+    g_autoptr(GString) mpi = g_string_new(NULL);
 
+    if (report->measured[CLASS_MPI_WAIT] && report_shows_class(report, CLASS_MPI_WAIT))
+        g_string_append_printf(mpi, "rank balance %.2f x ", pop.rank_balance);
+    if (report->measured[CLASS_MPI] && report_shows_class(report, CLASS_MPI))
+        g_string_append_printf(mpi, "communication %.2f x ", pop.communication);
     if (report->tasks > 0)
         add_critical_path(page, report);
     page_add(page, ITEM_SENTENCE,
-             "Efficiency (POP) %.2f = serial %.2f x load balance %.2f x scheduling %.2f",
-             pop.overall, pop.serial, pop.load_balance, pop.scheduling);
+             "Efficiency (POP) %.2f = %sserial %.2f x load balance %.2f x scheduling %.2f",
+             pop.overall, mpi->str, pop.serial, pop.load_balance, pop.scheduling);
 }
 
 static void add_next_step(struct page *page, const struct report *report)
