@@ -1,5 +1,7 @@
 #include "present/page.h"
 
+#include <string.h>
+
 #include "trace/text.h"
 
 static void item_clear(void *data)
@@ -61,6 +63,21 @@ struct item *page_add(struct page *page, enum item_type type, const char *format
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     return page_add_row(page, type, NULL, NULL, text);
+}
+
+void page_add_hint(struct page *page, const char *hint)
+{
+    struct item *item = &g_array_index(page->items, struct item, page->items->len - 1);
+    g_autofree char *start = item->text;
+
+    item->hint_at = strlen(start);
+    item->text = g_strconcat(start, hint, NULL);
+}
+
+char *item_text_without_hint(const struct item *item)
+{
+    return item->hint_at > 0 ? g_strdup_printf("%.*s.", (int)item->hint_at, item->text)
+                             : g_strdup(item->text);
 }
 
 void page_add_break(struct page *page)

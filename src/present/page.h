@@ -49,7 +49,8 @@ struct item {
     char *text;
     char *label;
     char *value;
-    double share; /* from 0 to 1 */
+    double share;   /* from 0 to 1 */
+    size_t hint_at; /* where the text goes on to a command or option; 0 if it does not */
     union {
         struct {
             enum time_class which;
@@ -89,9 +90,13 @@ struct item *page_add(struct page *page, enum item_type type, const char *format
 /* Copies `label` and `value`, either of which may be NULL. */
 struct item *page_add_row(struct page *page, enum item_type type, const char *label,
                           const char *value, const char *text);
+/* Ends the last item's sentence with a pointer that only a reader at a terminal can follow. */
+void page_add_hint(struct page *page, const char *hint);
 void page_add_break(struct page *page);
 void page_add_table(struct page *page, struct table *table);
 
+/* For other readers. For g_free. */
+char *item_text_without_hint(const struct item *item);
 /* Its evidence, hot line and advice, as one paragraph. For g_free. */
 char *finding_item_paragraph(const struct item *item);
 

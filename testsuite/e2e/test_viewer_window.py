@@ -182,7 +182,7 @@ def test_tooltip_details_and_focus(viewer):
     assert tooltip.startswith(f"critical\nSite: solver.c:{line}\nFunction: relax\nDuration: ")
     after(viewer, viewer.key, "Home")
     assert "E53935" in lane_colors(viewer)
-    after(viewer, viewer.key, "minus")
+    after(viewer, viewer.key, "BackSpace")
     viewer.click(*spot)
     details = panel_with(viewer, "Held")
     assert f"{line}: #pragma omp critical" in details and "CPU: " in details

@@ -19,7 +19,7 @@ static double pointer_anchor(const struct scene *scene)
 static void fit_selection(struct app *app)
 {
     struct scene *scene = &app->scene;
-    const struct pick *pick = scene->worst.lane ? &scene->worst : &scene->selection;
+    const struct pick *pick = scene_chosen(scene);
 
     if (app->shows_measurement) {
         axis_fit(&scene->axis, scene->measured);
@@ -61,7 +61,7 @@ static void dismiss(struct app *app)
     if (app->drag.kind != DRAG_NONE) {
         app->drag.kind = DRAG_NONE;
         scene->dragged = (struct interval){0};
-    } else if (scene->selection.lane || scene->worst.lane || scene->focus != FOCUS_OFF ||
+    } else if (scene->chosen_site != NO_SITE || scene->focus != FOCUS_OFF ||
                interval_ns(scene->measured) > 0) {
         app_select(app, NULL);
         scene->measured = (struct interval){0};
@@ -81,6 +81,8 @@ static bool move_view(struct app *app, enum command command)
         axis_zoom_in(&scene->axis);
     else if (command == COMMAND_ZOOM_DOWN)
         axis_back(&scene->axis);
+    else if (command == COMMAND_UNDO)
+        axis_undo(&scene->axis);
     else if (command == COMMAND_WHOLE)
         axis_jump(&scene->axis, scene->axis.extent);
     else if (command == COMMAND_ZOOM_IN || command == COMMAND_ZOOM_OUT)

@@ -18,6 +18,7 @@ struct app *app_new(struct preferences preferences, struct start start, bool int
 
     app->scene.preferences = preferences;
     app->scene.interactive = interactive;
+    app->scene.chosen_site = NO_SITE;
     app->scene.pointer_x = app->scene.pointer_y = -1;
     app->painted.hotspots = g_array_new(FALSE, FALSE, sizeof(struct hotspot));
     app->toggled = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);

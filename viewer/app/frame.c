@@ -41,6 +41,12 @@ static GArray *panel_sheet(const struct app *app)
         return sheet_of_range(scene->measured, app->measurement, rule.palette);
     if (scene->selection.lane)
         return details_of_span(scene->document, &rule, &scene->selection, scene->links);
+    if (scene->worst.lane) {
+        struct pick instance = scene->worst;
+
+        instance.span.site = scene->chosen_site;
+        return details_of_span(scene->document, &rule, &instance, NULL);
+    }
     return details_of_trace(scene->document);
 }
 

@@ -50,10 +50,8 @@ unsigned app_current_run(const struct app *app)
     const struct scene *scene = &app->scene;
     unsigned run = scene->document->trace->runs->len - 1;
 
-    if (scene->selection.lane)
-        return scene->selection.lane->run;
-    if (scene->worst.lane)
-        return scene->worst.lane->run;
+    if (scene_chosen(scene)->lane)
+        return scene_chosen(scene)->lane->run;
     while (run > 0 && !scene->shown[run])
         run--;
     return run;
@@ -80,6 +78,8 @@ static struct pick pick_of_stretch(const struct lane_index *lane, struct interva
 
     if (pick_at((struct whereabouts){lane, middle_ns, KIND_NONE, NO_SITE}, &pick))
         site = pick.span.site;
+    else
+        pick.cpu = -1;
     pick.lane = lane;
     pick.span = (struct span){range.start_ns, range.end_ns, .site = site};
     return pick;
@@ -100,6 +100,8 @@ void app_show_finding(struct app *app, unsigned number)
         app_select(app, NULL);
         pick = scene->worst = pick_of_stretch(lane, range, finding->site->index);
     }
+    scene->chosen_site = finding->site->index;
+    g_clear_pointer(&app->matches, g_bytes_unref);
     app->finding = number;
     app->finding_is_new = true;
     app_reveal_lane(app, &pick);

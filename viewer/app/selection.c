@@ -25,6 +25,7 @@ void app_select(struct app *app, const struct pick *pick)
     g_clear_pointer(&scene->links, g_array_unref);
     scene->selection = pick ? *pick : (struct pick){0};
     scene->worst.lane = NULL;
+    scene->chosen_site = pick ? pick->span.site : NO_SITE;
     app->finding = 0;
     app->shows_measurement = false;
     app->sheet_is_stale = true;
@@ -78,12 +79,15 @@ void app_visit(struct app *app, struct whereabouts where)
     reveal_span(&app->scene, &pick.span);
 }
 
-static GBytes *only_site(const struct trace *trace, uint32_t site)
+/* With the other sites of its place, as they all have one hue. */
+static GBytes *chosen_sites(const struct scene *scene)
 {
-    uint8_t *flags = g_new0(uint8_t, trace->sites->len);
+    const struct index *index = scene->document->index;
+    uint8_t *flags = g_new0(uint8_t, index->trace->sites->len);
 
-    flags[site] = true;
-    return g_bytes_new_take(flags, trace->sites->len);
+    for (uint32_t site = 0; site < index->trace->sites->len; site++)
+        flags[site] = index_place(index, site) == index_place(index, scene->chosen_site);
+    return g_bytes_new_take(flags, index->trace->sites->len);
 }
 
 void app_focus(struct app *app, enum focus focus)
@@ -92,12 +96,12 @@ void app_focus(struct app *app, enum focus focus)
 
     if (scene->focus != FOCUS_OFF) {
         scene->focus = scene->focus == focus ? FOCUS_OFF : focus;
-    } else if (scene->selection.lane) {
+    } else if (scene->chosen_site != NO_SITE) {
         g_bytes_unref(scene->focused);
-        scene->focused = only_site(scene->document->trace, scene->selection.span.site);
+        scene->focused = chosen_sites(scene);
         scene->focus = focus;
         scene_say(&app->scene, "%s %s", focus == FOCUS_ONLY ? "Showing only" : "Highlighting",
-                  document_site_label(scene->document, scene->selection.span.site));
+                  document_site_label(scene->document, scene->chosen_site));
     } else {
         scene_say(&app->scene, "Click a span first.");
     }
@@ -106,7 +110,7 @@ void app_focus(struct app *app, enum focus focus)
 /* From the selection if it is in sight, else from the edge of the view. */
 static struct search_position search_start(const struct scene *scene, bool backward)
 {
-    const struct pick *selection = &scene->selection;
+    const struct pick *selection = scene_chosen(scene);
     const struct interval range = scene->axis.range;
 
     if (selection->lane && selection->span.start >= range.start_ns &&
@@ -123,8 +127,8 @@ void app_search_step(struct app *app, bool backward)
 
     if (app->matches)
         sites = g_bytes_ref(app->matches);
-    else if (scene->selection.lane)
-        sites = only_site(scene->document->trace, scene->selection.span.site);
+    else if (scene->chosen_site != NO_SITE)
+        sites = chosen_sites(scene);
 
     if (!sites)
         scene_say(&app->scene, "Search with / or click a span first.");

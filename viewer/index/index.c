@@ -75,6 +75,7 @@ struct index *index_new(const struct trace *trace)
 
     index->trace = trace;
     index->parts = g_ptr_array_new();
+    index->places = places_new(trace);
     index->by_lane = g_hash_table_new(NULL, NULL);
     index->retired = g_async_queue_new_full((GDestroyNotify)piece_free);
     list_lanes(index);
@@ -101,6 +102,7 @@ void index_free(struct index *index)
     }
     g_free(index->lanes);
     g_ptr_array_unref(index->parts);
+    places_free(index->places);
     g_hash_table_unref(index->by_lane);
     g_async_queue_unref(index->retired);
     g_free(index);

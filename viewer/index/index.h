@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analysis/places.h"
 #include "index/piece.h"
 
 struct part {
@@ -30,6 +31,7 @@ struct index {
     size_t lane_count;
     GPtrArray *parts; /* of all lanes, earliest first */
     uint64_t records;
+    struct places *places;
     GHashTable *by_lane;
     GAsyncQueue *retired; /* pieces that were replaced, but may still have readers */
 };
@@ -47,6 +49,12 @@ void index_build_part(struct index *index, struct part *part);
 void index_settle_holds(struct index *index, struct process *process, const gint *cancel);
 
 struct lane_index *index_lane(const struct index *index, const struct lane *lane);
+
+/* The same for all sites of one line or name, whatever the path to them. */
+static inline uint32_t index_place(const struct index *index, uint32_t site)
+{
+    return places_of(index->places, site)->index;
+}
 
 /* The part that holds a time, or the nearest. The lane must have one. */
 struct part *lane_part_at(const struct lane_index *lane, int64_t time_ns);

@@ -12,8 +12,8 @@ enum {
 /* One situation in the summary being filled. */
 struct pending {
     int64_t ns;
+    uint32_t begun;
     bool listed;
-    bool begins;
 };
 
 struct builder {
@@ -56,11 +56,11 @@ static void close_summary(struct builder *builder, int64_t end_ns)
         struct pending *pending = &g_array_index(builder->pending, struct pending, situation);
         struct situation_total *total =
             &g_array_index(piece->totals, struct situation_total, situation);
-        struct share share = {situation, pending->begins, (float)pending->ns};
+        struct share share = {situation, pending->begun > 0, (float)pending->ns};
 
         g_array_append_val(piece->shares, share);
         total->ns += (double)pending->ns;
-        total->begun |= pending->begins;
+        total->begun += pending->begun;
         *pending = (struct pending){0};
     }
     g_array_set_size(builder->listed, 0);
@@ -210,7 +210,7 @@ struct piece *piece_build(const struct lane *lane, struct interval range, int64_
         add_stretch(&builder, step.during, step.from_ns, step.event.time_ns);
         builder.records++;
         if (step.begins)
-            pending_of(&builder, step.subject)->begins = true;
+            pending_of(&builder, step.subject)->begun++;
         if (step.event.edge == EDGE_END)
             add_end(&builder, &step);
         else

@@ -38,7 +38,7 @@ struct box {
 /* One situation over a whole piece. */
 struct situation_total {
     double ns;
-    bool begun;
+    uint64_t begun; /* spans and instants */
     struct measures instances;
     double greatest_measure_ns;
 };

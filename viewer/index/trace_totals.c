@@ -30,6 +30,7 @@ static void add_member(struct trace_totals *totals, uint32_t site, enum kind kin
 
     if (!group->lanes) {
         group->lanes = g_array_new(FALSE, FALSE, sizeof lane);
+        group->site = site;
         group->heads = kind;
     }
     if (group->lanes->len == 0 ||
@@ -44,7 +45,6 @@ static void add_named(struct trace_totals *totals, const struct site *innermost,
 {
     unsigned depth = 0;
 
-    totals->sites[innermost->index].own_ns += ns;
     for (const struct site *site = innermost; site; site = site->parent, depth++)
         add_member(totals, site->index, KIND_USER, lane, ns);
     totals->lanes[lane].named_depth = MAX(totals->lanes[lane].named_depth, depth);
@@ -61,9 +61,6 @@ static void add_situation(struct trace_totals *totals, const struct lane_index *
         totals->kinds |= KIND_BIT(situation->kind);
     if (situation_is_work(situation))
         lane->work_ns += total->ns;
-    if (situation_is_work(situation) && state_is_drawn(situation->state) &&
-        situation->site != NO_SITE)
-        totals->sites[situation->site].own_ns += total->ns;
     lane->has_bar |= state_is_drawn(situation->state);
     lane->has_mutex |= kind_has(situation->kind, TRAIT_MUTEX);
 
@@ -102,32 +99,9 @@ static void add_piece(struct trace_totals *totals, const struct lane_index *lane
     }
 }
 
-static int compare_own_time(const void *a, const void *b)
-{
-    double first = (*(struct site_sums *const *)a)->own_ns;
-    double second = (*(struct site_sums *const *)b)->own_ns;
-
-    return (first < second) - (first > second);
-}
-
 static int compare_cpus(const void *a, const void *b)
 {
     return *(const int *)a - *(const int *)b;
-}
-
-/* Hues go round in order of time, so that the sites that matter most never share one. */
-static void rank_sites(struct trace_totals *totals)
-{
-    for (size_t i = 0; i < totals->site_count; i++) {
-        struct site_sums *site = &totals->sites[i];
-
-        site->site = (uint32_t)i;
-        if (site->own_ns > 0 || site->lanes)
-            g_ptr_array_add(totals->ranked, site);
-    }
-    g_ptr_array_sort(totals->ranked, compare_own_time);
-    for (guint i = 0; i < totals->ranked->len; i++)
-        ((struct site_sums *)g_ptr_array_index(totals->ranked, i))->hue = i % HUES;
 }
 
 struct trace_totals *trace_totals_new(const struct index *index)
@@ -138,7 +112,7 @@ struct trace_totals *trace_totals_new(const struct index *index)
     totals->lanes = g_new0(struct lane_sums, index->lane_count);
     totals->site_count = index->trace->sites->len;
     totals->sites = g_new0(struct site_sums, totals->site_count);
-    totals->ranked = g_ptr_array_new();
+    totals->hues = site_hues_new(index);
     totals->cpus = g_array_new(FALSE, FALSE, sizeof(int));
     totals->measures = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (size_t i = 0; i < index->lane_count; i++) {
@@ -148,7 +122,6 @@ struct trace_totals *trace_totals_new(const struct index *index)
             add_piece(totals, lane, part_piece(&lane->parts[p]), cpus);
     }
     g_array_sort(totals->cpus, compare_cpus);
-    rank_sites(totals);
     return totals;
 }
 
@@ -161,7 +134,7 @@ void trace_totals_free(struct trace_totals *totals)
             g_array_unref(totals->sites[i].lanes);
     g_free(totals->sites);
     g_free(totals->lanes);
-    g_ptr_array_unref(totals->ranked);
+    site_hues_free(totals->hues);
     g_array_unref(totals->cpus);
     g_hash_table_unref(totals->measures);
     g_free(totals);

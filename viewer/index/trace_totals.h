@@ -1,7 +1,7 @@
 /* What a trace holds overall, gathered from its finished index: for rows, colours and legends. */
 #pragma once
 
-#include "index/index.h"
+#include "index/site_hues.h"
 
 struct lane_sums {
     double work_ns;
@@ -12,19 +12,17 @@ struct lane_sums {
 
 struct site_sums {
     uint32_t site;
-    double own_ns;       /* with a span of this site innermost */
     double inclusive_ns; /* for regions, tasks and named regions */
     enum kind heads;     /* KIND_PARALLEL, KIND_TASK or KIND_USER if it is one of those */
     GArray *lanes;       /* unsigned: the ids of the lanes that ran it, if it is */
-    uint8_t hue;
 };
 
 struct trace_totals {
     struct lane_sums *lanes;
     struct site_sums *sites;
     size_t site_count;
-    GPtrArray *ranked; /* struct site_sums: those that took time, most first */
-    GArray *cpus;      /* int, ascending */
+    struct site_hues *hues;
+    GArray *cpus; /* int, ascending */
     struct data_ids data[HUES];
     uint32_t states; /* a bit for each that occurs */
     uint64_t kinds;

@@ -44,11 +44,11 @@ static unsigned unfocused_ink(const struct color_rule *rule)
     return rule->focus == FOCUS_ONLY ? INK_BLANK : INK_DIMMED;
 }
 
-unsigned color_rule_site_ink(const struct color_rule *rule, uint32_t site)
+unsigned color_rule_site_ink(const struct color_rule *rule, unsigned run, uint32_t site)
 {
     if (site == NO_SITE)
         return INK_PLAIN;
-    return INK_HUE + (rule->totals ? rule->totals->sites[site].hue : site % HUES);
+    return INK_HUE + (rule->totals ? site_hue(rule->totals->hues, run, site) : site % HUES);
 }
 
 static unsigned core_ink(const struct situation *situation)
@@ -61,7 +61,8 @@ static unsigned data_ink(const struct situation *situation)
     return situation->data_hue == NO_HUE ? INK_PLAIN : INK_HUE + situation->data_hue;
 }
 
-static unsigned bar_ink(const struct color_rule *rule, const struct situation *situation)
+static unsigned bar_ink(const struct color_rule *rule, unsigned run,
+                        const struct situation *situation)
 {
     if (!state_is_drawn(situation->state))
         return INK_BLANK;
@@ -72,7 +73,7 @@ static unsigned bar_ink(const struct color_rule *rule, const struct situation *s
     if (!situation_is_work(situation))
         return INK_WAITING;
     if (rule->coloring == COLOR_BY_SITE)
-        return color_rule_site_ink(rule, situation->site);
+        return color_rule_site_ink(rule, run, situation->site);
     return rule->coloring == COLOR_BY_CORE ? core_ink(situation) : data_ink(situation);
 }
 
@@ -107,8 +108,8 @@ static bool shares_data_id(const struct color_rule *rule, const struct situation
     return inner == site;
 }
 
-static unsigned band_ink(const struct color_rule *rule, const struct situation *situation,
-                         const struct site *site)
+static unsigned band_ink(const struct color_rule *rule, unsigned run,
+                         const struct situation *situation, const struct site *site)
 {
     if (!site)
         return INK_BLANK;
@@ -118,7 +119,7 @@ static unsigned band_ink(const struct color_rule *rule, const struct situation *
         return core_ink(situation);
     if (rule->coloring == COLOR_BY_DATA)
         return shares_data_id(rule, situation, site) ? data_ink(situation) : INK_PLAIN;
-    return color_rule_site_ink(rule, site->index);
+    return color_rule_site_ink(rule, run, site->index);
 }
 
 unsigned line_ink(enum kind kind)
@@ -134,10 +135,10 @@ struct inks color_rule_inks(const struct color_rule *rule, const struct row_cont
 
     if (!in_row(rule, row, situation))
         return inks;
-    inks.track[BAR_TRACK] = bar_ink(rule, situation);
+    inks.track[BAR_TRACK] = bar_ink(rule, row->lane->run, situation);
     for (int band = 0; band < row->bands; band++)
-        inks.track[1 + band] =
-            band_ink(rule, situation, color_rule_band_site(rule, row, situation, band));
+        inks.track[1 + band] = band_ink(rule, row->lane->run, situation,
+                                        color_rule_band_site(rule, row, situation, band));
     if (in_focus(rule, situation))
         inks.line = line_ink(situation->kind);
     return inks;

@@ -38,6 +38,6 @@ const struct site *color_rule_band_site(const struct color_rule *rule,
                                         const struct row_content *row,
                                         const struct situation *situation, int band);
 
-unsigned color_rule_site_ink(const struct color_rule *rule, uint32_t site);
+unsigned color_rule_site_ink(const struct color_rule *rule, unsigned run, uint32_t site);
 unsigned line_ink(enum kind kind);
 bool color_rule_equal(const struct color_rule *a, const struct color_rule *b);

@@ -74,12 +74,26 @@ void axis_fit(struct axis *axis, struct interval span)
     axis_jump(axis, (struct interval){span.start_ns - margin_ns, span.end_ns + margin_ns});
 }
 
-void axis_back(struct axis *axis)
+static void go_back(struct axis *axis, int64_t least_ns)
 {
-    struct interval before = axis->range;
+    const struct interval before = axis->range;
 
-    while (axis->remembered > 0 && interval_equal(before, axis->range))
-        axis_show(axis, axis->history[--axis->remembered]);
+    for (int i = axis->remembered; i-- > 0 && interval_equal(before, axis->range);) {
+        if (interval_ns(axis->history[i]) >= least_ns)
+            axis_show(axis, axis->history[i]);
+        if (!interval_equal(before, axis->range))
+            axis->remembered = i;
+    }
     if (interval_equal(before, axis->range))
         axis_zoom(axis, 1.0 / BUTTON_ZOOM, 0.5);
+}
+
+void axis_undo(struct axis *axis)
+{
+    go_back(axis, 0);
+}
+
+void axis_back(struct axis *axis)
+{
+    go_back(axis, interval_ns(axis->range));
 }

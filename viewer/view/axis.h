@@ -21,13 +21,15 @@ void axis_show(struct axis *axis, struct interval range);
 void axis_zoom(struct axis *axis, double factor, double anchor);
 void axis_pan(struct axis *axis, double views);
 
-/* These can be undone by `axis_back`. */
+/* These can be undone. */
 void axis_jump(struct axis *axis, struct interval range);
 void axis_zoom_in(struct axis *axis);
 /* With a margin. An instant is centred instead. */
 void axis_fit(struct axis *axis, struct interval span);
 
 /* To the previous view, or outward when there is none. */
+void axis_undo(struct axis *axis);
+/* Likewise, but past the views that would be a zoom inward. */
 void axis_back(struct axis *axis);
 
 static inline int64_t interval_ns(struct interval interval)

@@ -4,7 +4,8 @@
 
 const struct command_info COMMANDS[COMMAND_COUNT] = {
     [COMMAND_ZOOM_UP] = {"zoom-up", "Zoom up", "+ =", "Zoom in on the middle"},
-    [COMMAND_ZOOM_DOWN] = {"zoom-down", "Zoom down", "- Backspace", "Previous view, or zoom out"},
+    [COMMAND_ZOOM_DOWN] = {"zoom-down", "Zoom down", "-", "Back to a wider view, or zoom out"},
+    [COMMAND_UNDO] = {"undo", NULL, "Backspace", "Previous view"},
     [COMMAND_WHOLE] = {"whole", "Whole run", "Home", "Show everything"},
     [COMMAND_FIT] = {"fit", "Fit the selection", "f", "Fit the selection"},
     [COMMAND_ZOOM_IN] = {"zoom-in", NULL, "w", "Zoom in at the pointer"},

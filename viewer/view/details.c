@@ -12,6 +12,8 @@ enum { MOST_CALLERS = 24 };
 
 static const char *span_title(const struct document *document, const struct span *span)
 {
+    if (span->kind == KIND_NONE)
+        return "the finding's worst instance";
     if (span->kind == KIND_USER || span->kind == KIND_MARK)
         return document_site_label(document, span->site);
     if (span->kind == KIND_BARRIER && span->barrier.type == BARRIER_CLOSING)
@@ -19,22 +21,24 @@ static const char *span_title(const struct document *document, const struct span
     return kind_label(span->kind);
 }
 
-static unsigned span_ink(const struct color_rule *rule, const struct span *span)
+static unsigned span_ink(const struct color_rule *rule, const struct pick *pick)
 {
+    const struct span *span = &pick->span;
     const enum state bar = KIND_LOOKS[span->kind].bar;
 
     if (span->kind == KIND_USER)
-        return color_rule_site_ink(rule, span->site);
+        return color_rule_site_ink(rule, pick->lane->run, span->site);
     if (line_ink(span->kind))
         return line_ink(span->kind);
     return bar != STATE_SAME && state_is_drawn(bar) ? bar : INK_BLANK;
 }
 
 static void add_title(GArray *sheet, const struct document *document, const struct color_rule *rule,
-                      const struct span *span)
+                      const struct pick *pick)
 {
+    const struct span *span = &pick->span;
     const struct site *site = trace_site(document->trace, span->site);
-    const unsigned ink = span_ink(rule, span);
+    const unsigned ink = span_ink(rule, pick);
 
     sheet_add(sheet, ENTRY_TITLE, NULL, "%s", span_title(document, span))->color =
         ink ? ink_color(rule->palette, ink) : 0;
@@ -108,7 +112,7 @@ GArray *details_brief(const struct document *document, const struct color_rule *
 {
     GArray *sheet = sheet_new();
 
-    add_title(sheet, document, rule, &pick->span);
+    add_title(sheet, document, rule, pick);
     if (pick->instant)
         sheet_add_time(sheet, "Time", pick->span.start);
     else
@@ -152,16 +156,27 @@ static void add_parents(GArray *sheet, const struct document *document, const st
     }
 }
 
-static void add_callers(GArray *sheet, const struct document *document, const struct site *site)
+/* A construct's path goes through the regions and tasks around it, which are no calls. */
+static bool is_same_frame(const struct pick *pick, const struct site *inner,
+                          const struct site *site)
 {
+    return inner && pick_involves(pick, site->index) && inner->function == site->function;
+}
+
+static void add_callers(GArray *sheet, const struct document *document, const struct pick *pick)
+{
+    const struct site *site = trace_site(document->trace, pick->span.site);
+    const struct site *inner = NULL;
+
     if (site->name || !site->parent)
         return;
     sheet_add(sheet, ENTRY_SECTION, NULL, "Call stack");
-    for (int depth = 0; site && depth < MOST_CALLERS; site = site->parent, depth++) {
+    for (int depth = 0; site && depth < MOST_CALLERS; inner = site, site = site->parent, depth++) {
         bool has_both = site->function && site->file;
 
-        sheet_add(sheet, ENTRY_TEXT, NULL, "%s%s%s", has_both ? site->function : "",
-                  has_both ? " at " : "", document_site_label(document, site->index));
+        if (!is_same_frame(pick, inner, site))
+            sheet_add(sheet, ENTRY_TEXT, NULL, "%s%s%s", has_both ? site->function : "",
+                      has_both ? " at " : "", document_site_label(document, site->index));
     }
 }
 
@@ -172,7 +187,7 @@ GArray *details_of_span(const struct document *document, const struct color_rule
     g_autofree char *lane = lane_title(pick->lane->lane);
     GArray *sheet = sheet_new();
 
-    add_title(sheet, document, rule, span);
+    add_title(sheet, document, rule, pick);
     sheet_add(sheet, ENTRY_FIELD, "Thread", "%s", lane);
     if (pick->cpu >= 0)
         sheet_add(sheet, ENTRY_FIELD, "CPU", "%d", pick->cpu);
@@ -187,6 +202,6 @@ GArray *details_of_span(const struct document *document, const struct color_rule
     sheet_add_source(sheet, trace_site(document->trace, span->site),
                      pick->lane->lane->process->run);
     add_parents(sheet, document, pick);
-    add_callers(sheet, document, trace_site(document->trace, span->site));
+    add_callers(sheet, document, pick);
     return sheet;
 }

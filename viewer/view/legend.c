@@ -44,18 +44,26 @@ static void add_states(const struct builder *builder)
             add_ink(builder, order[i]);
 }
 
-static void add_sites(const struct builder *builder)
+static void add_sites(const struct builder *builder, bool named_only)
 {
-    const GPtrArray *ranked = builder->totals->ranked;
+    const GPtrArray *ranked = builder->totals->hues->ranked;
+    unsigned count = 0;
 
-    for (guint i = 0; i < MIN(ranked->len, HUES); i++) {
-        const struct site_sums *site = g_ptr_array_index(ranked, i);
+    for (guint i = 0; i < ranked->len; i++) {
+        const struct site_family *family = g_ptr_array_index(ranked, i);
 
-        add(builder, SWATCH_FILL, INK_HUE + site->hue,
-            g_strdup(document_site_label(builder->document, site->site)));
+        if ((!named_only || trace_site(builder->rule->trace, family->site)->name) &&
+            ++count <= HUES)
+            add(builder, SWATCH_FILL, INK_HUE + family->hue,
+                g_strdup(document_site_label(builder->document, family->site)));
     }
-    if (ranked->len > HUES)
-        add(builder, SWATCH_NONE, INK_BLANK, g_strdup_printf("and %u more", ranked->len - HUES));
+    if (count > HUES)
+        add(builder, SWATCH_NONE, INK_BLANK, g_strdup_printf("and %u more", count - HUES));
+}
+
+static void add_all_sites(const struct builder *builder)
+{
+    add_sites(builder, false);
 }
 
 static void add_cores(const struct builder *builder)
@@ -98,7 +106,7 @@ static void add_data(const struct builder *builder)
 GArray *legend_new(const struct document *document, const struct color_rule *rule)
 {
     static void (*const add_hues[])(const struct builder *builder) = {
-        [COLOR_BY_SITE] = add_sites, [COLOR_BY_CORE] = add_cores, [COLOR_BY_DATA] = add_data};
+        [COLOR_BY_SITE] = add_all_sites, [COLOR_BY_CORE] = add_cores, [COLOR_BY_DATA] = add_data};
     const struct trace_totals *totals = rule->totals;
     struct builder builder = {document, rule, totals,
                               g_array_new(FALSE, FALSE, sizeof(struct legend_entry))};
@@ -106,6 +114,8 @@ GArray *legend_new(const struct document *document, const struct color_rule *rul
     g_array_set_clear_func(builder.entries, entry_clear);
     if (rule->coloring == COLOR_BY_STATE) {
         add_states(&builder);
+        if (totals)
+            add_sites(&builder, true);
     } else if (totals) {
         add_hues[rule->coloring](&builder);
         add_ink(&builder, INK_WAITING);

@@ -44,6 +44,7 @@ static void add_item(const struct rendering *rendering, const struct item *item)
 {
     const bool is_aside = item->topic != TOPIC_TIME && item->topic != TOPIC_FINDINGS;
     GArray *sheet = rendering->sheet;
+    g_autofree char *text = item_text_without_hint(item);
 
     if (item->type == ITEM_CLASS)
         add_class(rendering, item);
@@ -56,7 +57,7 @@ static void add_item(const struct rendering *rendering, const struct item *item)
     else if (item->type == ITEM_TOTAL || item->type == ITEM_HOT)
         sheet_add(sheet, ENTRY_FIELD, item->value, "%s", item->text);
     else if (item->text)
-        sheet_add(sheet, is_aside ? ENTRY_REMARK : ENTRY_TEXT, NULL, "%s", item->text);
+        sheet_add(sheet, is_aside ? ENTRY_REMARK : ENTRY_TEXT, NULL, "%s", text);
 }
 
 /* The heading, which may be NULL, is left out if the page says nothing on the topic. */

@@ -29,6 +29,7 @@ struct scene {
     struct pick selection;
     GArray *links;            /* struct link; NULL until found */
     struct pick worst;        /* the chosen finding's instance, which need not be a span */
+    uint32_t chosen_site;     /* of either, or of a row of the pane; else NO_SITE */
     struct interval measured; /* empty for none, like the next */
     struct interval dragged;
 
@@ -65,6 +66,12 @@ struct row_images scene_images(const struct scene *scene, const struct row *row)
 /* The part of its row that a span takes. */
 struct rect scene_span_rect(const struct scene *scene, const struct row *row,
                             const struct span *span);
+
+/* The selection, or else the finding's instance. Without a lane if there is neither. */
+static inline const struct pick *scene_chosen(const struct scene *scene)
+{
+    return scene->selection.lane ? &scene->selection : &scene->worst;
+}
 
 /* Whether a toggle is on, or a choice is the current one. */
 bool scene_command_is_on(const struct scene *scene, enum command command);

@@ -1,4 +1,5 @@
 #include "present/words.h"
+#include "view/deadlock.h"
 #include "view/details.h"
 #include "view/endings.h"
 
@@ -50,6 +51,38 @@ static void add_ending(GArray *sheet, const struct document *document,
     }
 }
 
+static void add_deadlock_step(GArray *sheet, const struct document *document,
+                              const struct deadlock_step *step, const struct lane_index *next)
+{
+    g_autofree char *title = lane_title(step->lane->lane);
+    g_autofree char *other = lane_title(next->lane);
+    g_autofree char *wait = ending_text(document, step->lane);
+
+    if (step->hold)
+        sheet_add(sheet, ENTRY_FIELD, title, "%s, which %s took at %s", wait, other,
+                  document_site_label(document, step->hold->site));
+    else
+        sheet_add(sheet, ENTRY_FIELD, title, "%s, which %s has not reached", wait, other);
+}
+
+static void add_deadlock(GArray *sheet, const struct document *document)
+{
+    g_autoptr(GArray) cycle = deadlock_find(document);
+    const struct deadlock_step *steps = (const struct deadlock_step *)cycle->data;
+    g_autoptr(GString) heading = g_string_new("Deadlock: ");
+
+    if (cycle->len == 0)
+        return;
+    for (guint i = 0; i <= cycle->len; i++) {
+        g_autofree char *title = lane_title(steps[i % cycle->len].lane->lane);
+
+        g_string_append_printf(heading, "%s%s", i > 0 ? " \u2192 " : "", title);
+    }
+    sheet_add(sheet, ENTRY_TITLE, NULL, "%s", heading->str);
+    for (guint i = 0; i < cycle->len; i++)
+        add_deadlock_step(sheet, document, &steps[i], steps[(i + 1) % cycle->len].lane);
+}
+
 static void add_endings(GArray *sheet, const struct document *document)
 {
     unsigned listed = 0;
@@ -63,7 +96,7 @@ static void add_endings(GArray *sheet, const struct document *document)
             add_ending(sheet, document, &document->index->lanes[i], text);
     }
     if (listed > MOST_ENDINGS)
-        sheet_add(sheet, ENTRY_REMARK, NULL, "omptlog info lists the other %u.",
+        sheet_add(sheet, ENTRY_REMARK, NULL, "The other %u say it in their lanes.",
                   listed - MOST_ENDINGS);
 }
 
@@ -74,6 +107,7 @@ GArray *details_of_trace(const struct document *document)
 
     for (guint run = runs - MIN(runs, MOST_RUNS); run < runs; run++)
         add_run(sheet, document, run);
+    add_deadlock(sheet, document);
     add_endings(sheet, document);
     if (document->notices->len > 0)
         sheet_add(sheet, ENTRY_SECTION, NULL, "Notices");

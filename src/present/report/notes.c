@@ -95,7 +95,7 @@ char *note_text(const struct note *note, const struct report *report)
     case NOTE_RUNTIME:
         return g_strdup(
             "Runtime time is threads waking up, or waiting beside tasks that they may not "
-            "run; --all shows where.");
+            "run");
     case NOTE_MISSING_LINES:
         return missing_line_text(note->without_line);
     }

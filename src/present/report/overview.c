@@ -31,6 +31,13 @@ static bool had_another_runtime(const struct process *process)
     return !process_can_see(process, CAPABILITY_OWN_RUNTIME);
 }
 
+static void add_abrupt_end(struct page *page, const struct process *process)
+{
+    page_add(page, ITEM_SENTENCE, "The program ended abruptly%s",
+             process->end_is_unknown ? ", at an unknown time after its last event" : "");
+    page_add_hint(page, ". To see where each thread was: omptlog info");
+}
+
 static void add_caveats(struct page *page, const struct report *report)
 {
     const struct process *truncated = run_first_truncated(report->run);
@@ -50,9 +57,7 @@ static void add_caveats(struct page *page, const struct report *report)
     else if (cut_short && cut_short->running)
         page_add(page, ITEM_SENTENCE, "The program is still running.");
     else if (cut_short)
-        page_add(page, ITEM_SENTENCE,
-                 "The program ended abruptly%s. To see where each thread was: omptlog info",
-                 cut_short->end_is_unknown ? ", at an unknown time after its last event" : "");
+        add_abrupt_end(page, cut_short);
 }
 
 static void add_title(struct page *page, const struct report *report)
@@ -114,7 +119,7 @@ static const char *small_losses_text(const struct report *report)
         return report->threads > 1 ? "OpenMP itself loses little."
                                    : "One thread cannot show what a team would lose.";
     case LOSSES_SCATTERED:
-        return "No loss with a cure is large enough to name; omptlog report --all has the rest.";
+        return "No loss with a cure is large enough to name";
     case LOSSES_TOO_BRIEF:
         return "No loss with a cure reaches 10 ms: the time analysed is too short to judge.";
     }
@@ -131,6 +136,8 @@ static void add_findings(struct page *page, const struct report *report, size_t 
         page_add(page, ITEM_MORE, "and %zu more: see --all", count - limit);
     else if (count == 0)
         page_add(page, ITEM_SENTENCE, "%s", small_losses_text(report));
+    if (count == 0 && report_small_losses(report) == LOSSES_SCATTERED)
+        page_add_hint(page, "; omptlog report --all has the rest.");
     if (count == 0 && report->threads > 1)
         page_add(
             page, ITEM_SENTENCE,
@@ -162,6 +169,8 @@ static void add_notes(struct page *page, const struct report *report)
         g_autofree char *text = note_text(report_note(report, i), report);
 
         page_add(page, ITEM_SENTENCE, "%s", text);
+        if (report_note(report, i)->type == NOTE_RUNTIME)
+            page_add_hint(page, "; --all shows where.");
     }
 }
 
@@ -235,8 +244,10 @@ struct page *report_page(const struct report *report, bool every_finding)
         page_add(page_about(page, TOPIC_TIME), ITEM_SENTENCE,
                  report->threads == 0
                      ? "No OpenMP thread was recorded; a program built by gcc has them only under "
-                       "omptlog run or LD_PRELOAD. For named regions: omptlog summary"
-                     : "Nothing was recorded in that time. For totals: omptlog summary");
+                       "omptlog run or LD_PRELOAD"
+                     : "Nothing was recorded in that time");
+        page_add_hint(page, report->threads == 0 ? ". For named regions: omptlog summary"
+                                                 : ". For totals: omptlog summary");
         return page;
     }
     add_partition(page_about(page, TOPIC_TIME), report);

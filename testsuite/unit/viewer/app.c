@@ -159,6 +159,14 @@ static void test_a_finding_is_framed_under_its_own_site(void)
     const uint32_t site = scene_row_of(scene, &scene->worst)->content.site;
 
     g_assert_cmpstr(document_site_label(scene->document, site), ==, "a.c:2");
+
+    app_command(app, COMMAND_HIGHLIGHT);
+    g_assert_cmpstr(scene->message, ==, "Highlighting a.c:2");
+    app_command(app, COMMAND_DETAILS);
+    app_update(app, 0);
+    g_autofree char *details = sheet_text(scene->sheet);
+
+    g_assert_true(g_str_has_prefix(details, "the finding's worst instance\nSite: a.c:2\n"));
     app_free(app);
     scratch_free(directory);
 }

@@ -4,6 +4,7 @@
 #include "index/search.h"
 #include "indexed.h"
 #include "view/details.h"
+#include "view/endings.h"
 #include "view/page_sheets.h"
 
 static struct pick pick(const struct indexed *indexed, unsigned lane, int64_t time_ns,
@@ -284,7 +285,8 @@ static void test_an_empty_report_claims_nothing(void)
                "On average 1.0 of 1 thread did work (100%).\nwork: 100.0%\n"));
     g_assert_nonnull(strstr(whole, "\npreempted: not measured\n"));
     g_assert_nonnull(strstr(whole, "\nEfficiency (POP) 1.00 = "));
-    g_assert_true(g_str_has_prefix(paused, "Findings for app\nWhere the time went\nNothing was"));
+    g_assert_cmpstr(paused, ==,
+                    "Findings for app\nWhere the time went\nNothing was recorded in that time.\n");
     g_assert_nonnull(strstr(plain, "Where the time went\nNo OpenMP thread was recorded;"));
     g_assert_null(strstr(plain, "cannot show"));
 }
@@ -326,6 +328,74 @@ static void test_a_parameter_keeps_its_digits(void)
     indexed_free(indexed);
 }
 
+static uint32_t called_from(struct construction *c, uint32_t caller, unsigned line)
+{
+    const uint32_t site = ++c->sites;
+
+    trace_writer_describe(
+        c->writer, &(struct metadata){CHUNK_SITE, .site = {site, caller, SITE_CALL, 0, site}});
+    trace_writer_describe(
+        c->writer, &(struct metadata){CHUNK_SYMBOL, .symbol = {site, line, 0, "/a.c", "relax"}});
+    return site;
+}
+
+static void test_stacks_repeat_no_frame_and_split_no_hue(void)
+{
+    struct construction *c = construct_new(NULL);
+
+    for (unsigned call = 0; call < 2; call++) {
+        const uint32_t region = called_from(c, construct_site(c, "/a.c", 30 + call, "main"), 4);
+
+        BEGIN(c, 0, MS(call), KIND_PARALLEL, region);
+        BEGIN(c, 0, MS(call), KIND_LOOP, called_from(c, region, 6));
+        END(c, 0, MS(call + 1), KIND_PARALLEL);
+    }
+    struct indexed *indexed = indexed_new(construct_open(c, MS(2)));
+    const struct pick first = pick(indexed, 0, US(500), KIND_LOOP);
+    const struct pick second = pick(indexed, 0, US(1500), KIND_LOOP);
+    g_autoptr(GArray) sheet = details_of_span(indexed->document, &indexed->rule, &second, NULL);
+    g_autofree char *text = sheet_text(sheet);
+
+    g_assert_true(g_str_has_suffix(text, "Call stack\nrelax at a.c:6\nmain at a.c:31\n"));
+    g_assert_cmpuint(first.span.site, !=, second.span.site);
+    g_assert_cmpuint(color_rule_site_ink(&indexed->rule, 0, first.span.site), ==,
+                     color_rule_site_ink(&indexed->rule, 0, second.span.site));
+    indexed_free(indexed);
+}
+
+/* Thread 0 only queues behind the cycle. Thread 2 holds lock 1, and thread 1 wants it. */
+static void assert_deadlock(enum kind last, const char *expected)
+{
+    struct construction *c = construct_new(NULL);
+
+    for (unsigned thread = 0; thread < 3; thread++) {
+        BEGIN(c, thread, 0, KIND_PARALLEL, 0, 1, thread);
+        BEGIN(c, thread, MS(1), KIND_LOCK, construct_site(c, "/a.c", 1, "f"), 3 - thread);
+        ACQUIRED(c, thread, MS(1), KIND_LOCK);
+        BEGIN(c, thread, MS(2), thread == 2 ? last : KIND_LOCK, construct_site(c, "/a.c", 2, "f"),
+              thread == 1 ? 1 : 2);
+    }
+    c->status.flags = STATUS_ABRUPT;
+    struct indexed *indexed = indexed_new(construct_open(c, MS(9)));
+
+    indexed->document->endings = endings_find(indexed->document, &(gint){0});
+    g_autoptr(GArray) sheet = details_of_trace(indexed->document);
+    g_autofree char *text = sheet_text(sheet);
+
+    g_assert_nonnull(strstr(text, expected));
+    indexed_free(indexed);
+}
+
+static void test_a_deadlock_is_named(void)
+{
+    assert_deadlock(KIND_LOCK,
+                    "Deadlock: thread 1 \u2192 thread 2 \u2192 thread 1\n"
+                    "thread 1: waiting for lock at a.c:2, which thread 2 took at a.c:1\n"
+                    "thread 2: waiting for lock at a.c:2, which thread 1 took at a.c:1\nWhere");
+    assert_deadlock(KIND_BARRIER, "a.c:2, which thread 0 has not reached\nWhere");
+    assert_deadlock(KIND_MASKED, "Threads: 3\nWhere");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -341,5 +411,7 @@ int main(int argc, char **argv)
     g_test_add_func("/picking/empty-report", test_an_empty_report_claims_nothing);
     g_test_add_func("/picking/parameter", test_a_parameter_keeps_its_digits);
     g_test_add_func("/picking/suspended", test_a_suspended_stretch_is_not_compared);
+    g_test_add_func("/picking/stacks", test_stacks_repeat_no_frame_and_split_no_hue);
+    g_test_add_func("/picking/deadlock", test_a_deadlock_is_named);
     return g_test_run();
 }

@@ -185,6 +185,23 @@ static void test_saving_keeps_the_rest_of_the_file(void)
     scratch_free(directory);
 }
 
+static void test_zoom_down_never_zooms_in(void)
+{
+    struct axis axis = {0};
+
+    axis_set_extent(&axis, (struct interval){0, MS(1000)});
+    axis_jump(&axis, (struct interval){MS(400), MS(410)});
+    axis_jump(&axis, axis.extent);
+    axis_back(&axis);
+    ASSERT_RANGE(axis, 0, MS(1000));
+    axis_undo(&axis);
+    ASSERT_RANGE(axis, MS(400), MS(410));
+    axis_jump(&axis, axis.extent);
+    axis_zoom(&axis, 2, 0);
+    axis_back(&axis);
+    ASSERT_RANGE(axis, 0, MS(1000));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -197,5 +214,6 @@ int main(int argc, char **argv)
     g_test_add_func("/view/thumb", test_the_thumb_and_its_inverse);
     g_test_add_func("/view/settings", test_settings_come_back_or_fall_back);
     g_test_add_func("/view/saving", test_saving_keeps_the_rest_of_the_file);
+    g_test_add_func("/view/never-inward", test_zoom_down_never_zooms_in);
     return g_test_run();
 }

@@ -107,6 +107,7 @@ void pool_loss(struct pooled_loss *pool, const struct ledger *sum, struct site_l
     if (site->losses[cause].lost_ns > pool->most_ns) {
         pool->most_ns = site->losses[cause].lost_ns;
         pool->hardest_hit = site == sum->outside ? NULL : site;
+        pool->worst = site->losses[cause].worst;
     }
     loss_take(&pool->loss, &site->losses[cause], 1);
 }
@@ -132,6 +133,8 @@ struct finding *finding_add_pooled(struct report *report, enum cause cause,
         return NULL;
     finding->remedy = remedy;
     finding->is_spread = true;
+    if (pool->worst.lane)
+        finding->worst = pool->worst;
     finding->around = (struct host_evidence){&report->host, most_preempted_thread(report)};
     return finding;
 }

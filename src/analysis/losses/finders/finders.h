@@ -92,6 +92,7 @@ struct pooled_loss {
     struct loss loss;
     const struct site_ledger *hardest_hit; /* NULL for serial code */
     int64_t most_ns;
+    struct instance worst; /* of the hardest hit */
 };
 
 /* Takes all of a site's loss to a cause. */

@@ -32,6 +32,28 @@ static void test_preemption_is_not_imbalance(void)
     scene_clear(&s);
 }
 
+/* The longest single preemption is at start-up, but the region has lost more. */
+static void test_the_worst_preemption_is_at_the_site_named(void)
+{
+    struct scene s = scene_new(2);
+    const uint32_t site = scene_line(&s, 7);
+
+    read_stats(&s, 0, 50, 40, 10);
+    for (int at = 50; at < 200; at += 50) {
+        fork_team(&s, at, site);
+        for (unsigned thread = 0; thread < 2; thread++) {
+            read_stats(&s, thread, at + 50, 20, 30);
+            arrive(&s, thread, at + 50, site, BARRIER_CLOSING);
+        }
+        join_team(&s, at + 50);
+    }
+    const struct finding *finding = report_finding(scene_report(&s, 200), 0);
+
+    g_assert_true(finding->cause == CAUSE_PREEMPTED && finding->site->line == 7);
+    g_assert_cmpint(finding->worst.start_ns, >=, MS(50));
+    scene_clear(&s);
+}
+
 static void test_more_threads_than_cpus(void)
 {
     struct scene s = scene_of((struct process_chunk){.flags = PROCESS_SCHEDULER, .cpus = 1}, 2);
@@ -214,6 +236,7 @@ static void test_tracer(void)
 
 void add_scheduler_tests(void)
 {
+    g_test_add_func("/preempted/worst-at-its-site", test_the_worst_preemption_is_at_the_site_named);
     g_test_add_func("/preempted/not-imbalance", test_preemption_is_not_imbalance);
     g_test_add_func("/preempted/more-threads-than-cpus", test_more_threads_than_cpus);
     g_test_add_func("/preempted/unmeasured", test_unmeasured);
