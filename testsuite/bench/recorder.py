@@ -1,11 +1,12 @@
 #!/usr/bin/python3
-"""What the recorder costs, beside no tool, the least a tool can do, and EZTrace.
+"""What the recorder costs, beside no tool, the least a tool can do, Tracy and EZTrace.
 
-    testsuite/bench/recorder.py [--rounds N] [PART...]
+    testsuite/bench/recorder.py [--rounds N] [--program COMMAND]... [PART...]
 
-The parts are overhead, flushes, size, limits, bystander and reading, and by default all run. Build
-first with testsuite/run. EZTrace is left out unless it is installed. RUNTIME=libgomp, or another
-part of a runtime's name, leaves the others out.
+The parts are overhead, flushes, size, limits, bystander and reading, and by default all run. Each
+--program is timed whole, on two threads; without a PART, only they are. Build first with
+testsuite/run, and get the other tools with `testsuite/dependencies bench`. RUNTIME=libgomp, or
+another part of a runtime's name, leaves the others out; WORKLOADS=task,cg does so for workloads.
 """
 
 import argparse
@@ -14,62 +15,47 @@ import os
 import pathlib
 import random
 import re
+import shlex
 import shutil
 import signal
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 
-HERE = pathlib.Path(__file__).resolve().parent
-sys.path.insert(0, str(HERE.parent / "e2e"))
+from tools import HERE, available, confine, launcher  # first: it finds the harness
 
-from harness import CLANG_14, CLANG_19, C_TOOLCHAINS, GCC, OMPTLOG  # noqa: E402
-from harness import build, environment, execute, info, recorder_variables  # noqa: E402
+from harness import CLANG_14, CLANG_19, C_TOOLCHAINS, OMPTLOG
+from harness import build, environment, execute, info, words
 
 COUNTS = {"region": 150000, "barrier": 500000, "critical": 800000, "task": 600000, "chunk": 400000,
-          "cg": 4000, "sort": 1500000, "paced": 25000}
+          "cg": 4000, "sort": 1500000, "paced": 25000, "6us": 20000, "50us": 3000, "thread": 3000}
 SLICES = 20
 CONSTRUCTS = ("region", "barrier", "critical", "task")
 CONTENDED = ("region", "barrier", "critical", "chunk")  # and so far slower in a team
-RATIOS = (("omptlog", "floor"), ("truncated", "omptlog"), ("eztrace", "omptlog"))
-HAS_EZTRACE = shutil.which("eztrace") is not None
+RATIOS = (("omptlog", "floor"), ("truncated", "omptlog"), ("tracy", "omptlog"),
+          ("eztrace", "omptlog"))
 
 
-def floor(toolchain):
-    name, variable = (("gomp_floor.c", "LD_PRELOAD") if toolchain.is_gcc
-                      else ("floor.c", "OMP_TOOL_LIBRARIES"))
-    return {variable: build(HERE / "recorder" / name, GCC if toolchain.is_gcc else CLANG_14,
-                            openmp=False, shared=True)}
-
-
-def variables(tool, toolchain=CLANG_14):
-    recording = {**recorder_variables(toolchain), "OMPTLOG_QUIET": 1, "OMPTLOG_MAX_SIZE": 0}
-    return {"floor": floor(toolchain),
-            "omptlog": {**recording, "OMPTLOG_MAX_RECORDS": 0},
-            "truncated": {**recording, "OMPTLOG_MAX_RECORDS": 1000}}.get(tool, {})
+def empty_directory(tool):
+    shutil.rmtree(tool, ignore_errors=True)
+    os.mkdir(tool)
+    return pathlib.Path(tool)
 
 
 def prepare(tool, name, toolchain, threads, count):
     """The command, its variables and an empty directory for it."""
     program = build(HERE / "recorder" / "workloads.c", toolchain)
-    wrapper = ("eztrace", "-t", "ompt") if tool == "eztrace" else ()
-    directory = pathlib.Path(tool)
-    shutil.rmtree(directory, ignore_errors=True)
-    directory.mkdir()
-    return ([*wrapper, program, name, str(count)],
-            {"OMP_NUM_THREADS": threads, "OMP_PROC_BIND": "true", **variables(tool, toolchain)},
-            directory)
+    outer, inner = launcher(tool, toolchain.is_gcc)
+    return (words([*outer, *inner, program, name, count]),
+            {"OMP_NUM_THREADS": threads, "OMP_PROC_BIND": "true"}, empty_directory(tool))
 
 
 def run(tool, name, toolchain, threads, count=None):
-    """The figures that the program prints, with the bytes that the tool wrote and the wall time."""
+    """The figures that the program prints, with the bytes that the tool wrote."""
     command, env, directory = prepare(tool, name, toolchain, threads, count or COUNTS[name])
-    start = time.perf_counter()
-    result = execute(*command, env=env, cwd=directory, input="\n")
-    wall_ms = (time.perf_counter() - start) * 1000
-    return {"wall_ms": wall_ms, **figures(result.stdout),
+    result = execute(*command, env=env, cwd=directory, input="\n", preexec_fn=confine(threads))
+    return {**figures(result.stdout),
             "bytes": sum(path.stat().st_size for path in directory.rglob("*") if path.is_file())}
 
 
@@ -106,7 +92,8 @@ def in_slices(tools, key, name, toolchain, threads):
             command, env, directory = prepare(tool, name, toolchain, threads, count)
             processes.append(subprocess.Popen(
                 command, env=environment(**env), cwd=directory, text=True, start_new_session=True,
-                stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
+                stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+                preexec_fn=confine(threads)))
         table = [take_turns(processes, key) for _ in range(SLICES + 1)]
     finally:
         for process in processes:
@@ -154,28 +141,59 @@ def cases():
 
 def workloads(toolchain, threads):
     """libomp hands a team of one a whole loop at once, so it has no chunks to measure."""
-    return (*CONSTRUCTS, *["chunk"] * (threads > 1 or toolchain.is_gcc), "cg", "sort")
+    names = (*CONSTRUCTS, *["chunk"] * (threads > 1 or toolchain.is_gcc),
+             *(("6us", "50us") if threads > 1 else ("thread",)), "cg", "sort")
+    return [name for name in names if name in os.environ.get("WORKLOADS", name).split(",")]
 
 
-def beside_eztrace(toolchain):
-    return HAS_EZTRACE and not toolchain.is_gcc
+def installed(on_libgomp, *tools):
+    return [tool for tool in tools if available(tool, on_libgomp)]
 
 
 def overhead(rounds):
     for toolchain, threads, label in cases():
-        tools = ("none", "floor", "omptlog", "truncated") + ("eztrace",) * beside_eztrace(toolchain)
-        print(f"\n{label}: ns untraced, then added, per construct, CG step or sorted key\n"
-              f"{'':9}" + "".join(f"{tool:>16}" for tool in tools) + " /floor trunc/    ez/")
-        advantages = []
+        tools = installed(toolchain.is_gcc, "none", "floor", "omptlog", "truncated", "tracy",
+                          "eztrace")
+        print(f"\n{label}: ns untraced, then added, per construct, thread, CG step or sorted key\n"
+              f"{'':9}" + "".join(f"{tool:>16}" for tool in tools) + " /floor trunc/ tracy/    ez/")
         for name in workloads(toolchain, threads):
-            samples = interleave(rounds, in_slices, tools, "ns", name, toolchain, threads)
-            ratios = [ratio(samples, *pair) for pair in RATIOS]
+            # So many threads make EZTrace abort.
+            usable = [tool for tool in tools if (tool, name) != ("eztrace", "thread")]
+            samples = interleave(rounds, in_slices, usable, "ns", name, toolchain, threads)
             print(f"{name:9}{statistics.median(samples['none']):16.1f}"
-                  + "".join("{:9.1f} ±{:<5.0f}".format(*added(samples, tool)) for tool in tools[1:])
-                  + "".join(f"{value:7.2f}" for value in ratios), flush=True)
-            advantages += ratios[-1:] * (name in CONSTRUCTS)
-        if beside_eztrace(toolchain):
-            print(f"EZTrace adds {math.prod(advantages) ** (1 / len(advantages)):.1f}x as much")
+                  + "".join("{:9.1f} ±{:<5.0f}".format(*added(samples, tool)) if tool in usable
+                            else " " * 16 for tool in tools[1:])
+                  + "".join(f"{ratio(samples, *pair):7.2f}" for pair in RATIOS), flush=True)
+
+
+def whole_runs(tools, command, on_libgomp):
+    """Seconds from the program's start to its exit, which leaves out what a tool does later."""
+    found = {}
+    for tool in random.sample(tools, len(tools)):
+        outer, inner = launcher(tool, on_libgomp)
+        timed = ["bash", "-c", 'TIMEFORMAT=seconds=%R; time "$@"', "-", *inner, *command]
+        result = execute(*outer, *timed, cwd=empty_directory(tool), preexec_fn=confine(2),
+                         timeout=None)
+        found[tool] = figures(result.stderr)["seconds"]
+    return [found[tool] for tool in tools]
+
+
+def whole_program(command, rounds):
+    on_libgomp = "libgomp" in execute("ldd", command[0]).stdout
+    tools = installed(on_libgomp, "none", "floor", "default", "tracy", "eztrace")
+    samples = interleave(rounds, whole_runs, tools, command, on_libgomp)
+    print(f"\n{shlex.join(command)}: {statistics.median(samples['none']):.2f} s; slower under")
+    for tool in tools[1:]:
+        percents = [100 * (a / b - 1) for a, b in zip(samples[tool], samples["none"])]
+        print("  {:9}{:6.1f}% ±{:.1f}".format(tool.replace("default", "omptlog"),
+                                              *middle(percents)), flush=True)
+
+
+def program_command(text):
+    command = shlex.split(text)
+    if not command or not shutil.which(command[0]):
+        raise argparse.ArgumentTypeError(f"'{text}' does not begin with a program")
+    return [os.path.abspath(shutil.which(command[0])), *command[1:]]
 
 
 def flushes(rounds):
@@ -196,7 +214,7 @@ def size(_):
         for name in workloads(CLANG_19, threads):
             ours = run("omptlog", name, toolchain, threads)["bytes"]
             row.append(f"{name} {ours / run('floor', name, CLANG_19, threads)['events']:.2f}")
-        if beside_eztrace(toolchain):
+        if available("eztrace", toolchain.is_gcc):
             theirs = run("eztrace", name, toolchain, threads)["bytes"]
             row.append(f"EZTrace's {name} {theirs / ours:.0f}x")
         print(f"{label}: " + ", ".join(row), flush=True)
@@ -212,15 +230,17 @@ def limits(rounds):
     print()
     for toolchain, threads, label in cases():
         share = cost(rounds, one_after_another, "outside", "paced")
-        start = cost(8 * rounds, one_after_another, "wall_ms", "region", 1)
+        program = [build(HERE / "recorder" / "workloads.c", toolchain), "region", 1]
+        start = added(interleave(8 * rounds, whole_runs, tools, program, toolchain.is_gcc),
+                      "omptlog")
         memory = [cost(3, one_after_another, "peak_kb", "task", count)[0]
                   for count in (300000, 3000000)]
         print(f"{label}: {100 * share[0]:.2f}% ±{100 * share[1]:.2f} slower at 100,000 events/s; "
-              f"start plus exit {start[0]:.2f} ±{start[1]:.2f} ms; "
+              f"start plus exit {1000 * start[0]:.0f} ±{1000 * start[1]:.0f} ms; "
               f"memory {memory[0]:.0f} kB in all, {memory[1]:.0f} kB ten times as long", flush=True)
     program = build(HERE / "recorder" / "api.c", CLANG_14, api=True, openmp=False)
     for tool in tools:
-        runs = [figures(execute(program, env=variables(tool), cwd=tool).stdout)
+        runs = [figures(execute(*launcher(tool, False)[0], program, cwd=tool).stdout)
                 for _ in range(rounds)]
         pair, counter = (statistics.median(one[key] for one in runs) for key in ("pair", "counter"))
         print(f"enter plus leave under {tool}: {pair:.1f} ns, {pair / counter:.1f} counter reads")
@@ -256,12 +276,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--program", type=program_command, action="append", default=[])
     parser.add_argument("parts", nargs="*", metavar="PART", choices=[[], *parts])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
-        for name in arguments.parts or parts:
+        for name in arguments.parts or ([] if arguments.program else parts):
             parts[name](max(arguments.rounds, 2))
+        for command in arguments.program:
+            whole_program(command, max(arguments.rounds, 2))
 
 
 if __name__ == "__main__":

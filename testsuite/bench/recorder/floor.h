@@ -4,6 +4,10 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+#ifdef TRACY_ENABLE
+#include "tracy_events.h"
+#endif
+
 enum { RING = 4096, MOST_THREADS = 64 };
 
 struct buffer {
@@ -36,9 +40,14 @@ static inline void floor_attach(void)
 
 static inline void floor_record(uint64_t what)
 {
+#ifdef TRACY_ENABLE
+    (void)what;
+    tracy_record();
+#else
     struct buffer *buffer = own;
     const uint64_t at = buffer->count++ % RING;
 
     buffer->events[at].ticks = read_counter();
     buffer->events[at].what = what;
+#endif
 }

@@ -3,6 +3,7 @@
  * nanoseconds that each took.
  */
 #include <omp.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,6 +72,44 @@ static void paced(long count)
             KEEP();
     }
     printf("outside=%f ", outside_s / omp_get_max_threads() / (omp_get_wtime() - start_s));
+}
+
+static void regions_of(long count, double work_s)
+{
+    for (long i = 0; i < count; i++) {
+#pragma omp parallel
+        for (const double end_s = omp_get_wtime() + work_s; omp_get_wtime() < end_s;)
+            KEEP();
+    }
+}
+
+static void regions_of_6_us(long count)
+{
+    regions_of(count, 6e-6);
+}
+
+static void regions_of_50_us(long count)
+{
+    regions_of(count, 50e-6);
+}
+
+static void *serve(void *request)
+{
+#pragma omp parallel num_threads(1)
+    for (int i = 0; i < 200; i++)
+        KEEP();
+    return request;
+}
+
+/* As a server does, with a thread for each request. */
+static void churn(long count)
+{
+    for (long i = 0; i < count; i++) {
+        pthread_t thread;
+
+        if (pthread_create(&thread, NULL, serve, NULL) != 0 || pthread_join(thread, NULL) != 0)
+            abort();
+    }
 }
 
 enum { SIDE = 64, CELLS = SIDE * SIDE, STENCIL = 5, RESTART = 50 };
@@ -192,9 +231,17 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(long count);
-    } workloads[] = {{"region", regions}, {"barrier", barriers}, {"critical", criticals},
-                     {"chunk", chunks},   {"task", tasks},       {"paced", paced},
-                     {"cg", cg},          {"sort", sort}};
+    } workloads[] = {{"region", regions},
+                     {"barrier", barriers},
+                     {"critical", criticals},
+                     {"chunk", chunks},
+                     {"task", tasks},
+                     {"paced", paced},
+                     {"cg", cg},
+                     {"sort", sort},
+                     {"6us", regions_of_6_us},
+                     {"50us", regions_of_50_us},
+                     {"thread", churn}};
     const long count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
 
     for (size_t i = 0; count > 0 && i < sizeof workloads / sizeof *workloads; i++) {
