@@ -1,4 +1,5 @@
 analysis_sources = files(
+  'activity_grid.c',
   'compare/comparison.c',
   'compare/matching.c',
   'compare/outcome.c',

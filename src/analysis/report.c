@@ -180,6 +180,7 @@ static void plan(struct analysis *analysis, struct report *report)
                                 .peak = peak_threads(run, i, 1, WITH_HELPERS),
                                 .peak_without_helpers = peak_threads(run, i, 1, WITHOUT_HELPERS),
                                 .profiles = profiles,
+                                .delays = analysis->options->delays,
                                 .advance = advance,
                                 .context = analysis};
         analysis->total_ns += (double)(range.end_ns - range.start_ns);

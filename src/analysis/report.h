@@ -11,6 +11,8 @@ struct report_options {
     void (*progress)(double fraction, void *context);
     void *context;
     bool top_sites; /* which take a second pass */
+    /* May be empty. Called from any thread, but for each lane from one. */
+    struct delay_observer delays;
 };
 
 /*

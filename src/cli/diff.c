@@ -2,15 +2,19 @@
 #include <math.h>
 
 #include "cli/cli.h"
+#include "cli/html_output.h"
 #include "present/diff/pages.h"
+#include "present/html/documents.h"
 #include "present/terminal.h"
 
 static gboolean as_json;
 static gboolean show_all;
 static char *gate_text;
+static char *html_path;
 
 static const GOptionEntry OPTIONS[] = {
     {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON"},
+    HTML_OPTION(&html_path),
     {"all", 0, 0, G_OPTION_ARG_NONE, &show_all, "List every site and named region"},
     {"fail-above", 0, 0, G_OPTION_ARG_FILENAME, &gate_text,
      "Exit with 3 if NEW is surely more than this much slower", "PERCENT"},
@@ -58,7 +62,11 @@ static int conclude(const struct invocation *invocation, const struct comparison
                                "%u. Record them with: omptlog run --repeat 5 -o DIR PROGRAM",
                                FEWEST_RUNS, whole_runs(comparison->old),
                                whole_runs(comparison->new));
-    show(invocation, comparison);
+    if (!html_output_is_stdout(html_path))
+        show(invocation, comparison);
+    if (html_path && html_output_write(html_path, diff_html(comparison, invocation->operands[0],
+                                                            invocation->operands[1])) != EXIT_OK)
+        return EXIT_UNUSABLE;
     if (!gate_text || comparison->change.low_percent <= gate_percent)
         return EXIT_OK;
     cli_say("the change is at least %+.1f%%, which is above the limit of %g%%",
@@ -74,6 +82,8 @@ static int run_diff(const struct invocation *invocation)
         return cli_usage_error(invocation->command,
                                "--fail-above '%s' is not a percentage: expected 5 or 2.5%%",
                                gate_text);
+    if (!html_output_check(invocation->command, html_path, as_json))
+        return EXIT_USAGE;
     struct trace *old = cli_open(invocation->operands[0]);
     struct trace *new = old ? cli_open(invocation->operands[1]) : NULL;
     int status = EXIT_UNUSABLE;
@@ -105,6 +115,7 @@ const struct command DIFF_COMMAND = {
     .examples = "  omptlog run --repeat 5 -o before ./app\n"
                 "  omptlog run --repeat 5 -o after ./app\n"
                 "  omptlog diff before after\n"
+                "  omptlog diff --html change.html before after\n"
                 "  omptlog diff --fail-above 5 before after\n",
     .run = run_diff,
 };

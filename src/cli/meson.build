@@ -4,6 +4,7 @@ cli_sources = files(
   'diff.c',
   'dump.c',
   'export.c',
+  'html_output.c',
   'info/info.c',
   'info/json.c',
   'info/overview.c',

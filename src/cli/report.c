@@ -6,6 +6,8 @@
 
 #include "analysis/report.h"
 #include "cli/cli.h"
+#include "cli/html_output.h"
+#include "present/html/documents.h"
 #include "present/report/pages.h"
 #include "present/terminal.h"
 #include "present/words.h"
@@ -16,9 +18,11 @@ enum { PROGRESS_AFTER_US = 1000000, SITES_SUGGESTED = 8 };
 static gboolean as_json;
 static gboolean all_sites;
 static char *wanted_site;
+static char *html_path;
 
 static const GOptionEntry OPTIONS[] = {
     {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON, with times in seconds", NULL},
+    HTML_OPTION(&html_path),
     {"site", 0, 0, G_OPTION_ARG_FILENAME, &wanted_site, "Show one site in depth", "FILE:LINE"},
     {"all", 0, 0, G_OPTION_ARG_NONE, &all_sites, "List every finding, site and thread", NULL},
     {0},
@@ -41,14 +45,17 @@ static void show_progress(double fraction, void *context)
     }
 }
 
-static struct report *analyse(const struct run *run, struct interval range, GError **error)
+/* `grid` may be NULL. */
+static struct report *analyse(const struct run *run, struct interval range,
+                              struct activity_grid *grid, GError **error)
 {
     struct progress progress = {g_get_monotonic_time(), -1};
     struct report_options options = {.from_ns = range.start_ns,
                                      .to_ns = range.end_ns,
                                      .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
                                      .context = &progress,
-                                     .top_sites = as_json || !wanted_site};
+                                     .top_sites = as_json || !wanted_site,
+                                     .delays = {grid ? activity_grid_note_delay : NULL, grid}};
     struct report *report = report_new(run, &options, error);
 
     if (progress.shown >= 0)
@@ -64,7 +71,7 @@ static void print_and_free(struct page *page, FILE *out)
 
 bool report_print_run(FILE *out, const struct run *run, GError **error)
 {
-    struct report *report = analyse(run, (struct interval){0, INT64_MAX}, error);
+    struct report *report = analyse(run, (struct interval){0, INT64_MAX}, NULL, error);
 
     if (!report)
         return false;
@@ -138,36 +145,40 @@ static int refuse_site(const struct report *report, const char *name)
     return cli_usage_error(&REPORT_COMMAND, "no site is at '%s'. --all lists the sites.", name);
 }
 
-static int print_sites_named(const struct report *report, const char *name)
+/* `sites` are those of --site, or NULL. */
+static void print_report(const struct report *report, const GPtrArray *sites)
 {
-    g_autoptr(GPtrArray) sites = g_ptr_array_new();
+    if (as_json) {
+        json_print(report_json(report, sites ? sites : all_sites ? report->sites : NULL));
+    } else if (sites) {
+        for (size_t i = 0; i < sites->len; i++)
+            print_and_free(site_page(report, sites->pdata[i]), stdout);
+    } else {
+        struct page *page = report_page(report, all_sites);
 
-    for (size_t i = 0; i < report->sites->len; i++)
-        if (has_name(report, report_site(report, i), name))
-            g_ptr_array_add(sites, report->sites->pdata[i]);
-    if (sites->len == 0)
-        return refuse_site(report, name);
-    if (as_json)
-        json_print(report_json(report, sites));
-    for (size_t i = 0; !as_json && i < sites->len; i++)
-        print_and_free(site_page(report, sites->pdata[i]), stdout);
-    return EXIT_OK;
+        if (all_sites)
+            page_add_tables(page, report);
+        print_and_free(page, stdout);
+    }
 }
 
-static int print_report(const struct report *report)
+static int show(const struct report *report, struct activity_grid *grid)
 {
-    if (wanted_site)
-        return print_sites_named(report, g_strstrip(wanted_site));
-    if (as_json) {
-        json_print(report_json(report, all_sites ? report->sites : NULL));
-        return EXIT_OK;
-    }
-    struct page *page = report_page(report, all_sites);
+    g_autoptr(GPtrArray) sites = wanted_site ? g_ptr_array_new() : NULL;
 
-    if (all_sites)
-        page_add_tables(page, report);
-    print_and_free(page, stdout);
-    return EXIT_OK;
+    for (size_t i = 0; sites && i < report->sites->len; i++)
+        if (has_name(report, report_site(report, i), g_strstrip(wanted_site)))
+            g_ptr_array_add(sites, report->sites->pdata[i]);
+    if (sites && sites->len == 0)
+        return refuse_site(report, wanted_site);
+    if (!html_output_is_stdout(html_path))
+        print_report(report, sites);
+    if (!html_path)
+        return EXIT_OK;
+    if (sites)
+        return html_output_write(html_path, sites_html(report, sites));
+    activity_grid_fill(grid);
+    return html_output_write(html_path, report_html(report, grid));
 }
 
 static int report_on(const struct invocation *invocation, const struct run *run)
@@ -176,15 +187,19 @@ static int report_on(const struct invocation *invocation, const struct run *run)
 
     if (!cli_check_range(invocation, run))
         return EXIT_USAGE;
-    struct report *report = analyse(run, invocation->range, &error);
-    int status = report ? print_report(report) : cli_fail(error);
+    struct activity_grid *grid = html_path ? activity_grid_new(run, invocation->range) : NULL;
+    struct report *report = analyse(run, invocation->range, grid, &error);
+    int status = report ? show(report, grid) : cli_fail(error);
 
     report_free(report);
+    activity_grid_free(grid);
     return status;
 }
 
 static int run_report(const struct invocation *invocation)
 {
+    if (!html_output_check(invocation->command, html_path, as_json))
+        return EXIT_USAGE;
     struct trace *trace = cli_open(invocation->operands[0]);
 
     if (!trace)
@@ -204,6 +219,7 @@ const struct command REPORT_COMMAND = {
     .takes_range = true,
     .details = "A loss is listed from 2% of the time analysed and 10 ms.\n",
     .examples = "  omptlog report\n"
+                "  omptlog report --html report.html\n"
                 "  omptlog report --site solve.c:212 app.4711.tlog\n"
                 "  omptlog report --from 2s --to 2.5s --json traces/\n",
     .run = run_report,

@@ -2,15 +2,19 @@
 #include "cli/scale.h"
 
 #include "cli/cli.h"
+#include "cli/html_output.h"
+#include "present/html/documents.h"
 #include "present/scale/pages.h"
 #include "present/terminal.h"
 #include "present/words.h"
 
 static gboolean as_json;
 static gboolean all_findings;
+static char *html_path;
 
 static const GOptionEntry OPTIONS[] = {
     {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON, with times in seconds", NULL},
+    HTML_OPTION(&html_path),
     {"all", 0, 0, G_OPTION_ARG_NONE, &all_findings, "List every finding", NULL},
     {0},
 };
@@ -47,8 +51,19 @@ static int refuse_one_count(const struct run_series *series, const char *path)
                                       : "");
 }
 
+static int show(const struct run_series *series)
+{
+    if (as_json)
+        json_print(scale_json(series));
+    else if (!html_output_is_stdout(html_path))
+        print_page(stdout, series);
+    return html_path ? html_output_write(html_path, scale_html(series)) : EXIT_OK;
+}
+
 static int run_scale(const struct invocation *invocation)
 {
+    if (!html_output_check(invocation->command, html_path, as_json))
+        return EXIT_USAGE;
     const char *path = invocation->operands[0];
     struct trace *trace = cli_open(path ? path : ".");
     g_autoptr(GError) error = NULL;
@@ -62,10 +77,8 @@ static int run_scale(const struct invocation *invocation)
         status = cli_fail(error);
     else if (!series_is_telling(series))
         status = refuse_one_count(series, path ? path : "this directory");
-    else if (as_json)
-        json_print(scale_json(series));
     else
-        print_page(stdout, series);
+        status = show(series);
     series_free(series);
     cli_close(trace);
     return status;

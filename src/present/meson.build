@@ -23,7 +23,9 @@ present_sources = files(
   'words.c',
 )
 
+subdir('html')
+
 present_needs = [analysis_dep, json_dep]
 present_dep = declare_dependency(
-  link_with: static_library('present', present_sources, dependencies: present_needs),
+  link_with: static_library('present', present_sources, html_sources, dependencies: present_needs),
   dependencies: present_needs)

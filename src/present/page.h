@@ -1,10 +1,10 @@
 /*
- * A page is all that there is to say, worded but not laid out. terminal.h, page_json.h and the
- * viewer's panel each render it, and add no words about the run of their own.
+ * A page is all that there is to say, worded but not laid out. terminal.h, page_json.h, html/ and
+ * the viewer's panel each render it, and add no words about the run of their own.
  */
 #pragma once
 
-#include "analysis/losses/finding.h"
+#include "analysis/losses/figures.h"
 #include "present/table.h"
 
 /* What an item is about. A renderer may order by this, and leave out what its readers have. */
@@ -34,8 +34,8 @@ enum item_type {
     ITEM_FINDING,  /* label (the cause), value (the gain), finding; the text says where */
     ITEM_MORE,     /* stands for the findings left out */
     ITEM_TOTAL,    /* value */
-    ITEM_HOT,      /* label (the share), value */
-    ITEM_INSTANCE, /* label, value */
+    ITEM_HOT,      /* label (the share), value, site */
+    ITEM_INSTANCE, /* label, value, instance */
     ITEM_BAR,      /* label, share */
     ITEM_BUCKET,   /* label (its least), value (its most, or empty if the same), share */
     ITEM_SOURCE,   /* label (the line's number), value (its share, or NULL), is_marked */
@@ -57,6 +57,7 @@ struct item {
             bool is_measured;
         } time_class;
         struct {
+            const struct report *report;
             const struct finding *figures;
             unsigned number; /* from 1 */
             char *percent;
@@ -64,6 +65,8 @@ struct item {
             char *hot; /* may be NULL */
             char *advice;
         } finding;
+        const struct site *site; /* may be NULL */
+        struct instance instance;
         bool is_marked;
         struct table *table;
     };

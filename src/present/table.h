@@ -18,7 +18,10 @@ void table_skip_row(struct table *table);
 /* Says what the row that is begun next is about. The table's maker documents the type. */
 void table_set_row_subject(struct table *table, const void *subject);
 
-/* For other renderers than `table_write`. A page's tables have their headings as row 0. */
+/*
+ * For other renderers than `table_write`. A page's tables have their headings as row 0, and a row
+ * that starts with a space continues the one above.
+ */
 size_t table_row_count(const struct table *table);
 size_t table_column_count(const struct table *table);
 bool table_is_right_aligned(const struct table *table, size_t column);

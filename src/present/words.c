@@ -1,6 +1,7 @@
 #include "present/words.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "trace/text.h"
@@ -26,6 +27,22 @@ static const struct class_look CLASS_LOOKS[] = {
 const struct class_look *time_class_look(enum time_class which)
 {
     return &CLASS_LOOKS[which];
+}
+
+static int by_turn(const void *a, const void *b)
+{
+    return CLASS_LOOKS[*(const enum time_class *)a].turn -
+           CLASS_LOOKS[*(const enum time_class *)b].turn;
+}
+
+enum time_class time_class_in_turn(int place)
+{
+    enum time_class order[CLASS_COUNT];
+
+    for (int i = 0; i < CLASS_COUNT; i++)
+        order[i] = i;
+    qsort(order, CLASS_COUNT, sizeof *order, by_turn);
+    return order[place];
 }
 
 const char *time_class_name(enum time_class which)

@@ -11,6 +11,8 @@ struct class_look {
 };
 
 const struct class_look *time_class_look(enum time_class which);
+/* The classes in the order of a page, counted from 0. */
+enum time_class time_class_in_turn(int place);
 
 /* The key in JSON, such as "serial", and the words for people, such as "idle in serial code". */
 const char *time_class_name(enum time_class which);

@@ -168,6 +168,7 @@ def test_commands_under_the_sanitizers(source):
     program = SANITIZED / OMPTLOG.relative_to(BUILD)
     for arguments in (["info", "--all"], ["info", "--json"], ["dump", "--all"], ["report", "--all"],
                       ["summary", "--threads"], ["diff", path], ["resolve"],
+                      ["report", "--html", "-"], ["diff", "--html", "-", path],
                       ["export", "--format", "csv", "-o", "-"]):
         result = execute(program, *arguments, path, env={"UBSAN_OPTIONS": "halt_on_error=1"})
         assert result.stdout and "Sanitizer" not in result.stderr

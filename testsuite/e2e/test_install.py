@@ -171,6 +171,7 @@ echo "${COMPREPLY[@]}"
     ("omptlog run -o out --stacks ./a", "./app"),
     ("omptlog run -- tlogvie", "tlogview"),
     ("omptlog info --json a", "app.tlog"),
+    ("omptlog report --ht", "--html"),
     ("omptlog export --format s", "sqlite"),
     ("tlogview --vi", "--view"),
     ("tlogview --view t", "threads"),

@@ -2,6 +2,7 @@
 
 #include "analysis/report.h"
 #include "analysis/summary/summary.h"
+#include "present/html/documents.h"
 #include "present/report/pages.h"
 #include "trace/merge.h"
 
@@ -23,10 +24,17 @@ static void read_events(const struct run *run, int64_t from_ns, int64_t to_ns)
 
 static void analyse(const struct run *run)
 {
-    struct report *report = report_new(run, &(struct report_options){.to_ns = INT64_MAX}, NULL);
+    struct activity_grid *grid = activity_grid_new(run, (struct interval){0, INT64_MAX});
+    const struct report_options options = {.to_ns = INT64_MAX,
+                                           .delays = {activity_grid_note_delay, grid}};
+    struct report *report = report_new(run, &options, NULL);
     int64_t sum_ns = 0;
 
     summary_free(summary_new(run, RECURSION_AS_STORED));
+    activity_grid_fill(grid);
+    if (report)
+        g_free(report_html(report, grid));
+    activity_grid_free(grid);
     if (!report)
         return;
     for (int i = 0; i < CLASS_COUNT; i++)

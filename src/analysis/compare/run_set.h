@@ -42,6 +42,11 @@ static inline unsigned run_set_size(const struct run_set *set)
     return set->selection.runs->len;
 }
 
+static inline const struct run *run_set_newest(const struct run_set *set)
+{
+    return set->selection.runs->pdata[run_set_size(set) - 1];
+}
+
 /* The geometric mean. */
 double run_set_duration_ns(const struct run_set *set);
 /* `measured` may be NULL, for what never ran. `which` is a class, or ALL_CLASSES. */

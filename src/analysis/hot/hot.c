@@ -203,6 +203,13 @@ GArray *hot_of_site(const struct hot *hot, const struct site *site)
     return hot_tally_lines(hot_tally_of_site(hot, site));
 }
 
+/* A line further down a long body must not pass its time on to the directive. */
+static bool is_in_source_of(const struct site *at, const struct site *site, unsigned count)
+{
+    return g_strcmp0(at->file, site->file) == 0 && at->line >= site->line &&
+           (at->line - site->line < count || g_strcmp0(at->function, site->function) == 0);
+}
+
 void hot_spread_over_source(const struct hot *hot, const struct site *site, int64_t *time_ns,
                             unsigned count)
 {
@@ -211,9 +218,9 @@ void hot_spread_over_source(const struct hot *hot, const struct site *site, int6
     for (size_t i = 0; i < paths->len; i++) {
         const struct site *at = hot_line_at(paths, i)->site;
 
-        while (at && (g_strcmp0(at->file, site->file) != 0 || at->line - site->line >= count))
+        while (at && !is_in_source_of(at, site, count))
             at = at->parent;
-        if (at)
+        if (at && at->line - site->line < count)
             time_ns[at->line - site->line] += hot_line_at(paths, i)->time_ns;
     }
 }

@@ -88,6 +88,13 @@ struct rank_profile {
     int64_t time_ns[CLASS_COUNT]; /* these sum to its threads x the time covered */
 };
 
+/* Told that `ns` of a thread's work, somewhere `during` that time, was of another class. */
+struct delay_observer {
+    void (*note)(const struct lane *lane, struct interval during, enum time_class which, int64_t ns,
+                 void *context);
+    void *context;
+};
+
 /* The sum of its classes. */
 int64_t site_thread_time_ns(const struct site_profile *site);
 

@@ -39,6 +39,20 @@ struct recent_charge *thread_add_recent(struct thread *thread, struct site_ledge
     return &g_array_index(thread->recent, struct recent_charge, thread->recent->len - 1);
 }
 
+/* System time is known by period, and the rest by reading. */
+static void tell_of_delay(const struct replay *replay, const struct thread *thread,
+                          enum time_class which, int64_t ns)
+{
+    const int64_t offset_ns = replay->now_ns - replay->now;
+    const int64_t start = which == CLASS_KERNEL ? thread->period.start : thread->last_reading;
+    const int64_t end = which == CLASS_KERNEL ? thread->last_reading : replay->now;
+
+    if (replay->delays.note)
+        replay->delays.note(thread->profile->lane,
+                            (struct interval){start + offset_ns, end + offset_ns}, which, ns,
+                            replay->delays.context);
+}
+
 int64_t recharge(struct replay *replay, struct thread *thread, struct recent_charge *where,
                  enum time_class from, enum time_class to, int64_t ns)
 {
@@ -54,6 +68,7 @@ int64_t recharge(struct replay *replay, struct thread *thread, struct recent_cha
     } else {
         where->work_ns -= MIN(where->work_ns, ns);
         site_member(site, where->index)->work_ns -= ns;
+        tell_of_delay(replay, thread, to, ns);
     }
     loss_add(&site->losses[CLASSES[to].cause], ns, where->share);
     offer_gap(replay, thread, &site->losses[CLASSES[to].cause], ns);
@@ -78,6 +93,8 @@ ALWAYS_INLINE int64_t charge_preemption(struct replay *replay, struct thread *th
         thread->unplaced_ns -= off_ns;
         charge_loss(replay, thread, site, CLASS_PREEMPTED, off_ns);
         offer_gap(replay, thread, &site->losses[CAUSE_PREEMPTED], off_ns);
+        if (thread->activity == ACTIVITY_WORK)
+            tell_of_delay(replay, thread, CLASS_PREEMPTED, off_ns);
     }
     return ns - off_ns;
 }

@@ -171,6 +171,7 @@ static void start(struct driver *driver, const struct replay_job *job, struct le
     *replay = (struct replay){.process = process,
                               .coverage = job->coverage,
                               .ledger = ledger,
+                              .delays = job->delays,
                               .now = coverage_clock(job->coverage, range.start_ns),
                               .now_ns = range.start_ns,
                               .start_ns = range.start_ns,

@@ -171,6 +171,7 @@ struct replay {
     struct id_table tasks;
     size_t addresses;
     size_t strangers; /* tasks that ran although their creation was not seen */
+    struct delay_observer delays;
     struct classic *classic;
     struct sample_join sample_join;
     struct pool pools[POOL_COUNT];

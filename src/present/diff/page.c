@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "present/diff/pages.h"
+#include "present/source_lines.h"
 #include "present/words.h"
 #include "trace/text.h"
 
@@ -81,17 +82,13 @@ static void add_headings(struct table *table, const struct comparison *compariso
                     comparison->change.has_interval ? "noise" : "", NULL);
 }
 
-static void add_classes(struct page *page, const struct comparison *comparison)
+static void add_classes(struct page *page, const struct comparison *comparison, struct pair pair)
 {
     struct table *table = table_new("lrrrr");
 
-    page_add_break(page);
-    page_add(page, ITEM_LINE, "Time is per thread, so that the rows add up to a run.");
-    page_add_break(page);
     add_headings(table, comparison, "class");
     for (int i = 0; i < CLASS_COUNT; i++) {
-        struct difference difference =
-            pair_difference(comparison, comparison_program(comparison), i);
+        struct difference difference = pair_difference(comparison, pair, i);
         bool measured = comparison_has_class(comparison, i);
 
         if ((measured || class_is_mpi(i)) && difference.old_ns == 0 && difference.new_ns == 0)
@@ -230,8 +227,12 @@ struct page *diff_page(const struct comparison *comparison, const char *old_path
     add_sides(page_about(page, TOPIC_RUNS), comparison, old_path, new_path);
     if (comparison_scales(comparison))
         add_scaling(page, comparison);
-    if (comparison_has_class(comparison, CLASS_WORK))
-        add_classes(page_about(page, TOPIC_TIME), comparison);
+    if (comparison_has_class(comparison, CLASS_WORK)) {
+        page_add_break(page_about(page, TOPIC_TIME));
+        page_add(page, ITEM_LINE, "Time is per thread, so that the rows add up to a run.");
+        page_add_break(page);
+        add_classes(page, comparison, comparison_program(comparison));
+    }
     add_pairs(page_about(page, TOPIC_SITES), comparison, comparison->sites, all);
     if (comparison->hides_loop_work) {
         page_add(page, ITEM_LINE,
@@ -239,5 +240,22 @@ struct page *diff_page(const struct comparison *comparison, const char *old_path
         page_add(page, ITEM_LINE, "work in its region's row.");
     }
     add_pairs(page_about(page, TOPIC_REGIONS), comparison, comparison->regions, all);
+    return page;
+}
+
+struct page *pair_page(const struct comparison *comparison, struct pair pair)
+{
+    const struct site *site = pair_subject(pair)->site;
+    const struct run *run = run_set_newest(pair.new ? comparison->new : comparison->old);
+    g_autofree char *name = diff_pair_name(pair);
+    struct page *page = page_new();
+
+    page_add(page_about(page, TOPIC_TITLE), ITEM_LINE, "%s", name);
+    if (site->file) {
+        page_add(page, ITEM_LINE, "%s", site->file);
+        page_add_source(page_about(page, TOPIC_DETAILS), site, run);
+    }
+    page_add_break(page_about(page, TOPIC_TIME));
+    add_classes(page, comparison, pair);
     return page;
 }

@@ -12,6 +12,8 @@
  */
 struct page *diff_page(const struct comparison *comparison, const char *old_path,
                        const char *new_path, bool all);
+/* One of the sites in depth. */
+struct page *pair_page(const struct comparison *comparison, struct pair pair);
 json_object *diff_json(const struct comparison *comparison);
 
 /* Sentences on the runs that were left out, and on what is not covered. For g_strfreev. */

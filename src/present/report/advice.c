@@ -281,6 +281,7 @@ void page_add_finding(struct page *page, const struct report *report, size_t ind
     struct item *item = page_add_row(page, ITEM_FINDING, cause_label(finding->cause),
                                      DURATION(finding->gain_ns), where);
 
+    item->finding.report = report;
     item->finding.figures = finding;
     item->finding.number = (unsigned)index + 1;
     item->finding.percent =

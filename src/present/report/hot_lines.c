@@ -85,7 +85,8 @@ static void add_list(struct page *page, const GArray *lines, size_t limit, const
             page_add(page, ITEM_LINE,
                      "Hot lines, of the %s that threads spent %s:", DURATION(all_ns), scope);
         page_add_row(page, ITEM_HOT, PERCENT((double)line->time_ns / all_ns),
-                     DURATION(line->time_ns), text);
+                     DURATION(line->time_ns), text)
+            ->site = line->site;
     }
     if (shown > 0)
         page_add_break(page);
@@ -211,6 +212,25 @@ char *finding_hot_text(const struct report *report, const struct finding *findin
     g_autoptr(GArray) lines = blamed.lines;
 
     return blamed.blame == BLAME_ALL ? work_text(lines, scope) : delay_text(lines, blamed.blame);
+}
+
+void page_add_finding_hot_lines(struct page *page, const struct report *report,
+                                const struct finding *finding)
+{
+    enum { LINES_OF_A_FINDING = 5 };
+
+    if (!is_cured_in_its_lines(finding->cause))
+        return;
+    const struct blamed_lines blamed = lines_to_blame(report->hot, finding);
+    g_autoptr(GArray) lines = blamed.lines;
+
+    for (size_t i = 0; i < lines->len; i++) {
+        struct hot_line *line = &g_array_index(lines, struct hot_line, i);
+
+        line->time_ns = blamed_ns(line, blamed.blame);
+    }
+    add_list(page, lines, LINES_OF_A_FINDING,
+             blamed.blame == BLAME_ALL ? "there" : "delayed, going by the samples");
 }
 
 char *flame_label(const struct flame *flame)

@@ -19,6 +19,10 @@ void page_add_hot_source(struct page *page, const struct report *report, const s
  */
 char *finding_hot_text(const struct report *report, const struct finding *finding);
 
+/* Of a delay, only the time that they were delayed counts. */
+void page_add_finding_hot_lines(struct page *page, const struct report *report,
+                                const struct finding *finding);
+
 /* "solve", "solve.c:212" or "memcpy". Printable, and for g_free. */
 char *flame_label(const struct flame *flame);
 

@@ -1,4 +1,3 @@
-#include <stdlib.h>
 
 #include "present/report/advice.h"
 #include "present/report/hot_lines.h"
@@ -77,12 +76,6 @@ static void add_title(struct page *page, const struct report *report)
     page_add(page, ITEM_TITLE, "%s", text->str);
 }
 
-static int by_turn(const void *a, const void *b)
-{
-    return time_class_look(*(const enum time_class *)a)->turn -
-           time_class_look(*(const enum time_class *)b)->turn;
-}
-
 static void add_class(struct page *page, const struct report *report, enum time_class which)
 {
     const double share = report_share(report, which);
@@ -98,17 +91,13 @@ static void add_class(struct page *page, const struct report *report, enum time_
 static void add_partition(struct page *page, const struct report *report)
 {
     const double working = report_share(report, CLASS_WORK);
-    enum time_class order[CLASS_COUNT];
 
     page_add(page, ITEM_SENTENCE, "On average %.1f of %u thread%s did work (%s).",
              working * report->threads, report->threads, plural(report->threads), PERCENT(working));
     page_add_break(page);
     for (int i = 0; i < CLASS_COUNT; i++)
-        order[i] = i;
-    qsort(order, CLASS_COUNT, sizeof *order, by_turn);
-    for (int i = 0; i < CLASS_COUNT; i++)
-        if (report_shows_class(report, order[i]))
-            add_class(page, report, order[i]);
+        if (report_shows_class(report, time_class_in_turn(i)))
+            add_class(page, report, time_class_in_turn(i));
     page_add_break(page);
 }
 

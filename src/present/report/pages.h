@@ -8,7 +8,7 @@
 
 /* The one screen that `report` and `run` print, and the viewer's findings. */
 struct page *report_page(const struct report *report, bool every_finding);
-/* What --all adds: every site, and every thread. */
+/* What --all adds: every site, whose rows are about its profile, and every thread. */
 void page_add_tables(struct page *page, const struct report *report);
 struct page *site_page(const struct report *report, const struct site_profile *site);
 

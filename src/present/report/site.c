@@ -30,7 +30,8 @@ static void add_instance(struct page *page, const char *label, struct instance i
         g_strdup_printf("on %s, from %.6f to %.6f s", name, (double)instance.start_ns / 1e9,
                         (double)instance.end_ns / 1e9);
 
-    page_add_row(page, ITEM_INSTANCE, label, DURATION(instance_ns(instance)), text);
+    page_add_row(page, ITEM_INSTANCE, label, DURATION(instance_ns(instance)), text)->instance =
+        instance;
 }
 
 static void add_findings(struct page *page, const struct report *report, const struct site *site)

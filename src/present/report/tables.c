@@ -22,6 +22,7 @@ static void add_site_table(struct page *page, const struct report *report)
         int64_t lost_ns = site_thread_time_ns(site) - site->time_ns[CLASS_WORK];
         g_autofree char *title = site_title(site);
 
+        table_set_row_subject(table, site);
         table_add_words(table, title, COUNT(site->count), DURATION(site->time_ns[CLASS_WORK]),
                         DURATION(lost_ns), lost_ns > 0 ? time_class_label(largest_loss(site)) : "",
                         NULL);
@@ -96,8 +97,8 @@ void page_add_tables(struct page *page, const struct report *report)
 {
     if (report_is_empty(report))
         return;
-    page_add_break(page_about(page, TOPIC_DETAILS));
+    page_add_break(page_about(page, TOPIC_SITES));
     add_site_table(page, report);
-    page_add_break(page);
+    page_add_break(page_about(page, TOPIC_DETAILS));
     add_thread_table(page, report);
 }

@@ -11,8 +11,7 @@ enum { FINDINGS_SHOWN = 5 };
 static const double LEAST_LOSS_SHOWN = 0.01;
 static const double GOOD_EFFICIENCY = 0.85;
 
-/* "4 threads", or "4 threads in 2 ranks". */
-static struct word step_words(const struct step *step)
+struct word step_words(const struct step *step)
 {
     struct word word;
 
@@ -194,9 +193,9 @@ struct page *scale_page(const struct run_series *series, bool every_finding)
             add_ignored_variable(page_about(page, TOPIC_CAVEATS), series_step(series, i));
     if (series->steps->len > 1)
         add_verdict(page_about(page, TOPIC_TIME), series);
-    add_steps(page_about(page, TOPIC_TIME), series);
+    add_steps(page_about(page, TOPIC_RUNS), series);
     if (last->threads > series_step(series, 0)->threads) {
-        add_lost_speedup(page, series);
+        add_lost_speedup(page_about(page, TOPIC_EFFICIENCY), series);
         add_findings(page_about(page, TOPIC_FINDINGS), series,
                      every_finding ? SIZE_MAX : FINDINGS_SHOWN);
     }

@@ -5,6 +5,7 @@ unit_tests += {'verdict': [files('verdict.c'), analysis_dep]}
 unit_tests += {'report': [
   files(
     'report/delays.c',
+    'report/grid.c',
     'report/hot.c',
     'report/locks.c',
     'report/main.c',

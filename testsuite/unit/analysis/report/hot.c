@@ -63,6 +63,9 @@ static void test_a_barrier_has_the_lines_of_its_phase(void)
     hot_spread_over_source(report->hot, site_at_line(report, 10)->site, time_ns, 8);
     g_assert_cmpmem(time_ns, sizeof time_ns, ((int64_t[8]){[3] = AT(100), [6] = AT(50)}),
                     sizeof time_ns);
+    memset(time_ns, 0, sizeof time_ns);
+    hot_spread_over_source(report->hot, site_at_line(report, 10)->site, time_ns, 5);
+    g_assert_cmpmem(time_ns, sizeof time_ns, ((int64_t[8]){[3] = AT(100)}), sizeof time_ns);
     scene_clear(&s->scene);
 }
 

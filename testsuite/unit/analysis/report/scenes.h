@@ -72,5 +72,6 @@ void add_scheduler_tests(void);
 void add_delay_tests(void);
 void add_window_tests(void);
 void add_hot_tests(void);
+void add_grid_tests(void);
 void add_sampled_advice_tests(void);
 void add_random_tests(void);
