@@ -26,14 +26,20 @@ static bool is_worth_a_row(const struct lane *lane)
     return lane_is_openmp(lane) || lane->blocks->len > 0;
 }
 
+static GPtrArray *add_lanes(GPtrArray *lanes, const struct process *process)
+{
+    for (size_t i = 0; i < process->lanes->len; i++)
+        if (is_worth_a_row(process_lane(process, i)))
+            g_ptr_array_add(lanes, process_lane(process, i));
+    return lanes;
+}
+
 static GPtrArray *lanes_of(const struct run *run, size_t first, size_t end)
 {
     GPtrArray *lanes = g_ptr_array_new();
 
     for (size_t p = first; p < MIN(end, run->processes->len); p++)
-        for (size_t l = 0; l < run_process(run, p)->lanes->len; l++)
-            if (is_worth_a_row(process_lane(run_process(run, p), l)))
-                g_ptr_array_add(lanes, process_lane(run_process(run, p), l));
+        add_lanes(lanes, run_process(run, p));
     return lanes;
 }
 
@@ -83,7 +89,7 @@ static void row_clear(void *data)
     g_ptr_array_unref(row->lanes);
 }
 
-struct activity_grid *activity_grid_new(const struct run *run, struct interval range)
+static struct activity_grid *grid_without_rows(const struct run *run, struct interval range)
 {
     struct activity_grid *grid = g_new0(struct activity_grid, 1);
 
@@ -92,12 +98,35 @@ struct activity_grid *activity_grid_new(const struct run *run, struct interval r
     grid->rows = g_array_new(FALSE, FALSE, sizeof(struct grid_row));
     grid->delays = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_array_set_clear_func(grid->rows, row_clear);
-    plan_rows(grid);
+    return grid;
+}
 
+static void plan_bins(struct activity_grid *grid, size_t most_bins)
+{
     const size_t length_ns = (size_t)MAX(grid->range.end_ns - grid->range.start_ns, 1);
 
-    grid->bin_ns = divide_up(length_ns, MIN(MOST_BINS, MOST_CELLS / MAX(grid->rows->len, 1)));
+    grid->bin_ns = divide_up(length_ns, most_bins);
     grid->bins = divide_up(length_ns, grid->bin_ns);
+}
+
+struct activity_grid *activity_grid_new(const struct run *run, struct interval range)
+{
+    struct activity_grid *grid = grid_without_rows(run, range);
+
+    plan_rows(grid);
+    plan_bins(grid, MIN(MOST_BINS, MOST_CELLS / MAX(grid->rows->len, 1)));
+    return grid;
+}
+
+struct activity_grid *activity_grid_of_process(const struct process *process, struct interval range,
+                                               size_t most_bins)
+{
+    struct activity_grid *grid = grid_without_rows(process->run, range);
+    g_autoptr(GPtrArray) lanes = add_lanes(g_ptr_array_new(), process);
+
+    add_rows(grid, lanes, 1);
+    plan_bins(grid, most_bins);
+    activity_grid_fill(grid);
     return grid;
 }
 

@@ -37,6 +37,9 @@ struct activity_grid {
 
 /* An empty grid over the part of `range` that is in the run. */
 struct activity_grid *activity_grid_new(const struct run *run, struct interval range);
+/* A filled one with no delays, and one row for all the lanes of a process, if it has any. */
+struct activity_grid *activity_grid_of_process(const struct process *process, struct interval range,
+                                               size_t most_bins);
 void activity_grid_free(struct activity_grid *grid);
 
 /* For the report's `delay_observer`, with the grid as its context. */

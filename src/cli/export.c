@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "cli/cli.h"
 #include "export/export.h"
+#include "export/stream.h"
 #include "format/settings.h"
 
 #define FORMAT_NAMES "perfetto, otf2, sqlite or csv"
@@ -15,8 +16,8 @@ static volatile sig_atomic_t caught_signal;
 
 static const GOptionEntry OPTIONS[] = {
     {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format_name, FORMAT_NAMES, "FORMAT"},
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Where to write; - for standard output",
-     "OUT"},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+     "Where to write; .gz compresses, - is stdout", "OUT"},
     {0},
 };
 
@@ -60,6 +61,9 @@ static const struct export_format *chosen_format(const struct invocation *invoca
                         output);
     else if (!format->stream && strcmp(output, "-") == 0)
         cli_usage_error(command, "%s cannot be written to standard output", format->name);
+    else if (!format->stream && g_str_has_suffix(output, GZIP_SUFFIX))
+        cli_usage_error(command, "%s cannot be compressed as it is written: leave out " GZIP_SUFFIX,
+                        format->name);
     else if (format->every_run && has_range)
         cli_usage_error(command, "%s takes whole runs, without --from or --to", format->name);
     else
@@ -104,6 +108,11 @@ static void catch_signals(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
+static void say_warning(const char *message)
+{
+    cli_say("warning: %s", message);
+}
+
 static int export_trace(const struct invocation *invocation, const struct export_format *format,
                         const struct trace *trace)
 {
@@ -116,6 +125,7 @@ static int export_trace(const struct invocation *invocation, const struct export
         .to_ns = invocation->range.end_ns,
         .stop = &caught_signal,
         .notes = notes,
+        .warn = say_warning,
     };
 
     if (overwrites_trace(trace))
@@ -169,8 +179,8 @@ const struct command EXPORT_COMMAND = {
                "  otf2      an archive in the directory OUT, or named OUT if that ends in .otf2\n"
                "  sqlite    every run of TRACE is added to the database OUT, once\n"
                "  csv       one row for each span\n",
-    .examples = "  omptlog export --format perfetto -o app.json\n"
+    .examples = "  omptlog export --format perfetto -o app.json.gz\n"
                 "  omptlog export --format sqlite -o study.db runs/\n"
-                "  omptlog export --format csv --to 250ms -o - app.4711.tlog | gzip > app.csv.gz\n",
+                "  omptlog export --format csv --to 250ms -o - app.4711.tlog | less\n",
     .run = run_export,
 };

@@ -14,6 +14,7 @@ struct export_job {
     int64_t to_ns;
     const volatile sig_atomic_t *stop; /* the export fails, and cleans up, once this is set */
     GPtrArray *notes;                  /* receives what to tell the user on success, for g_free */
+    void (*warn)(const char *message); /* for what the user should know before it is written */
 };
 
 /* Sets "cannot write PATH: CAUSE" and returns false. */

@@ -6,6 +6,9 @@ export_sources = files(
   'job.c',
   'lanes.c',
   'perfetto.c',
+  'perfetto_events.c',
+  'perfetto_flows.c',
+  'perfetto_size.c',
   'rows.c',
   'slices.c',
   'sqlite.c',
@@ -13,7 +16,8 @@ export_sources = files(
   'stream.c',
   'survey.c',
 )
-export_needs = [analysis_dep, json_dep, dependency('sqlite3', version: '>=3.18')]
+export_needs = [analysis_dep, json_dep, dependency('sqlite3', version: '>=3.18'),
+  dependency('zlib', version: '>=1.2.9')]
 
 otf2_dep = dependency('otf2', version: '>=3.0', required: get_option('otf2'), include_type: 'system')
 if otf2_dep.found()

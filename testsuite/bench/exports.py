@@ -9,7 +9,7 @@ import time
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "e2e"))
 
-from export_readers import FORMATS  # noqa: E402
+from export_readers import FORMATS, PERFETTO, export, trace_processor  # noqa: E402
 from harness import CLANG_14, OMPTLOG, build, execute, info, trace  # noqa: E402
 
 
@@ -34,6 +34,11 @@ def main():
                 seconds, size, peak_kib = measure(format, path)
                 print(f"  {format:9} {records / seconds / 1e6:5.2f} M records/s "
                       f"{size / records:6.1f} bytes a record {peak_kib / 1024:6.1f} MiB")
+            if PERFETTO.exists():
+                output = os.path.join(directory, "out.json")
+                export("perfetto", output, path)
+                factor = trace_processor(output)["memory"] / os.path.getsize(output)
+                print(f"  Perfetto's trace processor takes {factor:.1f} bytes for each of JSON")
 
 
 if __name__ == "__main__":

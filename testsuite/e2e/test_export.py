@@ -280,6 +280,7 @@ def test_otf2_replaces_only_an_archive(taken, small):
     (["--format", "CSV", "-o", "app.tlog"], "is the name of a trace"),
     (["--format", "csv", "-o", "alias"], "would overwrite the trace"),
     (["--format", "otf2", "-o", "-"], "cannot be written to standard output"),
+    (["--format", "sqlite", "-o", "out.db.gz"], "cannot be compressed"),
     (["--format", "sqlite", "-o", "out", "--to", "1ms"], "whole runs"),
 ])
 def test_wrong_usage(arguments, message, small):
