@@ -8,7 +8,7 @@
 enum { EXIT_UNUSABLE = 1, EXIT_USAGE = 2, MOST_FINDINGS = 1000000 };
 
 static struct {
-    char *png, *size, *from, *to, *view, *color, *palette, *sort, *finding, *scale;
+    char *png, *svg, *theme, *size, *from, *to, *view, *color, *palette, *sort, *finding, *scale;
     gboolean help, version;
 } given;
 
@@ -16,12 +16,14 @@ static struct {
 
 static const GOptionEntry OPTIONS[] = {
     {TEXT_OPTION(png, "Write a picture instead; needs no window or display", "FILE")},
+    {TEXT_OPTION(svg, "Likewise a figure for a paper: with a legend, and no title", "FILE")},
     {TEXT_OPTION(size, "The size of the window or picture, in pixels", "WxH")},
     {TEXT_OPTION(from, "Show from this time: 0.25, 250ms or 40us into the run", "TIME")},
     {TEXT_OPTION(to, "Show up to this time", "TIME")},
     {TEXT_OPTION(view, "Lanes per thread, or per region and task site", "threads|sites")},
     {TEXT_OPTION(color, "What the colours stand for", "state|site|core|data")},
     {TEXT_OPTION(palette, "Which colours to use", "classic|color-blind")},
+    {TEXT_OPTION(theme, "The colours around the lanes", "dark|light")},
     {TEXT_OPTION(sort, "The order of the lanes", "number|name|name-down|work")},
     {TEXT_OPTION(finding, "Go to the worst instance of the report's Nth finding", "N")},
     {TEXT_OPTION(scale, "Enlarge text and controls, from 1 to 4 times", "FACTOR")},
@@ -85,11 +87,9 @@ static bool read_scale(double *scale, GError **error)
 
 static bool read_preferences(struct launch *launch, GError **error)
 {
-    const char *const choices[][2] = {{"size", given.size},
-                                      {"view", given.view},
-                                      {"color", given.color},
-                                      {"palette", given.palette},
-                                      {"sort", given.sort}};
+    const char *const choices[][2] = {{"size", given.size},   {"view", given.view},
+                                      {"color", given.color}, {"palette", given.palette},
+                                      {"sort", given.sort},   {"theme", given.theme}};
     g_autofree char *path = preferences_path();
     g_autoptr(GError) damage = NULL;
 
@@ -106,21 +106,29 @@ static bool read_preferences(struct launch *launch, GError **error)
 }
 
 /* `tlogview --png app.tlog` is an easy slip, and would cost the trace. */
-static bool check_png(GError **error)
+static bool check_picture(const char *option, const char *path, GError **error)
 {
-    if (given.png && (g_str_has_suffix(given.png, ".tlog") || g_str_has_suffix(given.png, ".log")))
-        return refuse(error, "--png takes the name of the picture to write, not that of a trace");
+    g_autofree char *message =
+        g_strdup_printf("--%s takes the name of the picture to write, not that of a trace", option);
+
+    if (path && (g_str_has_suffix(path, ".tlog") || g_str_has_suffix(path, ".log")))
+        return refuse(error, message);
     return true;
 }
 
 static bool show(char **paths, GError **error)
 {
     struct launch launch = {.paths = paths};
-    bool shown =
-        read_start(&launch.start, error) && read_scale(&launch.scale, error) && check_png(error) &&
-        read_preferences(&launch, error) &&
-        (given.png ? snapshot_write(&launch, given.png, error) : window_run(&launch, error));
+    bool shown = read_start(&launch.start, error) && read_scale(&launch.scale, error) &&
+                 check_picture("png", given.png, error) && check_picture("svg", given.svg, error) &&
+                 read_preferences(&launch, error);
 
+    if (shown && given.png)
+        shown = snapshot_write(&launch, PICTURE_PNG, given.png, error);
+    if (shown && given.svg)
+        shown = snapshot_write(&launch, PICTURE_SVG, given.svg, error);
+    if (shown && !given.png && !given.svg)
+        shown = window_run(&launch, error);
     g_free(launch.warning);
     return shown;
 }

@@ -4,6 +4,7 @@ import pathlib
 import re
 import resource
 import signal
+from xml.etree import ElementTree
 
 import pytest
 
@@ -54,6 +55,26 @@ def test_options_change_the_picture(solver):
     assert len(pictures) == 4
     tlogview("--png", "out.png", "--scale", 2, solver)
     assert size().startswith("2560x")
+
+
+def svg_texts(path):
+    return {text.text for text in ElementTree.parse(path).iterfind(".//{*}text")}
+
+
+def test_a_light_figure_for_a_paper(solver):
+    tlogview("--svg", "out.svg", "--theme", "light", solver)
+    fills = [element.get("fill", "")[1:].upper() for element in ElementTree.parse("out.svg").iter()]
+    assert fills[1] == "FFFFFF" and set(SEVEN.values()) <= set(fills)
+    words = svg_texts("out.svg")
+    assert {"thread 0", "barrier", "read mesh"} <= words and "solver" not in words
+
+
+def test_names_stay_text_in_a_figure():
+    name = "<script>&\uffff"
+    for output in ("a.tlog", "b.tlog"):
+        trace(build("viewer/busy.c"), 1, output=output, env={"OMPTLOG_NAME": name})
+    tlogview("--svg", "out.svg", "a.tlog", "b.tlog")
+    assert any(text.startswith("<script>&") for text in svg_texts("out.svg"))
 
 
 def color_count(area, color):
@@ -124,6 +145,8 @@ def test_damaged_settings_give_a_warning_and_the_defaults(solver):
     (["--scale", "nan"], 2, "--scale"),
     (["--nonesuch"], 2, "--nonesuch"),
     (["--png", "trace.tlog"], 2, "not that of a trace"),
+    (["--svg", "trace.tlog"], 2, "--svg takes the name"),
+    (["--theme", "sepia"], 2, "expected dark, light"),
     (["--png", "missing/out.png"], 1, "cannot write missing/out.png"),
     (["--png", "/dev/full"], 1, "No space left"),
 ])

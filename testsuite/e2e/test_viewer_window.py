@@ -11,6 +11,7 @@ from desktop import Viewer, display, point_in
 from harness import build, execute, trace
 from test_mpi import mpirun
 from test_screens import write_scenes
+from test_viewer_png import svg_texts
 
 MS = 1_000_000
 CAUSE_LABELS = {"serial": "serial code", "limited": "limited parallelism", "imbalance": "imbalance",
@@ -38,6 +39,13 @@ def traces(tmp_path_factory):
     return {"four": record("four", "solver", 4), "many": record("many", "solver", 48),
             "tasks": record("tasks", "wavefront", 3),
             "stuck": record("stuck", "deadlock", 4, -signal.SIGALRM)}
+
+
+@pytest.fixture(scope="module")
+def scenes(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("scenes")
+    write_scenes(directory)
+    return directory
 
 
 @pytest.fixture
@@ -238,12 +246,17 @@ def test_search_steps_through_matches(viewer):
     viewer.wait(lambda state: "search" in state["on"])
     viewer.xdotool("type", "STEPx\b\r")
     assert "Device: CPU" in panel_with(viewer, "Data id: 0")
+    assert viewer.state["message"].startswith("2 matches")
     viewer.key("n")
     panel_with(viewer, "Data id: 1")
     viewer.key("N")
     panel_with(viewer, "Data id: 0")
+    viewer.search("Critical")
+    assert panel_with(viewer, "Held").startswith("critical")
+    assert viewer.state["message"].startswith("8 matches")
+    assert "E53935" not in lane_colors(viewer)
     viewer.search("nonesuch")
-    viewer.wait(lambda state: state["message"] == "No name or file:line matches 'nonesuch'.")
+    viewer.wait(lambda state: state["message"] == "No name, kind or file:line matches 'nonesuch'.")
 
 
 def test_a_task_leads_to_its_relations(screen, traces):
@@ -261,7 +274,8 @@ def test_a_deadlock_shows_where_threads_were_and_who_holds(screen, traces):
     program = build("viewer/deadlock.c")
     with Viewer(screen, traces["stuck"]) as viewer:
         panel = panel_with(viewer, "Where each thread was")
-        assert panel.count(f"waiting for lock at deadlock.c:{program.line('/* second */')}") == 2
+        assert panel.count(f"waiting for lock at deadlock.c:{program.line('/* second */')}\n") == 2
+        assert "Deadlock: thread 0 \u2192 thread 1 \u2192 thread 0" in panel
         viewer.click(*point_in(viewer.state["hotspots"][0]))
         panel = panel_with(viewer, "Held by")
         assert f"Held by: thread 1 at deadlock.c:{program.line('/* first */')}" in panel
@@ -282,12 +296,12 @@ def test_a_running_process_is_read_again(screen):
             assert "still running" not in panel_with(viewer, "ended abruptly")
 
 
-def test_findings_and_measuring(screen, traces):
-    findings = harness.omptlog_json("report", traces["four"])["findings"]
-    with Viewer(screen, traces["four"]) as viewer:
+def test_findings_and_measuring(screen, scenes):
+    findings = harness.omptlog_json("report", scenes / "blocked")["findings"]
+    with Viewer(screen, scenes / "blocked") as viewer:
         viewer.press("findings")
         panel = panel_with(viewer, "Where the time went")
-        lines = re.findall(r"^\d+\. .*solver\.c:(\d+)", panel, re.MULTILINE)
+        lines = re.findall(r"^\d+\. .*solve\.c:(\d+)", panel, re.MULTILINE)
         assert lines == [str(finding["line"]) for finding in findings if finding["line"]]
         causes = re.findall(r"^([\w ]+): gain ", panel, re.MULTILINE)
         assert causes == [CAUSE_LABELS[finding["cause"]] for finding in findings]
@@ -299,22 +313,21 @@ def test_findings_and_measuring(screen, traces):
         assert viewer.range == worst
         shares = re.findall(r"^[a-z ]+: ([\d.]+)%$", panel, re.MULTILINE)
         assert sum(map(float, shares)) == pytest.approx(100, abs=0.5)
-    with Viewer(screen, traces["four"], "--finding", 2) as viewer:
+    with Viewer(screen, scenes / "blocked", "--finding", 2) as viewer:
         assert viewer.range == worst
 
 
-def test_the_panel_scrolls_to_a_chosen_finding(screen, traces):
-    last = len(harness.omptlog_json("report", traces["four"])["findings"])
-    with Viewer(screen, traces["four"], "--size", "900x260", "--finding", last) as viewer:
+def test_the_panel_scrolls_to_a_chosen_finding(screen, scenes):
+    last = len(harness.omptlog_json("report", scenes / "blocked")["findings"])
+    with Viewer(screen, scenes / "blocked", "--size", "900x260", "--finding", last) as viewer:
         worst = viewer.range
         lowest = viewer.state["hotspots"][-1]
         assert after(viewer, viewer.key, "Home") != worst
         assert after(viewer, viewer.click, *point_in(lowest)) == worst
 
 
-def test_sorting_by_work(screen):
-    write_scenes(".")
-    with Viewer(screen, "imbalance-of-three") as viewer:
+def test_sorting_by_work(screen, scenes):
+    with Viewer(screen, scenes / "imbalance-of-three") as viewer:
         viewer.press("sort-menu")
         viewer.press("sort-work")
         viewer.settle(lambda state: lanes(state) == ["thread 1", "thread 2", "thread 0"])
@@ -334,6 +347,8 @@ def test_menus_and_start_up_settings(screen, traces):
         assert choose("color-menu", "color-data")["legend"][:2] == ["id 0", "id 1"]
         assert "6EA8FE" in lane_colors(viewer)
         choose("color-menu", "palette")
+        choose("color-menu", "theme")
+        assert "B4BAC4" in lane_colors(viewer)
         assert "6EA8FE" not in lane_colors(viewer)
         by_number = lanes(viewer.state)
         assert lanes(choose("sort-menu", "sort-name")) == by_number
@@ -346,7 +361,8 @@ def test_menus_and_start_up_settings(screen, traces):
         viewer.press("save-settings")
         viewer.wait(lambda state: (state["message"] or "").startswith("Saved"))
     with Viewer(screen, traces["four"]) as viewer:
-        assert set(viewer.state["on"]) == {"sites", "color-data", "palette", "sort-name-down"}
+        assert set(viewer.state["on"]) == {"sites", "color-data", "palette", "theme",
+                                           "sort-name-down"}
         assert viewer.state["places"]["window"]["width"] == 1300
         viewer.press("threads")
         viewer.wait(lambda state: len(state["rows"]) == 4)
@@ -400,6 +416,10 @@ def test_a_key_saves_pictures_without_overwriting(viewer):
         viewer.key("p")
         viewer.wait(lambda state: state["message"] == f"Saved {name}")
         assert execute("identify", "-format", "%wx%h", name).stdout == "1280x720"
+    viewer.key("v")
+    viewer.wait(lambda state: state["message"] == "Saved tlogview-1.svg")
+    words = svg_texts("tlogview-1.svg")
+    assert {"thread 3", "barrier"} <= words and "Zoom up" not in words
 
 
 def test_a_dropped_file_opens(screen, traces):
@@ -411,3 +431,63 @@ def test_a_dropped_file_opens(screen, traces):
         execute(drop, viewer.window, pathlib.Path("not a trace").resolve().as_uri(), env=screen)
         viewer.wait(lambda state: "not a trace" in (state["message"] or ""))
         assert viewer.state["title"] == "tasks"
+
+
+def copy(viewer):
+    viewer.key("ctrl+c")
+    viewer.wait(lambda state: (state["message"] or "").startswith("Copied"))
+    return execute("xclip", "-o", "-selection", "clipboard", env=viewer.screen).stdout
+
+
+def test_copying_and_pasting(viewer):
+    tooltip = viewer.move(viewer.place("names")[0], point_in(viewer.state["rows"][2])[1])["tooltip"]
+    assert copy(viewer) == tooltip and tooltip.startswith("thread 2\n")
+    viewer.press("details")
+    details = panel_with(viewer, "Threads: 4")
+    assert copy(viewer) == details
+    viewer.key("ctrl+o", "ctrl+u", "ctrl+v")
+    viewer.wait(lambda state: state["chooser"] and state["chooser"]["path"] == "four")
+
+
+def test_opening_another_trace(viewer, traces):
+    viewer.key("ctrl+o")
+    chooser = viewer.wait(lambda state: state["chooser"])["chooser"]
+    assert {"tasks.tlog", "many.tlog", "../"} <= set(chooser["names"])
+    viewer.xdotool("type", "ta\t")
+    viewer.wait(lambda state: state["chooser"]["path"] == str(traces["tasks"]))
+    viewer.key("Return")
+    viewer.settle(lambda state: state["title"] == "tasks")
+    viewer.press("more-menu")
+    viewer.press("add")
+    chooser = viewer.wait(lambda state: state["chooser"])["chooser"]
+    viewer.click(*point_in(chooser["names"]["four.tlog"]))
+    viewer.settle(lambda state: state["title"] == "tasks and 1 more")
+    viewer.key("ctrl+o", "m", "Down", "Return")
+    viewer.settle(lambda state: state["title"] == "many")
+    viewer.key("ctrl+o", "x", "Return")
+    assert viewer.wait(lambda state: state["message"])["title"] == "many"
+
+
+def test_a_narrow_window_has_its_buttons_under_more(screen, traces):
+    with Viewer(screen, traces["four"], "--size", "400x300") as viewer:
+        assert "sort-menu" not in viewer.state["places"]
+        for control in ("more-menu", "sort-menu", "sort-name-down"):
+            viewer.press(control)
+        viewer.settle(lambda state: lanes(state)[0] == "thread 3")
+
+
+def test_only_changes_are_sent(viewer):
+    def pixels():
+        viewer.screenshot("window.png")
+        return execute("identify", "-format", "%#", "window.png").stdout
+
+    viewer.move(*viewer.place("lanes", 0.2, 0.3))
+    for step in range(1, 6):
+        frame = viewer.move(*viewer.place("lanes", 0.2 + step / 20, 0.3))
+        assert 0 < frame["sent_pixels"] < 150_000
+    viewer.move(*viewer.place("overview"))
+    assert viewer.move(*viewer.place("overview", 0.6))["sent_pixels"] == 0
+    patched, seen = pixels(), len(viewer.frames)
+    viewer.xdotool("windowunmap", "--sync", viewer.window, "windowmap", "--sync", viewer.window)
+    viewer.wait(lambda _: any(frame["sent_pixels"] == 1280 * 720 for frame in viewer.frames[seen:]))
+    assert pixels() == patched

@@ -1,7 +1,7 @@
 /* What commands and keys do. */
 #include "app/app.h"
 
-enum { SCROLL_STEP_PX = 40, MOST_TALLER_STEPS = 12, MOST_SEARCH_BYTES = 1024 };
+enum { SCROLL_STEP_PX = 40, MOST_TALLER_STEPS = 12, MOST_TYPED_BYTES = 4096 };
 
 #define KEY_ZOOM 1.4
 #define KEY_PAN 0.125
@@ -115,6 +115,8 @@ static bool choose(struct scene *scene, enum command command)
         preferences->sort = command - COMMAND_SORT_NUMBER;
     } else if (command == COMMAND_PALETTE) {
         preferences->palette = !preferences->palette;
+    } else if (command == COMMAND_THEME) {
+        preferences->theme = !preferences->theme;
     } else {
         return false;
     }
@@ -143,8 +145,12 @@ static void act_on_document(struct app *app, enum command command)
     case COMMAND_FINDINGS:
         toggle_panel(app, command == COMMAND_DETAILS ? PANEL_DETAILS : PANEL_FINDINGS);
         break;
+    case COMMAND_COPY:
+        app_copy(app);
+        break;
     case COMMAND_SAVE_PNG:
-        app->wants_png = true;
+    case COMMAND_SAVE_SVG:
+        app->wanted_picture = command == COMMAND_SAVE_PNG ? PICTURE_PNG : PICTURE_SVG;
         break;
     case COMMAND_RELOAD:
         app_open(app, app->paths);
@@ -175,6 +181,8 @@ void app_command(struct app *app, enum command command)
         app->exiting = true;
     else if (command == COMMAND_LEGEND)
         app->legend_wanted = !app->legend_wanted;
+    else if (command == COMMAND_OPEN || command == COMMAND_ADD)
+        app_choose_file(app, command == COMMAND_ADD);
     else if (command == COMMAND_SAVE_SETTINGS)
         save_preferences(app);
     else if (scene->document && move_view(app, command))
@@ -184,17 +192,27 @@ void app_command(struct app *app, enum command command)
     app->sheet_is_stale = true;
 }
 
+bool edit_line(GString *line, const char *key, bool typed)
+{
+    if (typed) {
+        if (line->len < MOST_TYPED_BYTES)
+            g_string_append(line, key);
+    } else if (strcmp(key, "Backspace") == 0) {
+        const char *last = g_utf8_find_prev_char(line->str, line->str + line->len);
+
+        g_string_truncate(line, last ? (gsize)(last - line->str) : 0);
+    } else if (strcmp(key, "Ctrl-U") == 0) {
+        g_string_truncate(line, 0);
+    } else {
+        return false;
+    }
+    return true;
+}
+
 static void edit_search(struct app *app, const char *key, bool typed)
 {
-    GString *search = app->scene.search;
-
-    if (typed && search->len < MOST_SEARCH_BYTES) {
-        g_string_append(search, key);
-    } else if (strcmp(key, "Backspace") == 0 && search->len > 0) {
-        const char *last = g_utf8_find_prev_char(search->str, search->str + search->len);
-
-        g_string_truncate(search, last ? (gsize)(last - search->str) : 0);
-    } else if (strcmp(key, "Return") == 0 || strcmp(key, "Escape") == 0) {
+    if (!edit_line(app->scene.search, key, typed) &&
+        (strcmp(key, "Return") == 0 || strcmp(key, "Escape") == 0)) {
         g_autofree char *text = g_string_free(g_steal_pointer(&app->scene.search), FALSE);
 
         if (strcmp(key, "Return") == 0 && *text)
@@ -204,6 +222,10 @@ static void edit_search(struct app *app, const char *key, bool typed)
 
 void app_key(struct app *app, const char *key, bool typed)
 {
+    if (app->scene.chooser) {
+        app_chooser_key(app, key, typed);
+        return;
+    }
     if (app->scene.search) {
         edit_search(app, key, typed);
         return;

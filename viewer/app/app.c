@@ -39,8 +39,8 @@ static void close_document(struct app *app)
     app_drop_reports(app);
     delivery_clear(&scene->delivery);
     g_clear_pointer(&app->render_pool, render_pool_free);
-    g_clear_pointer(&app->matches, g_bytes_unref);
-    g_clear_pointer(&scene->focused, g_bytes_unref);
+    matches_set(&app->matches, NULL);
+    matches_set(&scene->focused, NULL);
     g_clear_pointer(&scene->rows, g_array_unref);
     g_clear_pointer(&scene->sheet, g_array_unref);
     g_clear_pointer(&scene->legend, g_array_unref);
@@ -64,6 +64,8 @@ void app_free(struct app *app)
     close_document(app);
     if (app->scene.search)
         g_string_free(app->scene.search, TRUE);
+    g_clear_pointer(&app->scene.chooser, chooser_free);
+    g_free(app->copied);
     g_free(app->scene.message);
     g_array_unref(app->painted.hotspots);
     g_hash_table_unref(app->toggled);

@@ -55,8 +55,10 @@ struct app {
     struct start start;
     char **paths;
     GError *failure; /* what the command line asked for cannot be shown */
+    char *copied;    /* for the window to put on the clipboard */
+    enum picture_format wanted_picture;
     bool exiting;
-    bool wants_png;
+    bool is_figure;
 
     struct render_pool *render_pool;
     struct background_job jobs[JOB_COUNT];
@@ -64,17 +66,17 @@ struct app {
     bool settles_holds; /* or has done so */
 
     GHashTable *toggled;
-    int taller_steps;
     struct row_plan planned; /* what `scene.rows` were made from; cleared to have them remade */
+    int taller_steps;
     bool legend_wanted;
     bool sheet_is_stale;
     bool tooltip_is_stale;
 
-    GBytes *matches; /* the sites that the last search found */
+    struct matches matches; /* of the last search */
     struct report *findings;
+    struct report *measurement;
     unsigned finding;
     bool finding_is_new; /* and so may lie outside the panel's view */
-    struct report *measurement;
     bool shows_measurement;
     struct dragging drag;
 };
@@ -98,12 +100,28 @@ void app_update(struct app *app, int64_t patience_us);
 /* arrange.c */
 /* Brings the layout and the rows up to date. */
 void app_arrange(struct app *app);
+/* For the scene as it is, in a window of the application's size. */
+struct layout_request app_layout_request(const struct app *app, const GArray *legend);
 void app_toggle_group(struct app *app, int64_t group);
 
 /* actions.c */
 void app_command(struct app *app, enum command command);
 /* A typed character, or SDL's name for another key. */
 void app_key(struct app *app, const char *key, bool typed);
+
+/* Whether the key was one that changes a line of text. */
+bool edit_line(GString *line, const char *key, bool typed);
+
+/* opening.c */
+/* With `adds`, the trace will open beside those that are open. */
+void app_choose_file(struct app *app, bool adds);
+void app_chooser_key(struct app *app, const char *key, bool typed);
+void app_chooser_press(struct app *app);
+
+/* saving.c */
+void app_copy(struct app *app);
+/* Saves the wanted picture, if there is one and the scene is exact. */
+void app_save_picture(struct app *app, const struct fonts *fonts);
 
 /* selection.c */
 /* NULL clears the selection. */
@@ -141,4 +159,4 @@ GArray *app_tooltip(const struct app *app);
 
 /* state.c */
 /* One line of JSON that says what is on screen, for tests and benchmarks. */
-void app_print_state(const struct app *app, double frame_ms);
+void app_print_state(const struct app *app, double frame_ms, int64_t sent_pixels);

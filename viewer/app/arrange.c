@@ -25,31 +25,41 @@ static bool has_long_names(const struct scene *scene)
     return scene->document->has_processes && scene->preferences.arrangement == VIEW_SITES;
 }
 
-static void lay_out(struct app *app)
+struct layout_request app_layout_request(const struct app *app, const GArray *legend)
 {
-    struct scene *scene = &app->scene;
+    const struct scene *scene = &app->scene;
     struct layout_request request = {
         .width = app->width,
         .height = app->height,
         .scale = app->scale,
         .interactive = scene->interactive,
         .menu = scene->menu,
+        .legend_entries = legend ? (int)legend->len : 0,
         .legend_cell_px =
             scene->preferences.coloring == COLOR_BY_SITE ? SITE_LEGEND_CELL_PX : LEGEND_CELL_PX,
+        .is_figure = app->is_figure,
     };
+
+    if (scene->document) {
+        request.panel = scene->panel != PANEL_NONE;
+        request.long_names = has_long_names(scene);
+        request.notices = (int)scene->document->notices->len;
+    }
+    return request;
+}
+
+static void lay_out(struct app *app)
+{
+    struct scene *scene = &app->scene;
 
     g_clear_pointer(&scene->legend, g_array_unref);
     if (scene->document && app->legend_wanted) {
         struct color_rule rule = scene_color_rule(scene);
 
         scene->legend = legend_new(scene->document, &rule);
-        request.legend_entries = (int)scene->legend->len;
     }
-    if (scene->document) {
-        request.panel = scene->panel != PANEL_NONE;
-        request.long_names = has_long_names(scene);
-        request.notices = (int)scene->document->notices->len;
-    }
+    const struct layout_request request = app_layout_request(app, scene->legend);
+
     scene->layout = layout_new(&request);
 }
 

@@ -3,20 +3,6 @@
 /* As of the event in hand: SDL's own state may be that of a later one in the queue. */
 static bool shift_is_down;
 
-/* Characters come as text, whatever the keyboard's layout; only the other keys go by name. */
-static bool deliver_key(struct app *app, const SDL_Keysym *key)
-{
-    const char *name = SDL_GetKeyName(key->sym == SDLK_KP_ENTER ? SDLK_RETURN : key->sym);
-
-    if ((key->mod & KMOD_CTRL) && (key->sym == SDLK_q || key->sym == SDLK_w))
-        app_command(app, COMMAND_EXIT);
-    else if (g_utf8_strlen(name, -1) > 1)
-        app_key(app, name, false);
-    else
-        return false;
-    return true;
-}
-
 static void deliver_text(struct app *app, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -26,6 +12,35 @@ static void deliver_text(struct app *app, const char *text)
 
         app_key(app, character, true);
     }
+}
+
+static void paste(struct app *app)
+{
+    char *text = SDL_GetClipboardText();
+
+    text[strcspn(text, "\r\n")] = '\0';
+    deliver_text(app, text);
+    SDL_free(text);
+}
+
+/* Characters come as text, whatever the keyboard's layout; only the other keys go by name. */
+static bool deliver_key(struct app *app, const SDL_Keysym *key)
+{
+    const char *name = SDL_GetKeyName(key->sym == SDLK_KP_ENTER ? SDLK_RETURN : key->sym);
+    const bool is_character = g_utf8_strlen(name, -1) <= 1;
+    g_autofree char *chord = g_strconcat("Ctrl-", name, NULL);
+
+    if (!is_character)
+        app_key(app, name, false);
+    else if (!(key->mod & KMOD_CTRL))
+        return false;
+    else if (key->sym == SDLK_q || key->sym == SDLK_w)
+        app_command(app, COMMAND_EXIT);
+    else if (key->sym == SDLK_v && (app->scene.search || app->scene.chooser))
+        paste(app);
+    else
+        app_key(app, chord, false);
+    return true;
 }
 
 static void deliver_button(struct app *app, const SDL_MouseButtonEvent *event, double density)

@@ -17,4 +17,5 @@ struct launch {
 bool window_run(const struct launch *launch, GError **error);
 
 /* Waits for the exact picture. Needs no display. */
-bool snapshot_write(const struct launch *launch, const char *path, GError **error);
+bool snapshot_write(const struct launch *launch, enum picture_format format, const char *path,
+                    GError **error);

@@ -42,10 +42,10 @@ static bool has_ink(const struct situation *situation, const void *target)
 }
 
 /* ANY_INK for a mix of several. */
-static int ink_at(const struct image *image, enum palette palette, int x, int y, int from, int to)
+static int ink_at(const struct image *image, int x, int y, int from, int to)
 {
     for (int ink = from; ink < to; ink++)
-        if (image->pixels[(size_t)y * image->grid.width + x] == ink_color(palette, ink))
+        if (image->pixels[(size_t)y * image->grid.width + x] == image->colors[ink])
             return ink;
     return ANY_INK;
 }
@@ -76,7 +76,7 @@ static bool pick_line(struct target target, const struct image *image, int x, in
 
         if (near < 0 || near >= image->grid.width)
             continue;
-        target.ink = ink_at(image, target.rule.palette, near, y, INK_LOOP, INK_COUNT);
+        target.ink = ink_at(image, near, y, INK_LOOP, INK_COUNT);
         if (target.ink != ANY_INK && hunt_near(&target, image->grid, near, &hunt, &found))
             return pick_at((struct whereabouts){found.lane, found.time_ns, found.situation.kind,
                                                 found.situation.site},
@@ -123,7 +123,7 @@ bool app_pick_at_pointer(const struct app *app, struct pick *pick)
 
         if (pick_line(target, image, x, y, layout_px(&scene->layout, LINE_REACH_PX), pick))
             return true;
-        inked.ink = ink_at(image, target.rule.palette, x, y, STATE_PARALLEL, FILL_INKS);
+        inked.ink = ink_at(image, x, y, STATE_PARALLEL, FILL_INKS);
         if (y >= rect.height - row->shape.strip_px)
             inked.track = ANY_TRACK;
         if (inked.ink != ANY_INK && pick_stretch(&inked, image->grid, x, pick))
@@ -157,7 +157,8 @@ GArray *app_tooltip(const struct app *app)
     const struct color_rule rule = scene_color_rule(scene);
     struct pick pick;
 
-    if (app->drag.kind != DRAG_NONE || scene->menu || scene->help || !row || row->type != ROW_LANE)
+    if (app->drag.kind != DRAG_NONE || scene->menu || scene->help || scene->chooser || !row ||
+        row->type != ROW_LANE)
         return NULL;
     if (rect_contains(scene->layout.names, scene->pointer_x, scene->pointer_y))
         return describe_lane(scene, row->content.lane);

@@ -105,7 +105,9 @@ void app_press(struct app *app, enum pointer_button button, bool shift, int clic
     g_clear_pointer(&scene->tooltip, g_array_unref);
     g_clear_pointer(&scene->message, g_free);
     scene->dragged = (struct interval){0};
-    if (scene->help || (scene->menu && !control))
+    if (scene->chooser)
+        app_chooser_press(app);
+    else if (scene->help || (scene->menu && !control))
         app_command(app, COMMAND_DISMISS);
     else if (control && button == BUTTON_MAIN)
         app_command(app, control);
@@ -184,7 +186,7 @@ static void click_timeline(struct app *app)
     app->drag.selected = app_pick_at_pointer(app, &pick);
     app_select(app, app->drag.selected ? &pick : NULL);
     scene->measured = (struct interval){0};
-    g_clear_pointer(&app->matches, g_bytes_unref);
+    matches_set(&app->matches, NULL);
     if (app->drag.selected)
         scene->panel = PANEL_DETAILS;
 }
@@ -215,7 +217,9 @@ void app_wheel(struct app *app, double turns, double sideways, bool shift)
     const struct layout *layout = &scene->layout;
     const int distance_px = (int)lround(turns * layout_px(layout, WHEEL_STEP_PX));
 
-    if (!scene->document || app->drag.kind != DRAG_NONE)
+    if (scene->chooser)
+        chooser_mark(scene->chooser, scene->chooser->marked - (int)lround(turns));
+    if (!scene->document || scene->chooser || app->drag.kind != DRAG_NONE)
         return;
     g_clear_pointer(&scene->tooltip, g_array_unref);
     app->tooltip_is_stale = false;

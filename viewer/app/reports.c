@@ -101,7 +101,7 @@ void app_show_finding(struct app *app, unsigned number)
         pick = scene->worst = pick_of_stretch(lane, range, finding->site->index);
     }
     scene->chosen_site = finding->site->index;
-    g_clear_pointer(&app->matches, g_bytes_unref);
+    matches_set(&app->matches, NULL);
     app->finding = number;
     app->finding_is_new = true;
     app_reveal_lane(app, &pick);

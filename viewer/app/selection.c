@@ -1,7 +1,7 @@
 /* The selected span, and what follows from it: links, the focus on its site, and searching. */
 #include "app/app.h"
 #include "index/links.h"
-#include "index/search.h"
+#include "present/words.h"
 
 enum { LEAST_VISITED_PX = 6, VISITED_SHARE_OF_VIEW = 16 };
 
@@ -80,14 +80,14 @@ void app_visit(struct app *app, struct whereabouts where)
 }
 
 /* With the other sites of its place, as they all have one hue. */
-static GBytes *chosen_sites(const struct scene *scene)
+static struct matches chosen_sites(const struct scene *scene)
 {
     const struct index *index = scene->document->index;
     uint8_t *flags = g_new0(uint8_t, index->trace->sites->len);
 
     for (uint32_t site = 0; site < index->trace->sites->len; site++)
         flags[site] = index_place(index, site) == index_place(index, scene->chosen_site);
-    return g_bytes_new_take(flags, index->trace->sites->len);
+    return (struct matches){g_bytes_new_take(flags, index->trace->sites->len)};
 }
 
 void app_focus(struct app *app, enum focus focus)
@@ -97,7 +97,7 @@ void app_focus(struct app *app, enum focus focus)
     if (scene->focus != FOCUS_OFF) {
         scene->focus = scene->focus == focus ? FOCUS_OFF : focus;
     } else if (scene->chosen_site != NO_SITE) {
-        g_bytes_unref(scene->focused);
+        matches_set(&scene->focused, NULL);
         scene->focused = chosen_sites(scene);
         scene->focus = focus;
         scene_say(&app->scene, "%s %s", focus == FOCUS_ONLY ? "Showing only" : "Highlighting",
@@ -122,39 +122,42 @@ static struct search_position search_start(const struct scene *scene, bool backw
 void app_search_step(struct app *app, bool backward)
 {
     struct scene *scene = &app->scene;
-    g_autoptr(GBytes) sites = NULL;
+    const struct index *index = scene->document->index;
+    struct matches matches = {0};
     struct whereabouts found;
 
-    if (app->matches)
-        sites = g_bytes_ref(app->matches);
+    if (app->matches.sites)
+        matches_set(&matches, &app->matches);
     else if (scene->chosen_site != NO_SITE)
-        sites = chosen_sites(scene);
+        matches = chosen_sites(scene);
 
-    if (!sites)
-        scene_say(&app->scene, "Search with / or click a span first.");
-    else if (search_step(scene->document->index, sites, scene->shown, search_start(scene, backward),
-                         backward, &found))
+    if (!matches.sites) {
+        scene_say(scene, "Search with / or click a span first.");
+    } else if (search_step(index, &matches, scene->shown, search_start(scene, backward), backward,
+                           &found)) {
+        const uint64_t count = search_count(index, &matches, scene->shown);
+
         app_visit(app, found);
-    else
-        scene_say(&app->scene, "No span of that site is on the timeline%s.",
-                  scene->totals ? "" : " yet");
+        scene_say(scene, "%s match%s%s: n for the next, N for the previous, Escape to clear",
+                  COUNT(count), count == 1 ? "" : "es", scene->totals ? "" : " so far");
+    } else {
+        scene_say(scene, "No such span is on the timeline%s.", scene->totals ? "" : " yet");
+    }
+    matches_set(&matches, NULL);
 }
 
 void app_search(struct app *app, const char *text)
 {
     struct scene *scene = &app->scene;
 
-    g_bytes_unref(app->matches);
-    app->matches = search_sites(scene->document->trace, text);
-    if (!app->matches) {
-        scene_say(&app->scene, "No name or file:line matches '%s'.", text);
+    matches_set(&app->matches, NULL);
+    app->matches = search_matches(scene->document->trace, text);
+    if (!app->matches.sites) {
+        scene_say(scene, "No name, kind or file:line matches '%s'.", text);
         return;
     }
-    g_bytes_unref(scene->focused);
-    scene->focused = g_bytes_ref(app->matches);
+    matches_set(&scene->focused, &app->matches);
     scene->focus = FOCUS_HIGHLIGHT;
     app_select(app, NULL);
-    scene_say(&app->scene, "Highlighting '%s': n for the next, N for the previous, Escape to clear",
-              text);
     app_search_step(app, false);
 }

@@ -67,22 +67,14 @@ static void settle(struct app *app, const struct fonts *fonts, bool size_given)
     }
 }
 
-static bool paint_and_save(struct app *app, const struct fonts *fonts, const char *path,
-                           GError **error)
-{
-    g_autofree uint32_t *pixels = g_new(uint32_t, (size_t)app->width * app->height);
-    const struct canvas canvas = {pixels, app->width, app->scene.layout.window};
-
-    paint_scene(&app->scene, fonts, &canvas, &app->painted);
-    return canvas_save_png(&canvas, path, error);
-}
-
-bool snapshot_write(const struct launch *launch, const char *path, GError **error)
+bool snapshot_write(const struct launch *launch, enum picture_format format, const char *path,
+                    GError **error)
 {
     const double scale = launch->scale > 0 ? launch->scale : 1;
     struct app *app = app_new(launch->preferences, launch->start, false, wake);
     struct fonts fonts;
 
+    app->is_figure = format == PICTURE_SVG;
     if (launch->size_given)
         app_resize(app, app->width, app->height, scale);
     else
@@ -92,7 +84,7 @@ bool snapshot_write(const struct launch *launch, const char *path, GError **erro
     bool written = fonts_open(&fonts, scale, error);
     if (written) {
         settle(app, &fonts, launch->size_given);
-        written = !app->failure && paint_and_save(app, &fonts, path, error);
+        written = !app->failure && scene_save(&app->scene, &fonts, format, path, error);
     }
     if (app->failure)
         g_propagate_error(error, g_steal_pointer(&app->failure));

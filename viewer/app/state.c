@@ -1,35 +1,25 @@
-#include <json.h>
 #include <stdio.h>
 
 #include "app/app.h"
+#include "present/json_values.h"
 #include "present/words.h"
 #include "view/legend.h"
-
-static void put_number(json_object *object, const char *key, int64_t value)
-{
-    json_object_object_add(object, key, json_object_new_int64(value));
-}
-
-static void put_text(json_object *object, const char *key, const char *text)
-{
-    json_object_object_add(object, key, text ? json_object_new_string(text) : NULL);
-}
 
 static void put_sheet(json_object *object, const char *key, const GArray *sheet)
 {
     g_autofree char *text = sheet ? sheet_text(sheet) : NULL;
 
-    put_text(object, key, text);
+    json_put(object, key, json_of_text(text));
 }
 
 static json_object *rect_json(struct rect rect)
 {
     json_object *object = json_object_new_object();
 
-    put_number(object, "x", rect.x);
-    put_number(object, "y", rect.y);
-    put_number(object, "width", rect.width);
-    put_number(object, "height", rect.height);
+    json_put(object, "x", json_object_new_int64(rect.x));
+    json_put(object, "y", json_object_new_int64(rect.y));
+    json_put(object, "width", json_object_new_int64(rect.width));
+    json_put(object, "height", json_object_new_int64(rect.height));
     return object;
 }
 
@@ -53,11 +43,10 @@ static json_object *places_json(const struct scene *scene)
     json_object *places = json_object_new_object();
 
     for (size_t i = 0; i < G_N_ELEMENTS(areas); i++)
-        json_object_object_add(places, areas[i].name, rect_json(areas[i].rect));
+        json_put(places, areas[i].name, rect_json(areas[i].rect));
     for (enum command command = COMMAND_NONE; command < COMMAND_COUNT; command++)
         if (layout->controls[command].height > 0)
-            json_object_object_add(places, COMMANDS[command].name,
-                                   rect_json(layout->controls[command]));
+            json_put(places, COMMANDS[command].name, rect_json(layout->controls[command]));
     return places;
 }
 
@@ -71,12 +60,32 @@ static json_object *rows_json(const struct scene *scene)
         json_object *object = rect_json(scene_row_rect(scene, row));
         g_autofree char *lane = lane_title(row->content.lane->lane);
 
-        put_text(object, "lane", row->type == ROW_LANE ? lane : NULL);
+        json_put(object, "lane", json_of_text(row->type == ROW_LANE ? lane : NULL));
         if (row->content.site != NO_SITE)
-            put_text(object, "site", document_site_label(scene->document, row->content.site));
+            json_put(object, "site",
+                     json_of_text(document_site_label(scene->document, row->content.site)));
         json_object_array_add(rows, object);
     }
     return rows;
+}
+
+static json_object *chooser_json(const struct scene *scene)
+{
+    if (!scene->chooser)
+        return NULL;
+    const struct chooser_layout layout = chooser_layout(scene->chooser, &scene->layout);
+    json_object *object = json_object_new_object();
+    json_object *names = json_object_new_object();
+
+    for (int i = 0; i < layout.names; i++) {
+        g_autofree char *name =
+            g_utf8_make_valid(scene->chooser->names->pdata[layout.first_name + i], -1);
+
+        json_put(names, name, rect_json(chooser_line(&layout, 1 + i)));
+    }
+    json_put(object, "path", json_of_text(scene->chooser->path->str));
+    json_put(object, "names", names);
+    return object;
 }
 
 static void put_lists(json_object *state, const struct app *app)
@@ -96,30 +105,33 @@ static void put_lists(json_object *state, const struct app *app)
     for (guint i = 0; i < app->painted.hotspots->len; i++)
         json_object_array_add(
             hotspots, rect_json(g_array_index(app->painted.hotspots, struct hotspot, i).rect));
-    json_object_object_add(state, "on", on);
-    json_object_object_add(state, "legend", legend);
-    json_object_object_add(state, "hotspots", hotspots);
-    json_object_object_add(state, "rows", rows_json(scene));
+    json_put(state, "on", on);
+    json_put(state, "legend", legend);
+    json_put(state, "hotspots", hotspots);
+    json_put(state, "rows", rows_json(scene));
 }
 
-void app_print_state(const struct app *app, double frame_ms)
+void app_print_state(const struct app *app, double frame_ms, int64_t sent_pixels)
 {
     const struct scene *scene = &app->scene;
     json_object *state = json_object_new_object();
 
-    json_object_object_add(state, "frame_ms", json_object_new_double(frame_ms));
-    json_object_object_add(state, "exact", json_object_new_boolean(scene->delivery.exact));
-    json_object_object_add(state, "settled", json_object_new_boolean(app_is_settled(app)));
-    json_object_object_add(state, "places", places_json(scene));
-    put_number(state, "pointer_x", scene->pointer_x);
-    put_number(state, "pointer_y", scene->pointer_y);
-    put_number(state, "from_ns", scene->axis.range.start_ns);
-    put_number(state, "to_ns", scene->axis.range.end_ns);
-    put_number(state, "scroll", scene->scroll_px);
-    put_number(state, "records", scene->document ? (int64_t)scene->document->index->records : 0);
-    put_text(state, "title", scene->document ? scene->document->title : NULL);
-    put_text(state, "busy", scene->busy_with);
-    put_text(state, "message", scene->message);
+    json_put(state, "frame_ms", json_object_new_double(frame_ms));
+    json_put(state, "sent_pixels", json_object_new_int64(sent_pixels));
+    json_put(state, "chooser", chooser_json(scene));
+    json_put(state, "exact", json_object_new_boolean(scene->delivery.exact));
+    json_put(state, "settled", json_object_new_boolean(app_is_settled(app)));
+    json_put(state, "places", places_json(scene));
+    json_put(state, "pointer_x", json_object_new_int64(scene->pointer_x));
+    json_put(state, "pointer_y", json_object_new_int64(scene->pointer_y));
+    json_put(state, "from_ns", json_object_new_int64(scene->axis.range.start_ns));
+    json_put(state, "to_ns", json_object_new_int64(scene->axis.range.end_ns));
+    json_put(state, "scroll", json_object_new_int64(scene->scroll_px));
+    json_put(state, "records",
+             json_object_new_int64(scene->document ? (int64_t)scene->document->index->records : 0));
+    json_put(state, "title", json_of_text(scene->document ? scene->document->title : NULL));
+    json_put(state, "busy", json_of_text(scene->busy_with));
+    json_put(state, "message", json_of_text(scene->message));
     put_sheet(state, "tooltip", scene->tooltip);
     put_sheet(state, "panel", scene->panel != PANEL_NONE ? scene->sheet : NULL);
     put_lists(state, app);

@@ -1,6 +1,7 @@
 /* The SDL window: its events go to the application, and frames to its surface. */
 #include <SDL.h>
 
+#include "app/damage.h"
 #include "app/events.h"
 #include "app/front.h"
 
@@ -15,6 +16,7 @@ struct window {
     SDL_Window *handle;
     SDL_Surface *spare; /* to paint on when the window's own pixels are of another format */
     struct app *app;
+    struct damage damage;
     struct fonts fonts;
     double font_scale;
     double scale;   /* as the user or the desktop asks */
@@ -122,20 +124,32 @@ static bool follow_size(struct window *window, const SDL_Surface *surface, GErro
     return fonts_open(&window->fonts, window->font_scale, error);
 }
 
-static void save_png(struct app *app, const struct canvas *canvas)
+/* Returns how many pixels. */
+static int64_t send_changes(struct window *window, const struct canvas *canvas)
 {
-    g_autoptr(GError) error = NULL;
-    g_autofree char *path = NULL;
+    g_autoptr(GArray) changes = damage_find(&window->damage, canvas);
+    g_autofree SDL_Rect *rects = g_new(SDL_Rect, changes->len);
+    int64_t pixels = 0;
 
-    for (unsigned number = 1; !path || g_file_test(path, G_FILE_TEST_EXISTS); number++) {
-        g_free(path);
-        path = g_strdup_printf("tlogview-%u.png", number);
+    for (guint i = 0; i < changes->len; i++) {
+        const struct rect rect = g_array_index(changes, struct rect, i);
+
+        rects[i] = (SDL_Rect){rect.x, rect.y, rect.width, rect.height};
+        pixels += (int64_t)rect.width * rect.height;
     }
-    if (canvas_save_png(canvas, path, &error))
-        scene_say(&app->scene, "Saved %s", path);
-    else
-        scene_say(&app->scene, "%s", error->message);
-    app->wants_png = false;
+    if (pixels > 0)
+        SDL_UpdateWindowSurfaceRects(window->handle, rects, (int)changes->len);
+    return pixels;
+}
+
+static void hand_out(struct window *window)
+{
+    struct app *app = window->app;
+    g_autofree char *copied = g_steal_pointer(&app->copied);
+
+    if (copied && SDL_SetClipboardText(copied) != 0)
+        scene_say(&app->scene, "Cannot copy: %s", SDL_GetError());
+    app_save_picture(app, &window->fonts);
 }
 
 static void update_title(const struct window *window)
@@ -164,20 +178,24 @@ static bool show_frame(struct window *window, GError **error)
     if (app->finding_is_new && app->scene.sheet)
         panel_scroll_to_marked(&app->scene, &window->fonts);
     app->finding_is_new = false;
+    hand_out(window);
 
     const struct canvas canvas = {surface->pixels, surface->pitch / 4, app->scene.layout.window};
     paint_scene(&app->scene, &window->fonts, &canvas, &app->painted);
-    if (app->wants_png && app->scene.delivery.exact) {
-        save_png(app, &canvas);
-        wake();
-    }
     if (surface != own)
         SDL_BlitSurface(surface, NULL, own, NULL);
-    SDL_UpdateWindowSurface(window->handle);
+    const int64_t sent_pixels = send_changes(window, &canvas);
+
     update_title(window);
     if (window->prints_state)
-        app_print_state(app, (double)(g_get_monotonic_time() - start_us) / 1000);
+        app_print_state(app, (double)(g_get_monotonic_time() - start_us) / 1000, sent_pixels);
     return true;
+}
+
+static bool may_have_lost_pixels(const SDL_WindowEvent *event)
+{
+    return event->event == SDL_WINDOWEVENT_EXPOSED || event->event == SDL_WINDOWEVENT_SHOWN ||
+           event->event == SDL_WINDOWEVENT_RESTORED || event->event == SDL_WINDOWEVENT_SIZE_CHANGED;
 }
 
 /* Sleeps until there is a reason to paint: input at once, background news at a measured pace. */
@@ -202,6 +220,8 @@ static void await_events(struct window *window)
         } else if (event.type == SDL_USEREVENT) {
             news = true;
         } else {
+            if (event.type == SDL_WINDOWEVENT && may_have_lost_pixels(&event.window))
+                damage_forget(&window->damage);
             input |= events_deliver(window->app, &event, window->density);
         }
     }
@@ -252,6 +272,7 @@ bool window_run(const struct launch *launch, GError **error)
         SDL_HideWindow(window.handle);
     app_free(window.app);
     fonts_close(&window.fonts);
+    damage_forget(&window.damage);
     SDL_FreeSurface(window.spare);
     return shown;
 }

@@ -1,13 +1,23 @@
-/* Finds sites by what they are called, and steps through their spans in time order. */
+/* Finds sites and kinds by what they are called, and steps through their spans in time order. */
 #pragma once
 
 #include "index/pick.h"
 
+/* The spans of some sites, and of some kinds. */
+struct matches {
+    GBytes *sites; /* a byte per site; NULL if nothing matches */
+    uint64_t kinds;
+};
+
 /*
- * A byte per site, set where its name, device, function or file:line holds the text, in any case.
- * `solve.c:21` does not match line 212. NULL if none does.
+ * The kinds that are called so, and the sites whose name, device, function or file:line holds the
+ * text, in any case. `solve.c:21` does not match line 212.
  */
-GBytes *search_sites(const struct trace *trace, const char *text);
+struct matches search_matches(const struct trace *trace, const char *text);
+/* `from` may be NULL, to clear. */
+void matches_set(struct matches *matches, const struct matches *from);
+/* How many `search_step` visits, of what is indexed so far. */
+uint64_t search_count(const struct index *index, const struct matches *matches, const bool *shown);
 
 /* Spans that begin at one instant are taken in the order of their lanes. */
 struct search_position {
@@ -16,5 +26,5 @@ struct search_position {
 };
 
 /* Wraps around. `shown` has a flag per run. */
-bool search_step(const struct index *index, GBytes *sites, const bool *shown,
+bool search_step(const struct index *index, const struct matches *matches, const bool *shown,
                  struct search_position from, bool backward, struct whereabouts *found);

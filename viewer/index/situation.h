@@ -98,3 +98,9 @@ static inline uint32_t situation_own_site(const struct situation *situation)
 {
     return situation->kind == KIND_USER ? situation->named : situation->site;
 }
+
+/* The innermost span's, and that of the loop around a chunk. */
+static inline uint64_t situation_kinds(const struct situation *situation)
+{
+    return KIND_BIT(situation->kind) | (situation->kind == KIND_CHUNK ? KIND_BIT(KIND_LOOP) : 0);
+}

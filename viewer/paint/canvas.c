@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "paint/svg.h"
 #include "picture/ink.h"
 
 struct rect rect_intersection(struct rect a, struct rect b)
@@ -18,23 +19,41 @@ struct rect rect_intersection(struct rect a, struct rect b)
 
 struct canvas canvas_within(const struct canvas *canvas, struct rect rect)
 {
-    return (struct canvas){canvas->pixels, canvas->stride, rect_intersection(canvas->clip, rect)};
+    struct canvas inside = *canvas;
+
+    inside.clip = rect_intersection(canvas->clip, rect);
+    return inside;
 }
 
 void canvas_fill(const struct canvas *canvas, struct rect rect, uint32_t color)
 {
     rect = rect_intersection(canvas->clip, rect);
+    color = theme_color(canvas->theme, color);
+    if (canvas->svg) {
+        svg_fill(canvas->svg, rect, color, OPAQUE);
+        return;
+    }
     uint32_t *first = canvas_pixel(canvas, rect.x, rect.y);
 
     for (int x = 0; x < rect.width; x++)
         first[x] = color;
-    for (int y = 1; y < rect.height; y++)
-        memcpy(canvas_pixel(canvas, rect.x, rect.y + y), first, (size_t)rect.width * sizeof *first);
+    for (int y = 1; y < rect.height; y++) {
+        if (rect.width == 1) /* as charts are drawn; a call would cost more */
+            *canvas_pixel(canvas, rect.x, rect.y + y) = color;
+        else
+            memcpy(canvas_pixel(canvas, rect.x, rect.y + y), first,
+                   (size_t)rect.width * sizeof *first);
+    }
 }
 
 void canvas_tint(const struct canvas *canvas, struct rect rect, uint32_t color, unsigned opacity)
 {
     rect = rect_intersection(canvas->clip, rect);
+    color = theme_color(canvas->theme, color);
+    if (canvas->svg) {
+        svg_fill(canvas->svg, rect, color, opacity);
+        return;
+    }
     for (int y = rect.y; y < rect_bottom(rect); y++) {
         uint32_t *row = canvas_pixel(canvas, rect.x, y);
 
@@ -66,6 +85,11 @@ static void shade(const struct canvas *canvas, int x, int y, double depth, uint3
 void canvas_rounded(const struct canvas *canvas, struct rect rect, int radius, uint32_t color)
 {
     radius = MIN(radius, MIN(rect.width, rect.height) / 2);
+    color = theme_color(canvas->theme, color);
+    if (canvas->svg) {
+        svg_rounded(canvas->svg, canvas->clip, rect, radius, color);
+        return;
+    }
     const int inner = rect.width - 2 * radius;
 
     canvas_fill(canvas, rect_inset(rect, 0, radius), color);
@@ -102,6 +126,11 @@ void canvas_line(const struct canvas *canvas, struct point from, struct point to
     const double slope = a.x == b.x ? 0 : (b.y - a.y) / (b.x - a.x);
     const double foreshortening = 1 / hypot(1, slope);
 
+    color = theme_color(canvas->theme, color);
+    if (canvas->svg) {
+        svg_line(canvas->svg, canvas->clip, from, to, thickness, color);
+        return;
+    }
     for (int along = least; along < most; along++) {
         double middle = a.y + (along + 0.5 - a.x) * slope;
 
@@ -123,6 +152,11 @@ void canvas_triangle(const struct canvas *canvas, struct point a, struct point b
 {
     const double sign = side(a, b, c) < 0 ? -1 : 1;
 
+    color = theme_color(canvas->theme, color);
+    if (canvas->svg) {
+        svg_triangle(canvas->svg, canvas->clip, (struct point[]){a, b, c}, color);
+        return;
+    }
     for (int y = (int)fmin(a.y, fmin(b.y, c.y)); y <= fmax(a.y, fmax(b.y, c.y)); y++) {
         for (int x = (int)fmin(a.x, fmin(b.x, c.x)); x <= fmax(a.x, fmax(b.x, c.x)); x++) {
             struct point centre = {x + 0.5, y + 0.5};

@@ -1,15 +1,18 @@
-/* Shapes on plain 0xRRGGBB pixels. */
+/* Shapes on plain 0xRRGGBB pixels, or in an SVG. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
+#include "picture/theme.h"
 #include "view/layout.h"
 
 struct canvas {
     uint32_t *pixels;
     int stride;       /* in pixels */
     struct rect clip; /* never reaches outside them */
+    enum theme theme;
+    struct svg *svg; /* if set, takes the place of the pixels */
 };
 
 struct point {

@@ -24,15 +24,13 @@ static unsigned most_threads(const struct scene *scene)
     return most;
 }
 
-/* One run is an area; several are lines, so that none hides another. */
 static void paint_series(const struct painter *painter, struct rect rect, struct grid grid,
-                         const struct chart *chart, unsigned run)
+                         const struct chart *chart, unsigned run, bool as_area)
 {
     const struct scene *scene = painter->scene;
     const struct canvas canvas = canvas_within(painter->canvas, rect);
-    const bool alone = scene->document->trace->runs->len == 1;
     const uint32_t color = run_color(scene, run);
-    const uint32_t area = color_mix(COLOR_LANE, color, AREA_OPACITY);
+    const uint32_t area = color_mix(theme_color(canvas.theme, COLOR_PLOT), color, AREA_OPACITY);
     const int line = px(painter, 1);
     const double per_thread = (double)rect.height / most_threads(scene);
     int before = -1;
@@ -49,9 +47,10 @@ static void paint_series(const struct painter *painter, struct rect rect, struct
         int from = before < 0 ? top : MIN(top, before);
         int to = before < 0 ? top : MAX(top, before);
 
-        for (int y = top; alone && y < rect_bottom(rect); y++)
-            *canvas_pixel(&canvas, rect.x + x, y) = area;
-        canvas_fill(&canvas, (struct rect){rect.x + x, from, line, to - from + line}, color);
+        if (as_area)
+            canvas_fill(&canvas, (struct rect){rect.x + x, top, 1, rect_bottom(rect) - top}, area);
+        else
+            canvas_fill(&canvas, (struct rect){rect.x + x, from, line, to - from + line}, color);
         before = top;
     }
 }
@@ -65,10 +64,13 @@ static void paint_chart(const struct painter *painter, struct rect rect, struct 
                                  px(painter, 16)};
     g_autofree char *scale = g_strdup_printf("0\u2013%u at work", most_threads(scene));
 
-    canvas_fill(painter->canvas, rect, COLOR_LANE);
+    canvas_fill(painter->canvas, rect, COLOR_PLOT);
+    /* Several runs are lines only, so that none hides another. */
+    if (scene->document->trace->runs->len == 1)
+        paint_series(painter, rect, grid, chart, 0, true);
     for (guint run = 0; run < scene->document->trace->runs->len; run++)
         if (scene->shown[run])
-            paint_series(painter, rect, grid, chart, run);
+            paint_series(painter, rect, grid, chart, run, false);
     font_draw(painter->fonts->text, painter->canvas, caption, ALIGN_LEFT, COLOR_TEXT, title);
     font_draw(painter->fonts->small, painter->canvas,
               (struct rect){caption.x, rect_bottom(caption), caption.width, caption.height},

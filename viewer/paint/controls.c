@@ -58,7 +58,7 @@ void paint_toolbar(const struct painter *painter)
     const struct layout *layout = painter->layout;
 
     canvas_fill(painter->canvas, layout->toolbar, COLOR_CHROME);
-    if (!painter->scene->interactive && painter->scene->document)
+    if (!painter->scene->interactive && painter->scene->document && layout->toolbar.height > 0)
         paint_title(painter);
     for (enum command command = COMMAND_NONE; command < COMMAND_COUNT; command++)
         if (layout->controls[command].height > 0 &&
@@ -73,7 +73,7 @@ void paint_menu(const struct painter *painter)
     if (!command_menu(scene->menu))
         return;
     paint_card(painter, painter->layout->menu);
-    for (const enum command *command = command_menu(scene->menu); *command; command++) {
+    for (const enum command *command = painter->layout->entries; *command; command++) {
         const struct rect rect = painter->layout->controls[*command];
         const struct rect text = {rect.x + px(painter, 24), rect.y, rect.width - px(painter, 32),
                                   rect.height};
@@ -86,9 +86,9 @@ void paint_menu(const struct painter *painter)
             canvas_rounded(painter->canvas,
                            (struct rect){rect.x + dot, rect.y + (rect.height - dot) / 2, dot, dot},
                            dot, COLOR_ACCENT);
-        font_draw(painter->fonts->text, painter->canvas, text, ALIGN_LEFT, COLOR_TEXT,
-                  COMMANDS[*command].label);
-        if (keys)
+        const int used = font_draw(painter->fonts->text, painter->canvas, text, ALIGN_LEFT,
+                                   COLOR_TEXT, COMMANDS[*command].label);
+        if (keys && used + font_width(painter->fonts->text, keys) < text.width)
             font_draw(painter->fonts->text, painter->canvas, text, ALIGN_RIGHT, COLOR_MUTED, keys);
     }
 }

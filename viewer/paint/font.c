@@ -3,6 +3,7 @@
 #include <SDL_ttf.h>
 #include <fontconfig/fontconfig.h>
 
+#include "paint/svg.h"
 #include "picture/ink.h"
 
 enum { COMMON_GLYPHS = 256, ELLIPSIS = 0x2026 };
@@ -203,6 +204,21 @@ static int draw_glyph(const struct glyph *glyph, const struct canvas *canvas, in
     return glyph->advance;
 }
 
+static void write_svg(const struct font *font, const struct canvas *canvas, struct rect line,
+                      uint32_t color, const char *text)
+{
+    const char *name = TTF_FontFaceFamilyName(font->first);
+    g_autofree char *family =
+        g_strdup_printf("'%s', %s", name ? name : "",
+                        TTF_FontFaceIsFixedWidth(font->first) ? "monospace" : "sans-serif");
+
+    svg_text(canvas->svg, canvas->clip,
+             &(struct svg_text){text, family, font->size_px,
+                                TTF_GetFontStyle(font->first) & TTF_STYLE_BOLD, line.x,
+                                line.y + TTF_FontAscent(font->first), line.width},
+             color);
+}
+
 int font_draw(struct font *font, const struct canvas *canvas, struct rect box, enum align align,
               uint32_t color, const char *text)
 {
@@ -220,6 +236,14 @@ int font_draw(struct font *font, const struct canvas *canvas, struct rect box, e
     int x = box.x + (box.width - width) * (int)align / 2;
     const int y = box.y + (box.height - font_height(font)) / 2;
 
+    color = theme_color(canvas->theme, color);
+    if (canvas->svg) {
+        g_autofree char *shown =
+            g_strdup_printf("%.*s%s", (int)(end - text), text, ellipsis ? "\u2026" : "");
+
+        write_svg(font, canvas, (struct rect){x, y, width}, color, shown);
+        return width;
+    }
     for (; text < end; text = g_utf8_next_char(text))
         x += draw_glyph(glyph_of(font, g_utf8_get_char(text)), canvas, x, y, color);
     if (ellipsis)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "paint/parts.h"
+#include "paint/svg.h"
 #include "trace/text.h"
 #include "view/endings.h"
 
@@ -32,6 +33,12 @@ static void copy_image(const struct canvas *canvas, struct rect rect, struct gri
 
     if (target.width == 0)
         return;
+    if (canvas->svg) { /* only of exact images */
+        svg_pixels(canvas->svg, target,
+                   &image->pixels[(size_t)(target.y - rect.y) * image->grid.width],
+                   image->grid.width);
+        return;
+    }
     const bool stretched = image->grid.step_ns != grid.step_ns;
     g_autofree int *sources = g_new(int, stretched ? width : 1);
 
@@ -213,6 +220,8 @@ void paint_lane(const struct painter *painter, const struct canvas *canvas, cons
     const struct rect tag = ending_rect(painter, row, ending);
 
     paint_images(canvas, rect, grid, images);
+    if (canvas->theme == THEME_LIGHT && rect.height < row->height) /* or white would have no edge */
+        canvas_fill(canvas, (struct rect){rect.x, rect.y - 1, rect.width, 1}, COLOR_LANE);
     paint_labels(painter, canvas, rect, images.best, tag);
     paint_gaps(painter, canvas, rect, row->content.lane);
     if (tag.width > 0)

@@ -41,17 +41,17 @@ static void paint_swatch(const struct painter *painter, const struct canvas *can
                          struct rect rect, const struct legend_entry *entry)
 {
     const struct canvas inside = canvas_within(canvas, rect);
+    const uint32_t color = theme_color(canvas->theme, entry->color);
     const int line = px(painter, 1);
 
     if (entry->swatch == SWATCH_LINE)
         canvas_fill(&inside, rect_inset(rect, 5 * line, 0), entry->color);
     else if (entry->swatch != SWATCH_NONE)
-        canvas_rounded(&inside, rect, 2 * line, entry->color);
+        paint_patch(painter, &inside, rect, entry->color);
     if (entry->swatch == SWATCH_HATCH)
-        paint_hatching(&inside, rect, line, color_mix(entry->color, COLOR_LANE, HATCH_OPACITY));
+        paint_hatching(&inside, rect, line, color_mix(color, COLOR_HATCH, HATCH_OPACITY));
     if (entry->swatch == SWATCH_FAINT_HATCH)
-        paint_hatching(&inside, rect, line,
-                       color_mix(entry->color, COLOR_LANE, FAINT_HATCH_OPACITY));
+        paint_hatching(&inside, rect, line, color_mix(color, COLOR_HATCH, FAINT_HATCH_OPACITY));
     if (entry->swatch == SWATCH_OUTLIER) {
         canvas_fill(&inside, (struct rect){rect.x, rect.y, rect.width, 2 * line}, COLOR_OUTLIER);
         canvas_triangle(&inside, (struct point){rect.x, rect.y},
@@ -122,7 +122,7 @@ static int paint_position(const struct painter *painter, struct rect rect)
 static void paint_search(const struct painter *painter, struct rect rect)
 {
     g_autofree char *typed = text_printable(painter->scene->search->str);
-    g_autofree char *text = g_strconcat("Search for a name or file:line:  ", typed, NULL);
+    g_autofree char *text = g_strconcat("Search for a name, kind or file:line:  ", typed, NULL);
     int width =
         font_draw(painter->fonts->text, painter->canvas, rect, ALIGN_LEFT, COLOR_TEXT, text);
     struct rect caret = {rect.x + width + px(painter, 1), rect.y, px(painter, 1), rect.height};

@@ -40,7 +40,8 @@ static void paint_placeholder(const struct painter *painter)
     const char *text = NULL;
 
     if (!scene->document)
-        text = scene->busy_with ? scene->busy_with : "Drop a trace on this window to open it.";
+        text =
+            scene->busy_with ? scene->busy_with : "Drop a trace on this window, or press Ctrl-O.";
     else if (scene->rows->len == 0 && scene->totals)
         text = "This trace has no parallel regions, tasks or named regions.";
     if (text)
@@ -51,10 +52,12 @@ static void paint_placeholder(const struct painter *painter)
 void paint_scene(const struct scene *scene, const struct fonts *fonts, const struct canvas *canvas,
                  struct painted *painted)
 {
-    const struct painter painter = {scene, &scene->layout, fonts, canvas, painted};
+    struct canvas themed = *canvas;
+    const struct painter painter = {scene, &scene->layout, fonts, &themed, painted};
 
+    themed.theme = scene->preferences.theme;
     g_array_set_size(painted->hotspots, 0);
-    canvas_fill(canvas, scene->layout.window, COLOR_WINDOW);
+    canvas_fill(&themed, scene->layout.window, COLOR_WINDOW);
     if (scene->document) {
         paint_charts(&painter);
         paint_ruler(&painter);
@@ -68,6 +71,7 @@ void paint_scene(const struct scene *scene, const struct fonts *fonts, const str
     paint_toolbar(&painter);
     paint_status(&painter);
     paint_menu(&painter);
+    paint_chooser(&painter);
     paint_tooltip(&painter);
     paint_help(&painter);
 }

@@ -1,4 +1,4 @@
-/* Paints a scene, for the window and for --png alike. */
+/* Paints a scene, for the window and for files alike. */
 #pragma once
 
 #include "paint/font.h"
@@ -34,4 +34,8 @@ int panel_height_px(const struct scene *scene, const struct fonts *fonts);
 /* Scrolls no further than it must to show the sheet's marked entries. */
 void panel_scroll_to_marked(struct scene *scene, const struct fonts *fonts);
 
-bool canvas_save_png(const struct canvas *canvas, const char *path, GError **error);
+enum picture_format { PICTURE_NONE, PICTURE_PNG, PICTURE_SVG };
+
+/* The scene's images must be exact. */
+bool scene_save(const struct scene *scene, const struct fonts *fonts, enum picture_format format,
+                const char *path, GError **error);

@@ -1,22 +1,7 @@
-/* The painter's parts, and the colours of all that is not the trace. Private to paint/. */
+/* The painter's parts. Private to paint/. */
 #pragma once
 
 #include "paint/painter.h"
-
-enum {
-    COLOR_WINDOW = 0x13161b,
-    COLOR_CHROME = 0x1f232c,
-    COLOR_RAISED = 0x2e3440,
-    COLOR_HOVERED = 0x3c4454,
-    COLOR_RULE = 0x343b48,
-    COLOR_TEXT = 0xe3e6ec,
-    COLOR_MUTED = 0x959eae,
-    COLOR_DARK_TEXT = 0x15181e,
-    COLOR_ACCENT = 0x5b9dff,
-    COLOR_CHOSEN = 0x2f5a9e,
-    COLOR_NOTICE = 0x4a3d14,
-    COLOR_GRAVE = 0x55222a,
-};
 
 struct painter {
     const struct scene *scene;
@@ -44,6 +29,7 @@ void paint_status(const struct painter *painter);
 void paint_panel(const struct painter *painter);
 void paint_tooltip(const struct painter *painter);
 void paint_help(const struct painter *painter);
+void paint_chooser(const struct painter *painter);
 
 /* shapes.c */
 
@@ -52,6 +38,9 @@ void paint_card(const struct painter *painter, struct rect rect);
 /* A small triangle around a point, pointing down or to the right. */
 void paint_chevron(const struct painter *painter, const struct canvas *canvas, int x, int y,
                    bool down);
+/* A patch of a colour of the trace, with a rim where the ground is as light. */
+void paint_patch(const struct painter *painter, const struct canvas *canvas, struct rect rect,
+                 uint32_t color);
 /* Text on a rounded ground, aligned within `box`. */
 void paint_tag(const struct painter *painter, const struct canvas *canvas, struct rect box,
                enum align align, uint32_t ground, const char *text);

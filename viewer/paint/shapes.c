@@ -25,6 +25,19 @@ void paint_chevron(const struct painter *painter, const struct canvas *canvas, i
                         COLOR_MUTED);
 }
 
+void paint_patch(const struct painter *painter, const struct canvas *canvas, struct rect rect,
+                 uint32_t color)
+{
+    const int line = px(painter, 1);
+
+    if (canvas->theme == THEME_LIGHT && rect.width > 2 * line) {
+        canvas_rounded(canvas, rect, 2 * line,
+                       color_mix(theme_color(canvas->theme, color), 0, OPAQUE / 3));
+        rect = rect_inset(rect, line, line);
+    }
+    canvas_rounded(canvas, rect, canvas->theme == THEME_LIGHT ? line : 2 * line, color);
+}
+
 void paint_tag(const struct painter *painter, const struct canvas *canvas, struct rect box,
                enum align align, uint32_t ground, const char *text)
 {
@@ -41,5 +54,7 @@ void paint_tag(const struct painter *painter, const struct canvas *canvas, struc
 
 uint32_t run_color(const struct scene *scene, unsigned run)
 {
-    return ink_color(scene->preferences.palette, INK_HUE + run % HUES);
+    const uint32_t hue = ink_color(scene->preferences.palette, INK_HUE + run % HUES);
+
+    return scene->preferences.theme == THEME_LIGHT ? color_mix(hue, 0, OPAQUE / 4) : hue;
 }

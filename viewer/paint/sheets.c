@@ -49,9 +49,9 @@ static void paint_title(struct flow *flow, const struct entry *entry)
     const struct rect box = line_box(flow, 0);
 
     if (entry->color)
-        canvas_rounded(&flow->canvas,
-                       (struct rect){box.x, box.y + (box.height - size) / 2, size, size}, size / 5,
-                       entry->color);
+        paint_patch(flow->painter, &flow->canvas,
+                    (struct rect){box.x, box.y + (box.height - size) / 2, size, size},
+                    entry->color);
     paint_wrapped(flow, flow->painter->fonts->bold, entry->color ? size * 8 / 5 : 0, COLOR_TEXT,
                   entry->text);
     flow->y += px(flow->painter, 2);
@@ -84,8 +84,7 @@ static void paint_source(struct flow *flow, const struct entry *entry)
 
     number.width = indent - px(flow->painter, 8);
     font_draw(font, &flow->canvas, number, ALIGN_RIGHT, COLOR_MUTED, entry->key);
-    font_draw(font, &flow->canvas, line_box(flow, indent), ALIGN_LEFT, COLOR_TEXT, entry->text);
-    flow->y += number.height;
+    paint_wrapped(flow, font, indent, COLOR_TEXT, entry->text);
 }
 
 static void paint_share(struct flow *flow, const struct entry *entry)
@@ -98,7 +97,7 @@ static void paint_share(struct flow *flow, const struct entry *entry)
     font_draw(painter->fonts->text, &flow->canvas, line_box(flow, 0), ALIGN_RIGHT,
               entry->color ? COLOR_TEXT : COLOR_MUTED, entry->text);
     bar.width = (int)lround((bar.width - px(painter, 52)) * entry->share);
-    canvas_fill(&flow->canvas, bar, entry->color);
+    paint_patch(painter, &flow->canvas, bar, entry->color);
     flow->y += px(painter, LINE_PX);
 }
 

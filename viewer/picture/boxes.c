@@ -84,7 +84,7 @@ static void draw_edge(const struct drawing *drawing, const struct track *track, 
     for (int y = track->y + track->inset[x]; y < track->y + track->height; y++) {
         uint32_t *pixel = drawing_pixel(drawing, x, y);
 
-        *pixel = color_mix(*pixel, COLOR_LANE, EDGE_OPACITY);
+        *pixel = color_mix(*pixel, COLOR_HATCH, EDGE_OPACITY);
     }
 }
 

@@ -34,9 +34,9 @@ static bool named_in_focus(const struct color_rule *rule, const struct site *sit
 
 static bool in_focus(const struct color_rule *rule, const struct situation *situation)
 {
-    return rule->focus == FOCUS_OFF || is_focused(rule, situation->site) ||
-           is_focused(rule, situation->region) || is_focused(rule, situation->task) ||
-           named_in_focus(rule, named_site(rule, situation));
+    return rule->focus == FOCUS_OFF || (rule->focused_kinds & situation_kinds(situation)) ||
+           is_focused(rule, situation->site) || is_focused(rule, situation->region) ||
+           is_focused(rule, situation->task) || named_in_focus(rule, named_site(rule, situation));
 }
 
 static unsigned unfocused_ink(const struct color_rule *rule)
@@ -113,7 +113,8 @@ static unsigned band_ink(const struct color_rule *rule, unsigned run,
 {
     if (!site)
         return INK_BLANK;
-    if (rule->focus != FOCUS_OFF && !named_in_focus(rule, site))
+    if (rule->focus != FOCUS_OFF && !(rule->focused_kinds & KIND_BIT(KIND_USER)) &&
+        !named_in_focus(rule, site))
         return unfocused_ink(rule);
     if (rule->coloring == COLOR_BY_CORE)
         return core_ink(situation);
@@ -147,5 +148,7 @@ struct inks color_rule_inks(const struct color_rule *rule, const struct row_cont
 bool color_rule_equal(const struct color_rule *a, const struct color_rule *b)
 {
     return a->totals == b->totals && a->coloring == b->coloring && a->palette == b->palette &&
-           a->focus == b->focus && (a->focus == FOCUS_OFF || a->focused == b->focused);
+           a->theme == b->theme && a->focus == b->focus &&
+           (a->focus == FOCUS_OFF ||
+            (a->focused == b->focused && a->focused_kinds == b->focused_kinds));
 }

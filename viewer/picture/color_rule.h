@@ -14,6 +14,8 @@ struct color_rule {
     enum palette palette;
     enum focus focus;
     GBytes *focused; /* a byte per site, set for those in focus */
+    uint64_t focused_kinds;
+    enum theme theme;
 };
 
 /* A row has tracks: its bar, and above that a band for each level of named regions. */

@@ -21,7 +21,7 @@ struct drawing {
     const struct row_content *row;
     const struct columns *columns;
     struct row_shape shape;
-    uint32_t color[INK_COUNT];
+    const uint32_t *color;   /* by ink */
     uint8_t inks[FILL_INKS]; /* the few that this row uses, in order, without the blank */
     int ink_count;
     struct track tracks[MAX_TRACKS];

@@ -88,7 +88,7 @@ static void fill_column(const struct drawing *drawing, const struct track *track
         }
     }
     if (blend.filled > 0 && y > top) {
-        blend_add(&blend, COLOR_LANE, 1 - blend.filled);
+        blend_add(&blend, drawing->color[INK_BLANK], 1 - blend.filled);
         *drawing_pixel(drawing, x, y - 1) = blend_take(&blend);
     }
 }
@@ -108,7 +108,7 @@ static void hatch_preemption(const struct drawing *drawing)
             for (int row = MAX(y - drawing->shape.line_px + 1, bar->y);
                  row <= MIN(y, bar->y + bar->height - 1); row++)
                 *drawing_pixel(drawing, x, row) =
-                    color_mix(*drawing_pixel(drawing, x, row), COLOR_LANE, opacity);
+                    color_mix(*drawing_pixel(drawing, x, row), COLOR_HATCH, opacity);
     }
 }
 
@@ -133,14 +133,13 @@ static void place_tracks(struct drawing *drawing)
 
 static void choose_inks(struct drawing *drawing)
 {
-    for (unsigned ink = 0; ink < INK_COUNT; ink++)
-        drawing->color[ink] = ink_color(drawing->rule->palette, ink);
+    drawing->color = drawing->image->colors;
     for (unsigned ink = STATE_PARALLEL; ink < FILL_INKS; ink++)
         if (drawing->columns->fill_inks >> ink & 1)
             drawing->inks[drawing->ink_count++] = ink;
 }
 
-static struct image *blank_image(struct grid grid, int height)
+static struct image *blank_image(const struct color_rule *rule, struct grid grid, int height)
 {
     struct image *image = g_atomic_rc_box_new0(struct image);
     size_t pixels = (size_t)grid.width * height;
@@ -149,8 +148,10 @@ static struct image *blank_image(struct grid grid, int height)
     image->height = height;
     image->pixels = g_new(uint32_t, pixels);
     image->labels = g_array_new(FALSE, FALSE, sizeof(struct label));
+    for (unsigned ink = 0; ink < INK_COUNT; ink++)
+        image->colors[ink] = theme_color(rule->theme, ink_color(rule->palette, ink));
     for (int x = 0; x < grid.width; x++)
-        image->pixels[x] = COLOR_LANE;
+        image->pixels[x] = image->colors[INK_BLANK];
     for (int y = 1; y < height; y++)
         memcpy(&image->pixels[(size_t)y * grid.width], image->pixels,
                grid.width * sizeof *image->pixels);
@@ -162,7 +163,7 @@ struct image *image_new(const struct color_rule *rule, const struct row_content 
 {
     struct columns *columns = columns_new(rule, row, grid);
     struct drawing drawing = {
-        .image = blank_image(grid, row_height(shape, row->bands)),
+        .image = blank_image(rule, grid, row_height(shape, row->bands)),
         .rule = rule,
         .row = row,
         .columns = columns,

@@ -31,6 +31,7 @@ struct image {
     int height;
     uint32_t *pixels;
     GArray *labels;
+    uint32_t colors[INK_COUNT]; /* as drawn here */
 };
 
 static inline int row_height(struct row_shape shape, int bands)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "index/situation.h"
+#include "picture/theme.h"
 
 /* The drawn states are inks too, under their own numbers. */
 enum ink {
@@ -23,11 +24,10 @@ _Static_assert(STATE_COUNT <= 32 && INK_COUNT <= 64, "sets of states and of inks
 
 enum palette { PALETTE_CLASSIC, PALETTE_COLOR_BLIND };
 
-#define COLOR_LANE 0x1c2028
 #define COLOR_OUTLIER 0xff7a1a
 #define COLOR_UNFINISHED 0xff5c8a
 
-/* 0xRRGGBB. */
+/* May be a role of the theme. */
 uint32_t ink_color(enum palette palette, unsigned ink);
 /* For states and event lines. */
 const char *ink_name(unsigned ink);

@@ -25,18 +25,23 @@ const struct command_info COMMANDS[COMMAND_COUNT] = {
     [COMMAND_COLOR_CORE] = {"color-core", "Core"},
     [COMMAND_COLOR_DATA] = {"color-data", "Data id"},
     [COMMAND_PALETTE] = {"palette", "Colour-blind-safe palette"},
+    [COMMAND_THEME] = {"theme", "Light theme", "l", "Light or dark theme"},
     [COMMAND_SORT_NUMBER] = {"sort-number", "Number"},
     [COMMAND_SORT_NAME] = {"sort-name", "Name A\u2013Z"},
     [COMMAND_SORT_NAME_DOWN] = {"sort-name-down", "Name Z\u2013A"},
     [COMMAND_SORT_WORK] = {"sort-work", "Work"},
     [COMMAND_HIGHLIGHT] = {"highlight", "Highlight", "h", "Highlight the selected site"},
     [COMMAND_ONLY] = {"only", "Only", "o", "Show only the selected site"},
-    [COMMAND_SEARCH] = {"search", "Search", "/", "Search by name or file:line"},
+    [COMMAND_SEARCH] = {"search", "Search", "/", "Search by name, kind or file:line"},
     [COMMAND_NEXT] = {"next", NULL, "n", "Next match"},
     [COMMAND_PREVIOUS] = {"previous", NULL, "N", "Previous match"},
     [COMMAND_DETAILS] = {"details", "Details", "i", "Details of the selection or the run"},
     [COMMAND_FINDINGS] = {"findings", "Findings", "g", "Findings: where time is to gain"},
     [COMMAND_LEGEND] = {"legend", "ShowColorMap", "c", "Show or hide the legend"},
+    [COMMAND_COPY] = {"copy", "Copy", "Ctrl-C", "Copy what the pointer is on"},
+    [COMMAND_OPEN] = {"open", "Open\u2026", "Ctrl-O", "Open a trace"},
+    [COMMAND_ADD] = {"add", "Compare with\u2026", "Ctrl-D", "Open a trace beside these"},
+    [COMMAND_SAVE_SVG] = {"save-svg", "Save an SVG", "v", "Save an SVG in this directory"},
     [COMMAND_SAVE_PNG] = {"save-png", "Save a PNG", "p", "Save a PNG in this directory"},
     [COMMAND_SAVE_SETTINGS] = {"save-settings", "Save as start-up settings"},
     [COMMAND_RELOAD] = {"reload", "Read the trace again", "r", "Read the trace again"},
@@ -73,14 +78,15 @@ enum command command_for_key(const char *key)
 
 const enum command *command_menu(enum command command)
 {
-    static const enum command color[] = {COMMAND_COLOR_STATE, COMMAND_COLOR_SITE,
-                                         COMMAND_COLOR_CORE,  COMMAND_COLOR_DATA,
-                                         COMMAND_PALETTE,     COMMAND_NONE};
+    static const enum command color[] = {
+        COMMAND_COLOR_STATE, COMMAND_COLOR_SITE, COMMAND_COLOR_CORE, COMMAND_COLOR_DATA,
+        COMMAND_PALETTE,     COMMAND_THEME,      COMMAND_NONE};
     static const enum command sort[] = {COMMAND_SORT_NUMBER, COMMAND_SORT_NAME,
                                         COMMAND_SORT_NAME_DOWN, COMMAND_SORT_WORK, COMMAND_NONE};
-    static const enum command more[] = {COMMAND_FIT,    COMMAND_TALLER,   COMMAND_SHORTER,
-                                        COMMAND_RELOAD, COMMAND_SAVE_PNG, COMMAND_SAVE_SETTINGS,
-                                        COMMAND_HELP,   COMMAND_NONE};
+    static const enum command more[] = {COMMAND_FIT,           COMMAND_TALLER,   COMMAND_SHORTER,
+                                        COMMAND_COPY,          COMMAND_OPEN,     COMMAND_ADD,
+                                        COMMAND_RELOAD,        COMMAND_SAVE_PNG, COMMAND_SAVE_SVG,
+                                        COMMAND_SAVE_SETTINGS, COMMAND_HELP,     COMMAND_NONE};
 
     switch (command) {
     case COMMAND_COLOR_MENU:

@@ -19,9 +19,10 @@ enum {
     PANEL_PX = 360,
     STATUS_PX = 24,
     MENU_PX = 228,
+    LEAST_ENTRY_PX = 16,
 };
 
-/* A narrow window drops the buttons of the highest rank first. */
+/* A narrow window moves buttons into More, those of the highest rank first. */
 static const struct button {
     enum command command;
     int width_px;
@@ -34,7 +35,7 @@ static const struct button {
     {COMMAND_SORT_MENU, 128, 1, 3}, {COMMAND_HIGHLIGHT, 74, 8, 6},
     {COMMAND_ONLY, 48, 1, 6},       {COMMAND_SEARCH, 62, 8, 7},
     {COMMAND_DETAILS, 62, 8, 5},    {COMMAND_FINDINGS, 70, 1, 5},
-    {COMMAND_LEGEND, 112, 8, 1},    {COMMAND_MORE_MENU, 62, 8, 2},
+    {COMMAND_LEGEND, 112, 8, 1},    {COMMAND_MORE_MENU, 62, 8, 0},
     {COMMAND_EXIT, 44, 8, 0},
 };
 
@@ -92,20 +93,41 @@ static void place_toolbar(struct layout *layout)
     exit->x = MAX(exit->x, right - exit->width);
 }
 
+/* Returns how many. */
+static int list_entries(struct layout *layout, enum command menu)
+{
+    int count = 0;
+
+    for (size_t i = 0; menu == COMMAND_MORE_MENU && i < G_N_ELEMENTS(BUTTONS); i++)
+        if (layout->controls[BUTTONS[i].command].height == 0)
+            layout->entries[count++] = BUTTONS[i].command;
+    for (const enum command *command = command_menu(menu); *command; command++)
+        layout->entries[count++] = *command;
+    return count;
+}
+
+/* In a low window the entries close up, and then take more columns. */
 static void place_menu(struct layout *layout, enum command menu)
 {
-    const struct rect button = layout->controls[menu];
+    const struct rect button =
+        layout->controls[layout->controls[menu].height > 0 ? menu : COMMAND_MORE_MENU];
+    const int count = list_entries(layout, menu);
     const int padding = layout_px(layout, 4);
-    const int width = layout_px(layout, MENU_PX);
-    struct rect entry = {MIN(button.x, layout->window.width - width) + padding,
-                         rect_bottom(button) + 2 * padding, width - 2 * padding, button.height};
+    const int top = MAX(rect_bottom(button) + 2 * padding, layout->toolbar.height);
+    const int room = layout->window.height - padding - top;
+    const int most_rows = MAX(room / layout_px(layout, LEAST_ENTRY_PX), 1);
+    const int columns = MAX((count + most_rows - 1) / most_rows, 1);
+    const int rows = MAX((count + columns - 1) / columns, 1);
+    const int height = CLAMP(room / rows, 1, button.height);
+    const int width = MIN(layout_px(layout, MENU_PX) - 2 * padding,
+                          (layout->window.width - 2 * padding) / columns);
+    const int left = MIN(button.x + padding, layout->window.width - padding - columns * width);
 
-    layout->menu = (struct rect){entry.x - padding, entry.y - padding, width};
-    for (const enum command *command = command_menu(menu); *command; command++) {
-        layout->controls[*command] = entry;
-        entry.y += entry.height;
-    }
-    layout->menu.height = entry.y + padding - layout->menu.y;
+    layout->menu =
+        rect_inset((struct rect){left, top, columns * width, rows * height}, -padding, -padding);
+    for (int i = 0; i < count; i++)
+        layout->controls[layout->entries[i]] =
+            (struct rect){left + i / rows * width, top + i % rows * height, width, height};
 }
 
 static void place_legend(struct layout *layout, const struct layout_request *request,
@@ -133,7 +155,8 @@ static void place_plots(struct layout *layout, const struct layout_request *requ
 
     rest.x += names;
     rest.width = MAX(rest.width - names, 1);
-    if (layout->window.height >= layout_px(layout, LEAST_HEIGHT_FOR_CHARTS_PX)) {
+    if (request->lanes_px > 0 ||
+        layout->window.height >= layout_px(layout, LEAST_HEIGHT_FOR_CHARTS_PX)) {
         cut_top(&rest, margin);
         layout->overview = cut_top(&rest, layout_px(layout, OVERVIEW_PX));
         cut_top(&rest, margin);
@@ -146,12 +169,12 @@ static void place_plots(struct layout *layout, const struct layout_request *requ
         layout->scrollbar = (struct rect){bar.x, rest.y, bar.width, rest.height};
 }
 
-struct layout layout_new(const struct layout_request *request)
+static struct layout place_all(const struct layout_request *request)
 {
     struct layout layout = {request->scale, .window = {0, 0, request->width, request->height}};
     struct rect rest = layout.window;
 
-    layout.toolbar = cut_top(&rest, layout_px(&layout, TOOLBAR_PX));
+    layout.toolbar = cut_top(&rest, request->is_figure ? 0 : layout_px(&layout, TOOLBAR_PX));
     layout.notices =
         cut_top(&rest, MIN(request->notices, MOST_NOTICES) * layout_px(&layout, NOTICE_PX));
     if (request->interactive) {
@@ -164,6 +187,19 @@ struct layout layout_new(const struct layout_request *request)
     place_plots(&layout, request, rest);
     if (command_menu(request->menu))
         place_menu(&layout, request->menu);
+    return layout;
+}
+
+struct layout layout_new(const struct layout_request *request)
+{
+    struct layout layout = place_all(request);
+    struct layout_request fitted = *request;
+
+    /* More height may bring another row of the legend. */
+    for (int round = 0; request->lanes_px > 0 && round < 4; round++) {
+        fitted.height += request->lanes_px - layout.lanes.height;
+        layout = place_all(&fitted);
+    }
     return layout;
 }
 

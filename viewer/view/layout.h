@@ -20,6 +20,8 @@ struct layout_request {
     int legend_entries;
     int legend_cell_px; /* before scaling */
     enum command menu;  /* the one that is open */
+    bool is_figure;     /* for a paper, which has a caption in place of a title */
+    int lanes_px;       /* if not 0, the height is what gives the lanes this much */
 };
 
 /* What is not shown has no height. The plots all share the x and width of `lanes`. */
@@ -39,6 +41,7 @@ struct layout {
     struct rect status;
     struct rect menu;
     struct rect controls[COMMAND_COUNT]; /* buttons, and the entries of the open menu */
+    enum command entries[COMMAND_COUNT]; /* of that menu; ends with COMMAND_NONE */
     int legend_columns;
 };
 

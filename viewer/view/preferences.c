@@ -11,6 +11,7 @@ const char *const ARRANGEMENT_WORDS[] = {"threads", "sites", NULL};
 const char *const COLORING_WORDS[] = {"state", "site", "core", "data", NULL};
 const char *const PALETTE_WORDS[] = {"classic", "color-blind", NULL};
 const char *const SORT_WORDS[] = {"number", "name", "name-down", "work", NULL};
+const char *const THEME_WORDS[] = {"dark", "light", NULL};
 
 struct preferences preferences_default(void)
 {
@@ -62,7 +63,7 @@ static bool set_word(unsigned *value, const char *const *words, const char *key,
     return refuse(key, text, expected, error);
 }
 
-static const char *const KEYS[] = {"size", "view", "color", "palette", "sort", NULL};
+static const char *const KEYS[] = {"size", "view", "color", "palette", "sort", "theme", NULL};
 
 bool preferences_set(struct preferences *preferences, const char *key, const char *text,
                      GError **error)
@@ -75,6 +76,8 @@ bool preferences_set(struct preferences *preferences, const char *key, const cha
         return set_word(&preferences->coloring, COLORING_WORDS, key, text, error);
     if (strcmp(key, "palette") == 0)
         return set_word(&preferences->palette, PALETTE_WORDS, key, text, error);
+    if (strcmp(key, "theme") == 0)
+        return set_word(&preferences->theme, THEME_WORDS, key, text, error);
     return set_word(&preferences->sort, SORT_WORDS, "sort order", text, error);
 }
 
@@ -168,6 +171,7 @@ bool preferences_save(const struct preferences *preferences, const char *path, G
     write_key(file, "color", COLORING_WORDS[preferences->coloring]);
     write_key(file, "palette", PALETTE_WORDS[preferences->palette]);
     write_key(file, "sort", SORT_WORDS[preferences->sort]);
+    write_key(file, "theme", THEME_WORDS[preferences->theme]);
     if (g_mkdir_with_parents(directory, 0700) != 0) {
         int cause = errno;
 

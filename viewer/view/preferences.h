@@ -15,6 +15,7 @@ struct preferences {
     enum coloring coloring;
     enum palette palette;
     enum sort sort;
+    enum theme theme;
 };
 
 /* The words of the settings file and the command line, by value; each ends with NULL. */
@@ -22,10 +23,11 @@ extern const char *const ARRANGEMENT_WORDS[];
 extern const char *const COLORING_WORDS[];
 extern const char *const PALETTE_WORDS[];
 extern const char *const SORT_WORDS[];
+extern const char *const THEME_WORDS[];
 
 struct preferences preferences_default(void);
 
-/* Sets one by its key: size, view, color, palette or sort. The error lists what is expected. */
+/* Sets one by its key in the file. The error lists what is expected. */
 bool preferences_set(struct preferences *preferences, const char *key, const char *text,
                      GError **error);
 

@@ -12,7 +12,9 @@ struct color_rule scene_color_rule(const struct scene *scene)
         .coloring = scene->preferences.coloring,
         .palette = scene->preferences.palette,
         .focus = scene->focus,
-        .focused = scene->focused,
+        .focused = scene->focused.sites,
+        .focused_kinds = scene->focused.kinds,
+        .theme = scene->preferences.theme,
     };
 }
 
@@ -107,6 +109,8 @@ bool scene_command_is_on(const struct scene *scene, enum command command)
     switch (command) {
     case COMMAND_PALETTE:
         return preferences->palette == PALETTE_COLOR_BLIND;
+    case COMMAND_THEME:
+        return preferences->theme == THEME_LIGHT;
     case COMMAND_HIGHLIGHT:
         return scene->focus == FOCUS_HIGHLIGHT;
     case COMMAND_ONLY:

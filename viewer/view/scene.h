@@ -1,9 +1,10 @@
 /* Everything that one frame shows. The application decides it; the painter only reads it. */
 #pragma once
 
-#include "index/pick.h"
+#include "index/search.h"
 #include "picture/render_pool.h"
 #include "view/axis.h"
+#include "view/chooser.h"
 #include "view/document.h"
 #include "view/layout.h"
 #include "view/rows.h"
@@ -13,8 +14,8 @@ enum panel { PANEL_NONE, PANEL_DETAILS, PANEL_FINDINGS };
 struct scene {
     struct document *document; /* NULL until one has been opened */
     const struct trace_totals *totals;
-    struct preferences preferences;
     struct layout layout;
+    struct preferences preferences;
     bool interactive;
 
     struct axis axis;
@@ -24,17 +25,17 @@ struct scene {
     struct delivery delivery;
     size_t first_delivered; /* the row from which the delivery's lanes count */
 
-    enum focus focus;
-    GBytes *focused;
+    struct matches focused;
     struct pick selection;
     GArray *links;            /* struct link; NULL until found */
     struct pick worst;        /* the chosen finding's instance, which need not be a span */
-    uint32_t chosen_site;     /* of either, or of a row of the pane; else NO_SITE */
     struct interval measured; /* empty for none, like the next */
     struct interval dragged;
+    uint32_t chosen_site; /* of the selection, the finding or a row of the pane; else NO_SITE */
+    enum focus focus;
 
-    enum panel panel;
     GArray *sheet; /* the panel's */
+    enum panel panel;
     int panel_scroll_px;
     GArray *legend; /* NULL when hidden */
     GArray *tooltip;
@@ -44,7 +45,8 @@ struct scene {
     int pointer_x; /* both -1 outside the window */
     int pointer_y;
 
-    GString *search; /* NULL unless it is being typed */
+    GString *search;         /* NULL unless it is being typed */
+    struct chooser *chooser; /* NULL unless a trace to open is being chosen */
     char *message;
     const char *busy_with; /* NULL when there is nothing to wait for */
     double progress;       /* negative when unknown */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "pass.h"
+#include "work.h"
 
 static omp_lock_t savings, current;
 
@@ -11,7 +11,7 @@ static void transfer(omp_lock_t *from, omp_lock_t *to)
 {
     omp_set_lock(from); /* first */
 #pragma omp barrier
-    pass_ms(20);
+    WORK_MS(20);
     omp_set_lock(to); /* second */
 }
 
@@ -23,13 +23,13 @@ int main(int argc, char **argv)
     {
 #pragma omp for schedule(dynamic)
         for (int account = 0; account < 24; account++)
-            pass_ms(8 + 12 * scatter(account));
+            WORK_MS(8 + 12 * scatter(account));
         if (omp_get_thread_num() < 2) {
             transfer(omp_get_thread_num() ? &savings : &current,
                      omp_get_thread_num() ? &current : &savings);
         } else {
 #pragma omp barrier
-            pass_ms(150);
+            WORK_MS(150);
             printf("%s is stuck\n", argv[0]);
             fflush(stdout);
             ualarm(argc > 1 ? 0 : 100000, 0);

@@ -3,13 +3,13 @@
 #include <omptlog.h>
 #include <stdlib.h>
 
-#include "pass.h"
+#include "work.h"
 
 static void assemble(int threads)
 {
 #pragma omp parallel for schedule(dynamic, 2) /* assemble */
     for (int cell = 0; cell < 10 * threads; cell++)
-        pass_ms(1.5 + 5 * scatter(cell));
+        WORK_MS(1.5 + 5 * scatter(cell));
 }
 
 static void relax(int threads, int balanced)
@@ -18,18 +18,18 @@ static void relax(int threads, int balanced)
     {
 #pragma omp for schedule(static) /* rows */
         for (int row = 0; row < threads; row++)
-            pass_ms(balanced ? 33 : 12 + 48.0 * row / threads);
+            WORK_MS(balanced ? 33 : 12 + 48.0 * row / threads);
 #pragma omp critical /* residual */
-        pass_ms(24.0 / threads);
+        WORK_MS(24.0 / threads);
 #pragma omp barrier
 #pragma omp single
-        pass_ms(7);
+        WORK_MS(7);
 #pragma omp sections
         {
 #pragma omp section
-            pass_ms(18);
+            WORK_MS(18);
 #pragma omp section
-            pass_ms(11);
+            WORK_MS(11);
         }
     }
 }
@@ -41,15 +41,15 @@ int main(int argc, char **argv)
     const omptlog_region step = omptlog_define("step", "CPU");
 
     omptlog_begin("read mesh");
-    pass_ms(25);
+    WORK_MS(25);
     omptlog_end("read mesh");
     for (int number = 0; number < steps; number++) {
         omptlog_enter(step, number);
         assemble(threads);
-        pass_ms(4);
+        WORK_MS(4);
         relax(threads, argc > 2);
         omptlog_leave(step);
         omptlog_mark("converging");
-        pass_ms(6);
+        WORK_MS(6);
     }
 }

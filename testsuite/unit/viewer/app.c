@@ -51,6 +51,8 @@ static void act(struct app *app, GRand *random)
 {
     const enum command command = g_rand_int_range(random, 1, COMMAND_COUNT);
 
+    /* The chooser would lead to whatever is in this directory. */
+    g_clear_pointer(&app->scene.chooser, chooser_free);
     app_move(app, g_rand_int_range(random, 0, app->width),
              g_rand_int_range(random, app->scene.layout.toolbar.height, app->height + 9));
     switch (g_rand_int_range(random, 0, 8)) {

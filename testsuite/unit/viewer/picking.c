@@ -193,11 +193,11 @@ static void test_a_suspended_stretch_is_not_compared(void)
 
 static int count_matches(const struct indexed *indexed, const char *text)
 {
-    g_autoptr(GBytes) sites = search_sites(indexed->rule.trace, text);
-    int count = 0;
+    struct matches matches = search_matches(indexed->rule.trace, text);
+    const int count =
+        matches.sites ? (int)search_count(indexed->index, &matches, &(bool){true}) : 0;
 
-    for (size_t i = 0; sites && i < g_bytes_get_size(sites); i++)
-        count += ((const uint8_t *)g_bytes_get_data(sites, NULL))[i];
+    matches_set(&matches, NULL);
     return count;
 }
 
@@ -215,23 +215,26 @@ static void test_search_visits_every_span_in_order(void)
         }
     }
     struct indexed *indexed = indexed_new(construct_open(c, MS(9)));
-    g_autoptr(GBytes) found = search_sites(indexed->rule.trace, "solve.c:21");
+    struct matches found = search_matches(indexed->rule.trace, "solve.c:21");
     struct search_position at = {0, -1};
     g_autoptr(GString) visited = g_string_new(NULL);
 
     for (int step = 0; step < 8; step++) {
         struct whereabouts where;
 
-        g_assert_true(search_step(indexed->index, found, &(bool){true}, at, step >= 5, &where));
+        g_assert_true(search_step(indexed->index, &found, &(bool){true}, at, step >= 5, &where));
         at = (struct search_position){where.time_ns, where.lane->id};
         g_string_append_printf(visited, "%d/%d ", (int)(at.time_ns / MS(1)), (int)at.lane);
     }
     g_assert_cmpstr(visited->str, ==, "0/0 0/1 3/0 3/1 0/0 3/1 3/0 0/1 ");
-    g_assert_cmpint(count_matches(indexed, "solve.c"), ==, 2);
-    g_assert_cmpint(count_matches(indexed, " SWEEP "), ==, 1);
-    g_assert_cmpint(count_matches(indexed, "GRO\u0308SSE"), ==, 1);
-    g_assert_cmpint(count_matches(indexed, "gpu"), ==, 1);
+    g_assert_cmpint(count_matches(indexed, "solve.c"), ==, 8);
+    g_assert_cmpint(count_matches(indexed, "Task"), ==, 8);
+    g_assert_cmpint(count_matches(indexed, "region"), ==, 4);
+    g_assert_cmpint(count_matches(indexed, " SWEEP "), ==, 4);
+    g_assert_cmpint(count_matches(indexed, "GRO\u0308SSE"), ==, 4);
+    g_assert_cmpint(count_matches(indexed, "gpu"), ==, 4);
     g_assert_cmpint(count_matches(indexed, "solve.c:2"), ==, 0);
+    matches_set(&found, NULL);
     indexed_free(indexed);
 }
 

@@ -199,7 +199,7 @@ static int count_color(const struct image *image, int top, int bottom, uint32_t 
 
 static uint32_t classic(unsigned ink)
 {
-    return ink_color(PALETTE_CLASSIC, ink);
+    return theme_color(THEME_DARK, ink_color(PALETTE_CLASSIC, ink));
 }
 
 static void test_one_percent_gets_one_percent_and_rare_events_show(void)
@@ -273,12 +273,12 @@ static void test_blanks_nesting_and_marks(void)
     int hatched = 0;
 
     for (int x = 0; x < 99; x++)
-        g_assert_cmphex(pixel(image, x, BAR_PX - 1), ==, COLOR_LANE);
+        g_assert_cmphex(pixel(image, x, BAR_PX - 1), ==, classic(INK_BLANK));
     g_assert_cmphex(pixel(image, 250, 0), ==, classic(STATE_BARRIER));
     g_assert_cmphex(pixel(image, 400, 0), ==, classic(STATE_BARRIER));
     g_assert_cmphex(pixel(image, 400, BAR_PX / 2), ==, classic(STATE_TASK));
-    g_assert_cmphex(pixel(image, 620, BAR_PX - 1), ==, COLOR_LANE);
-    g_assert_cmphex(pixel(image, 820, BAR_PX - 1), ==, COLOR_LANE);
+    g_assert_cmphex(pixel(image, 620, BAR_PX - 1), ==, classic(INK_BLANK));
+    g_assert_cmphex(pixel(image, 820, BAR_PX - 1), ==, classic(INK_BLANK));
     g_assert_cmphex(pixel(image, 900, BAR_PX - 1), ==, classic(STATE_PARALLEL));
     g_assert_cmphex(pixel(image, 999, BAR_PX / 2), ==, COLOR_UNFINISHED);
     for (int x = 120; x < 180; x++)

@@ -1,6 +1,6 @@
 /* The time axis, the ruler, the layout and the settings file. */
 #include "../scratch.h"
-#include "paint/canvas.h"
+#include "app/damage.h"
 #include "picture/grid.h"
 #include "view/axis.h"
 #include "view/preferences.h"
@@ -107,7 +107,7 @@ static void test_nothing_overlaps_at_any_size(void)
             assert_apart_and_inside(&l, areas, G_N_ELEMENTS(areas));
             assert_apart_and_inside(&l, l.controls, COMMAND_COUNT);
             g_assert_cmpint(l.lanes.height, >, 0);
-            g_assert_cmpint(l.controls[COMMAND_LEGEND].width > 0, >=, width >= 400);
+            g_assert_cmpint(l.controls[COMMAND_LEGEND].width > 0, >=, width >= 500);
             g_assert_cmpint(l.controls[COMMAND_SEARCH].width > 0, >=, width >= 1280);
         }
     }
@@ -139,7 +139,7 @@ static void test_settings_come_back_or_fall_back(void)
     static const char *const damaged[] = {"", "\x01\xff", "[tlogview]\nsort=work\nsize=9x9\n",
                                           "[tlogview]\nview=pie\n", "[other]\n"};
     const struct preferences saved = {
-        900, 500, VIEW_SITES, COLOR_BY_CORE, PALETTE_COLOR_BLIND, SORT_NAME_DOWN};
+        900, 500, VIEW_SITES, COLOR_BY_CORE, PALETTE_COLOR_BLIND, SORT_NAME_DOWN, THEME_LIGHT};
     const struct preferences defaults = preferences_default();
     char *directory = scratch_new();
     g_autofree char *path = g_build_filename(directory, "new", "tlogview.ini", NULL);
@@ -202,6 +202,55 @@ static void test_zoom_down_never_zooms_in(void)
     ASSERT_RANGE(axis, 0, MS(1000));
 }
 
+static void test_every_button_is_in_reach_at_any_size(void)
+{
+    const struct layout wide = layout_new(&(struct layout_request){2560, 720, 1, true});
+
+    for (int width = LEAST_WIDTH_PX; width <= 1400; width += 61) {
+        const struct layout layout = layout_new(
+            &(struct layout_request){width, width * 5 / 8, 1, true, .menu = COMMAND_MORE_MENU});
+
+        assert_apart_and_inside(&layout, layout.controls, COMMAND_COUNT);
+        g_assert_cmpint(layout.menu.x, >=, 0);
+        for (enum command command = COMMAND_NONE; command < COMMAND_COUNT; command++)
+            if (wide.controls[command].height > 0)
+                g_assert_cmpint(layout.controls[command].height, >=, 16);
+    }
+}
+
+static void test_the_changes_alone_rebuild_each_frame(void)
+{
+    enum { WIDTH = 333, HEIGHT = 101, STRIDE = 340 };
+    g_autofree uint32_t *pixels = g_new0(uint32_t, (size_t)STRIDE * HEIGHT);
+    g_autofree uint32_t *remote = g_new0(uint32_t, (size_t)STRIDE * HEIGHT);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    const struct canvas canvas = {pixels, STRIDE, {0, 0, WIDTH, HEIGHT}};
+    struct damage damage = {0};
+
+    for (int frame = 0; frame < 200; frame++) {
+        int sent = 0;
+
+        for (int i = 0; i < frame % 4; i++)
+            canvas_fill(&canvas,
+                        (struct rect){g_rand_int_range(random, 0, WIDTH),
+                                      g_rand_int_range(random, 0, HEIGHT), 20, 5},
+                        (uint32_t)frame);
+        g_autoptr(GArray) rects = damage_find(&damage, &canvas);
+
+        for (guint i = 0; i < rects->len; i++) {
+            const struct rect rect = g_array_index(rects, struct rect, i);
+
+            for (int y = rect.y; y < rect_bottom(rect); y++)
+                memcpy(&remote[y * STRIDE + rect.x], canvas_pixel(&canvas, rect.x, y),
+                       (size_t)rect.width * sizeof *pixels);
+            sent += rect.width * rect.height;
+        }
+        g_assert_cmpint(memcmp(pixels, remote, sizeof *pixels * STRIDE * HEIGHT), ==, 0);
+        g_assert_true(frame == 0 ? sent == WIDTH * HEIGHT : sent <= frame % 4 * 64 * 16);
+    }
+    damage_forget(&damage);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -215,5 +264,7 @@ int main(int argc, char **argv)
     g_test_add_func("/view/settings", test_settings_come_back_or_fall_back);
     g_test_add_func("/view/saving", test_saving_keeps_the_rest_of_the_file);
     g_test_add_func("/view/never-inward", test_zoom_down_never_zooms_in);
+    g_test_add_func("/view/more", test_every_button_is_in_reach_at_any_size);
+    g_test_add_func("/view/damage", test_the_changes_alone_rebuild_each_frame);
     return g_test_run();
 }
