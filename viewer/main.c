@@ -8,8 +8,9 @@
 enum { EXIT_UNUSABLE = 1, EXIT_USAGE = 2, MOST_FINDINGS = 1000000 };
 
 static struct {
-    char *png, *svg, *theme, *size, *from, *to, *view, *color, *palette, *sort, *finding, *scale;
-    gboolean help, version;
+    char *png, *svg, *theme, *align, *size, *from, *to, *view, *color, *palette, *sort, *finding,
+        *scale;
+    gboolean path, fold, help, version;
 } given;
 
 #define TEXT_OPTION(name, help, value) #name, 0, 0, G_OPTION_ARG_FILENAME, &given.name, help, value
@@ -21,10 +22,14 @@ static const GOptionEntry OPTIONS[] = {
     {TEXT_OPTION(from, "Show from this time: 0.25, 250ms or 40us into the run", "TIME")},
     {TEXT_OPTION(to, "Show up to this time", "TIME")},
     {TEXT_OPTION(view, "Lanes per thread, or per region and task site", "threads|sites")},
-    {TEXT_OPTION(color, "What the colours stand for", "state|site|core|data")},
+    {TEXT_OPTION(color, "What the colours stand for", "state|site|core|data|device")},
     {TEXT_OPTION(palette, "Which colours to use", "classic|color-blind")},
     {TEXT_OPTION(theme, "The colours around the lanes", "dark|light")},
     {TEXT_OPTION(sort, "The order of the lanes", "number|name|name-down|work")},
+    {TEXT_OPTION(align, "Start each run at zero, or place it by the wall clock", "start|clock")},
+    {"fold", 0, 0, G_OPTION_ARG_NONE, &given.fold, "Show each process or site as one lane"},
+    {"critical-path", 0, 0, G_OPTION_ARG_NONE, &given.path,
+     "Draw the critical path over the lanes"},
     {TEXT_OPTION(finding, "Go to the worst instance of the report's Nth finding", "N")},
     {TEXT_OPTION(scale, "Enlarge text and controls, from 1 to 4 times", "FACTOR")},
     {"help", 'h', 0, G_OPTION_ARG_NONE, &given.help, "Show this help"},
@@ -72,6 +77,13 @@ static bool read_start(struct start *start, GError **error)
         return refuse(error, "--finding takes the number of a finding in the report, from 1");
     if (given.finding && (given.from || given.to))
         return refuse(error, "--finding chooses its own range: leave out --from and --to");
+    if (given.align)
+        start->alignment =
+            g_ascii_strcasecmp(given.align, "clock") == 0 ? ALIGN_CLOCKS : ALIGN_STARTS;
+    if (start->alignment == ALIGN_STARTS && g_ascii_strcasecmp(given.align, "start") != 0)
+        return refuse(error, "--align takes start or clock");
+    start->shows_path = given.path;
+    start->folds_all = given.fold;
     start->finding = (unsigned)finding;
     return true;
 }

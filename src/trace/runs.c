@@ -244,7 +244,7 @@ static void separate_images(GPtrArray *processes)
     }
 }
 
-void runs_assemble(struct trace *trace, GPtrArray *processes)
+void runs_assemble(struct trace *trace, GPtrArray *processes, bool as_one)
 {
     g_autoptr(GHashTable) by_id =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
@@ -254,7 +254,7 @@ void runs_assemble(struct trace *trace, GPtrArray *processes)
     g_ptr_array_sort(processes, by_epoch);
     for (unsigned i = 0; i < processes->len; i++) {
         struct process *process = g_ptr_array_index(processes, i);
-        struct run *run = enter_run(trace, by_id, process);
+        struct run *run = as_one && i > 0 ? trace_run(trace, 0) : enter_run(trace, by_id, process);
 
         measure(process);
         place(process, MIN(epoch_of(process) - run->epoch_ns, MAX_TIME));

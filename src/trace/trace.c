@@ -190,7 +190,7 @@ static void name_sites_and_check_ranks(struct trace *trace)
     symbolizer_free(symbolizer);
 }
 
-static struct trace *open_inputs(struct input *inputs, size_t count, GError **error)
+static struct trace *open_inputs(struct input *inputs, size_t count, bool as_one, GError **error)
 {
     struct trace *trace = trace_new();
     g_autoptr(GPtrArray) processes = g_ptr_array_new();
@@ -205,7 +205,7 @@ static struct trace *open_inputs(struct input *inputs, size_t count, GError **er
         if (input->error)
             trace_warn(trace, "%s", input->error->message);
     }
-    runs_assemble(trace, processes);
+    runs_assemble(trace, processes, as_one);
     drop_unwanted_runs(trace, inputs, count);
     name_sites_and_check_ranks(trace);
 
@@ -229,12 +229,37 @@ struct trace *trace_open(const char *const *paths, size_t count, GError **error)
     g_autofree struct input *inputs = g_new0(struct input, files->len);
     for (unsigned i = 0; i < files->len; i++)
         inputs[i].file = g_array_index(files, struct wanted_file, i);
-    return open_inputs(inputs, files->len, error);
+    return open_inputs(inputs, files->len, false, error);
 }
 
 struct trace *trace_open_bytes(const char *name, GBytes *contents, GError **error)
 {
     struct input input = {.file = {(char *)name, .named = true}, .contents = contents};
 
-    return open_inputs(&input, 1, error);
+    return open_inputs(&input, 1, false, error);
+}
+
+struct trace *trace_join_runs(struct trace *trace, GError **error)
+{
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(struct input));
+    g_auto(GStrv) warnings = trace_take_warnings(trace);
+
+    for (unsigned r = 0; r < trace->runs->len; r++) {
+        for (unsigned p = 0; p < trace_run(trace, r)->processes->len; p++) {
+            const char *path = run_process(trace_run(trace, r), p)->path;
+
+            if (g_hash_table_contains(paths, path))
+                continue;
+            const struct input input = {.file = {g_strdup(path)}};
+
+            g_hash_table_add(paths, input.file.path);
+            g_array_append_val(inputs, input);
+        }
+    }
+    trace_free(trace);
+    trace = open_inputs((struct input *)inputs->data, inputs->len, true, error);
+    for (char **warning = warnings; trace && warning && *warning; warning++)
+        trace_warn(trace, "%s", *warning);
+    return trace;
 }

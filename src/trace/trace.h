@@ -151,6 +151,8 @@ struct trace {
 struct trace *trace_open(const char *const *paths, size_t count, GError **error);
 /* Opens the contents of one .tlog or classic file, under the given name. */
 struct trace *trace_open_bytes(const char *name, GBytes *contents, GError **error);
+/* Frees `trace`, and opens its processes again as one run, placed by the wall clock. */
+struct trace *trace_join_runs(struct trace *trace, GError **error);
 void trace_free(struct trace *trace);
 
 /*

@@ -49,10 +49,11 @@ def test_options_change_the_picture(solver):
     assert SEVEN["barrier"] not in colors(solver, "--color", "SITE")
     assert "D55E00" in colors(solver, "--palette", "color-blind")
     pictures = set()
-    for options in ((), ("--view", "sites"), ("--sort", "name-down"), ("--finding", 1), ()):
+    for options in ((), ("--view", "sites"), ("--sort", "name-down"), ("--finding", 1),
+                    ("--fold",), ("--critical-path",), ("--color", "device"), ()):
         tlogview("--png", "out.png", solver, *options)
         pictures.add(pathlib.Path("out.png").read_bytes())
-    assert len(pictures) == 4
+    assert len(pictures) == 7
     tlogview("--png", "out.png", "--scale", 2, solver)
     assert size().startswith("2560x")
 
@@ -146,6 +147,7 @@ def test_damaged_settings_give_a_warning_and_the_defaults(solver):
     (["--nonesuch"], 2, "--nonesuch"),
     (["--png", "trace.tlog"], 2, "not that of a trace"),
     (["--svg", "trace.tlog"], 2, "--svg takes the name"),
+    (["--align", "end"], 2, "--align takes start or clock"),
     (["--theme", "sepia"], 2, "expected dark, light"),
     (["--png", "missing/out.png"], 1, "cannot write missing/out.png"),
     (["--png", "/dev/full"], 1, "No space left"),

@@ -344,6 +344,7 @@ def test_menus_and_start_up_settings(screen, traces):
         assert "barrier" in choose("color-menu", "color-state")["legend"]
         assert "read mesh" in choose("color-menu", "color-site")["legend"]
         assert choose("color-menu", "color-core")["legend"][0].startswith("CPU")
+        assert choose("color-menu", "color-device")["legend"][:2] == ["CPU", "no device"]
         assert choose("color-menu", "color-data")["legend"][:2] == ["id 0", "id 1"]
         assert "6EA8FE" in lane_colors(viewer)
         choose("color-menu", "palette")
@@ -491,3 +492,38 @@ def test_only_changes_are_sent(viewer):
     viewer.xdotool("windowunmap", "--sync", viewer.window, "windowmap", "--sync", viewer.window)
     viewer.wait(lambda _: any(frame["sent_pixels"] == 1280 * 720 for frame in viewer.frames[seen:]))
     assert pixels() == patched
+
+
+def test_serial_code_says_what_ran(viewer):
+    line = build("viewer/solver.c", api=True).line("/* mesh */")
+    viewer.search("read mesh")
+    viewer.key("i")
+    panel_with(viewer, "Start")
+    start, end = after(viewer, viewer.key, "f")
+    viewer.key("Escape")
+    viewer.settle(lambda state: "highlight" not in state["on"])
+    viewer.click(*viewer.spot("thread 0", (start + end) // 2, down=0.7))
+    assert f"solver.c:{line} in main" in panel_with(viewer, "serial code")
+
+
+def test_folding_all_and_the_critical_path(viewer):
+    assert "4DFFB8" not in lane_colors(viewer)
+    viewer.key("k")
+    viewer.settle(lambda state: "path" in state["on"])
+    assert "4DFFB8" in lane_colors(viewer)
+    viewer.key("z")
+    (summary,) = viewer.settle(lambda state: not lanes(state))["rows"]
+    assert "E53935" in lane_colors(viewer)
+    assert "4 threads" in viewer.move(*point_in(summary))["tooltip"]
+    viewer.click(*point_in(summary))
+    viewer.settle(lambda state: len(lanes(state)) == 4)
+
+
+def test_runs_can_share_the_clock(screen, traces):
+    with Viewer(screen, traces["four"], traces["tasks"]) as viewer:
+        apart = viewer.range
+        for is_joined in (True, False):
+            viewer.press("more-menu")
+            viewer.press("align")
+            viewer.settle(lambda state: ("align" in state["on"]) == is_joined)
+            assert (viewer.range[1] > apart[1]) == is_joined

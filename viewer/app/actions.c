@@ -61,8 +61,8 @@ static void dismiss(struct app *app)
     if (app->drag.kind != DRAG_NONE) {
         app->drag.kind = DRAG_NONE;
         scene->dragged = (struct interval){0};
-    } else if (scene->chosen_site != NO_SITE || scene->focus != FOCUS_OFF ||
-               interval_ns(scene->measured) > 0) {
+    } else if (scene_chosen(scene)->lane || scene->chosen_site != NO_SITE ||
+               scene->focus != FOCUS_OFF || interval_ns(scene->measured) > 0) {
         app_select(app, NULL);
         scene->measured = (struct interval){0};
         scene->focus = FOCUS_OFF;
@@ -109,7 +109,7 @@ static bool choose(struct scene *scene, enum command command)
     if (command == COMMAND_VIEW_THREADS || command == COMMAND_VIEW_SITES) {
         preferences->arrangement = command - COMMAND_VIEW_THREADS;
         scene->scroll_px = 0;
-    } else if (command >= COMMAND_COLOR_STATE && command <= COMMAND_COLOR_DATA) {
+    } else if (command >= COMMAND_COLOR_STATE && command <= COMMAND_COLOR_DEVICE) {
         preferences->coloring = command - COMMAND_COLOR_STATE;
     } else if (command >= COMMAND_SORT_NUMBER && command <= COMMAND_SORT_WORK) {
         preferences->sort = command - COMMAND_SORT_NUMBER;
@@ -144,6 +144,18 @@ static void act_on_document(struct app *app, enum command command)
     case COMMAND_DETAILS:
     case COMMAND_FINDINGS:
         toggle_panel(app, command == COMMAND_DETAILS ? PANEL_DETAILS : PANEL_FINDINGS);
+        break;
+    case COMMAND_FOLD:
+        app_fold_all(app);
+        break;
+    case COMMAND_PATH:
+        app->scene.shows_path = !app->scene.shows_path;
+        if (app->scene.shows_path)
+            app->scene.preferences.arrangement = VIEW_THREADS;
+        break;
+    case COMMAND_ALIGN:
+        app->start.alignment = app->scene.document->joined_runs > 0 ? ALIGN_STARTS : ALIGN_CLOCKS;
+        app_open(app, app->paths);
         break;
     case COMMAND_COPY:
         app_copy(app);

@@ -5,6 +5,11 @@
 #include "trace/text.h"
 #include "view/endings.h"
 
+struct open_request {
+    char **paths; /* which the result takes over */
+    enum alignment alignment;
+};
+
 struct opened {
     struct document *document;
     char **paths;
@@ -23,6 +28,8 @@ struct app *app_new(struct preferences preferences, struct start start, bool int
     app->painted.hotspots = g_array_new(FALSE, FALSE, sizeof(struct hotspot));
     app->toggled = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     app->legend_wanted = !interactive;
+    app->scene.shows_path = start.shows_path;
+    app->scene.folds_all = start.folds_all;
     app->start = start;
     app->wake = wake;
     app_resize(app, preferences.width_px, preferences.height_px, 1);
@@ -41,6 +48,7 @@ static void close_document(struct app *app)
     g_clear_pointer(&app->render_pool, render_pool_free);
     matches_set(&app->matches, NULL);
     matches_set(&scene->focused, NULL);
+    g_clear_pointer(&scene->path, critical_path_free);
     g_clear_pointer(&scene->rows, g_array_unref);
     g_clear_pointer(&scene->sheet, g_array_unref);
     g_clear_pointer(&scene->legend, g_array_unref);
@@ -93,23 +101,27 @@ static void opened_free(void *data)
 
 static void *open_document(struct background_job *job)
 {
+    const struct open_request *request = job->request;
     struct opened *opened = g_new0(struct opened, 1);
 
-    opened->paths = g_steal_pointer(&job->request);
-    opened->document = document_open(opened->paths, &opened->error);
+    opened->paths = request->paths;
+    opened->document = document_open(opened->paths, request->alignment, &opened->error);
     return opened;
 }
 
 void app_open(struct app *app, char **paths)
 {
-    background_job_start(&app->jobs[JOB_OPEN], open_document, g_strdupv(paths), opened_free,
-                         app->wake);
+    struct open_request *request = g_new(struct open_request, 1);
+
+    *request = (struct open_request){g_strdupv(paths), app->start.alignment};
+    background_job_start(&app->jobs[JOB_OPEN], open_document, request, opened_free, app->wake);
 }
 
 /* A job's request when all it needs is the document, which outlives it. */
 struct about_document {
     const struct document *document;
     const struct trace_totals *totals;
+    struct interval view;
 };
 
 static void start_on_document(struct app *app, enum job_name name,
@@ -117,7 +129,8 @@ static void start_on_document(struct app *app, enum job_name name,
 {
     struct about_document *request = g_new(struct about_document, 1);
 
-    *request = (struct about_document){app->scene.document, app->scene.totals};
+    *request =
+        (struct about_document){app->scene.document, app->scene.totals, app->scene.axis.range};
     background_job_start(&app->jobs[name], work, request, free_result, app->wake);
 }
 
@@ -126,6 +139,48 @@ static void *find_endings(struct background_job *job)
     const struct about_document *request = job->request;
 
     return endings_find(request->document, &job->cancelled);
+}
+
+static void *find_serial_code(struct background_job *job)
+{
+    const struct about_document *request = job->request;
+
+    return serial_code_new(request->document->index, &job->cancelled);
+}
+
+/* Of a long trace, the view and as much again to each side, since what follows decides the path. */
+static struct interval path_range(const struct index *index, struct interval view)
+{
+    if (index->records <= MOST_RECORDS_READ_AGAIN)
+        return (struct interval){0, INT64_MAX};
+    return (struct interval){MAX(view.start_ns - interval_ns(view), 0),
+                             view.end_ns + interval_ns(view)};
+}
+
+static void *find_path(struct background_job *job)
+{
+    const struct about_document *request = job->request;
+    const struct index *index = request->document->index;
+
+    return critical_path_new(index, path_range(index, request->view), &job->cancelled);
+}
+
+void app_want_path(struct app *app)
+{
+    struct scene *scene = &app->scene;
+    const struct index *index = scene->document->index;
+    const struct interval view = scene->axis.range;
+
+    if (!scene->shows_path || !scene->totals || app->jobs[JOB_PATH].thread ||
+        (scene->path && scene->path->range.start_ns <= view.start_ns &&
+         scene->path->range.end_ns >= view.end_ns))
+        return;
+    g_clear_pointer(&scene->path, critical_path_free);
+    if (index->records > MOST_RECORDS_READ_AGAIN && scene->interactive &&
+        index_records_in(index, path_range(index, view)) > MOST_RECORDS_READ_AGAIN)
+        scene_say(scene, "Zoom in to see the critical path.");
+    else
+        start_on_document(app, JOB_PATH, find_path, (GDestroyNotify)critical_path_free);
 }
 
 static void *settle_holds(struct background_job *job)
@@ -236,8 +291,16 @@ void app_receive(struct app *app)
     receive_document(app);
     if (!scene->document)
         return;
-    if (!scene->totals && (scene->totals = render_pool_totals(app->render_pool)))
+    if (!scene->totals && (scene->totals = render_pool_totals(app->render_pool))) {
+        start_on_document(app, JOB_SERIAL_CODE, find_serial_code, (GDestroyNotify)serial_code_free);
         app->sheet_is_stale = true;
+    }
+    if (background_job_take(&app->jobs[JOB_SERIAL_CODE], &result)) {
+        scene->document->serial_code = result;
+        app->sheet_is_stale = true;
+    }
+    if (background_job_take(&app->jobs[JOB_PATH], &result))
+        scene->path = result;
     if (background_job_take(&app->jobs[JOB_ENDINGS], &result)) {
         scene->document->endings = result;
         app->sheet_is_stale = true;

@@ -15,8 +15,13 @@ enum job_name {
     JOB_LINKS,
     JOB_ENDINGS,
     JOB_HOLDS,
+    JOB_SERIAL_CODE,
+    JOB_PATH,
     JOB_COUNT,
 };
+
+/* Unasked, the viewer reads no more than this a second time. */
+enum { MOST_RECORDS_READ_AGAIN = 20000000 };
 
 enum drag {
     DRAG_NONE,
@@ -43,6 +48,9 @@ struct dragging {
 struct start {
     struct interval range; /* 0 and INT64_MAX unless given */
     unsigned finding;
+    enum alignment alignment; /* of later traces too */
+    bool shows_path;
+    bool folds_all;
 };
 
 struct app {
@@ -88,6 +96,8 @@ void app_free(struct app *app);
 void app_resize(struct app *app, int width, int height, double scale);
 /* In the background. The trace that is open stays so if this one cannot be read. */
 void app_open(struct app *app, char **paths);
+/* Has the critical path found, if it is shown and the view has left what is known of it. */
+void app_want_path(struct app *app);
 /* Picks up finished background work. */
 void app_receive(struct app *app);
 /* Whether the scene is exact, with no more background work to come. */
@@ -102,6 +112,7 @@ void app_update(struct app *app, int64_t patience_us);
 void app_arrange(struct app *app);
 /* For the scene as it is, in a window of the application's size. */
 struct layout_request app_layout_request(const struct app *app, const GArray *legend);
+void app_fold_all(struct app *app);
 void app_toggle_group(struct app *app, int64_t group);
 
 /* actions.c */

@@ -1,6 +1,5 @@
 /* Lays the window out, and plans its rows. */
 #include "app/app.h"
-#include "view/legend.h"
 
 enum { LONGEST_SHORT_NAME = 11, LEGEND_CELL_PX = 112, SITE_LEGEND_CELL_PX = 140 };
 
@@ -15,6 +14,17 @@ void app_toggle_group(struct app *app, int64_t group)
     app->planned = (struct row_plan){0};
 }
 
+static gboolean is_within_a_run(void *group, G_GNUC_UNUSED void *value, G_GNUC_UNUSED void *data)
+{
+    return !group_is_run(*(const int64_t *)group);
+}
+
+void app_fold_all(struct app *app)
+{
+    app->scene.folds_all = !app->scene.folds_all;
+    g_hash_table_foreach_remove(app->toggled, is_within_a_run, NULL);
+}
+
 static bool has_long_names(const struct scene *scene)
 {
     const struct index *index = scene->document->index;
@@ -22,7 +32,8 @@ static bool has_long_names(const struct scene *scene)
     for (size_t i = 0; i < index->lane_count; i++)
         if (strlen(index->lanes[i].lane->name) > LONGEST_SHORT_NAME)
             return true;
-    return scene->document->has_processes && scene->preferences.arrangement == VIEW_SITES;
+    return scene->preferences.arrangement == VIEW_SITES || scene->document->joined_runs > 0 ||
+           (scene->folds_all && run_process(trace_newest_run(index->trace), 0)->rank < 0);
 }
 
 struct layout_request app_layout_request(const struct app *app, const GArray *legend)
@@ -53,11 +64,8 @@ static void lay_out(struct app *app)
     struct scene *scene = &app->scene;
 
     g_clear_pointer(&scene->legend, g_array_unref);
-    if (scene->document && app->legend_wanted) {
-        struct color_rule rule = scene_color_rule(scene);
-
-        scene->legend = legend_new(scene->document, &rule);
-    }
+    if (scene->document && app->legend_wanted)
+        scene->legend = scene_legend(scene);
     const struct layout_request request = app_layout_request(app, scene->legend);
 
     scene->layout = layout_new(&request);
@@ -67,7 +75,7 @@ static bool plans_equal(const struct row_plan *a, const struct row_plan *b)
 {
     return a->index == b->index && a->totals == b->totals && a->arrangement == b->arrangement &&
            a->sort == b->sort && a->available_px == b->available_px && a->scale == b->scale &&
-           a->taller_steps == b->taller_steps;
+           a->taller_steps == b->taller_steps && a->folds_all == b->folds_all;
 }
 
 static void plan_rows(struct app *app)
@@ -83,6 +91,8 @@ static void plan_rows(struct app *app)
         .scale = app->scale,
         .taller_steps = app->taller_steps,
         .squeeze = !scene->interactive,
+        .folds_all = scene->folds_all,
+        .mingles = scene->document->joined_runs > 0 && scene->preferences.sort != SORT_NUMBER,
     };
 
     if (plans_equal(&plan, &app->planned))

@@ -16,7 +16,7 @@ static void order_images(struct app *app)
     for (size_t i = scene->first_delivered; i < MIN(bottom + ROWS_AHEAD, scene->rows->len); i++) {
         const struct row *row = rows_at(scene->rows, i);
 
-        if (row->type == ROW_LANE && (scene->interactive || scene->totals))
+        if (row_has_image(row) && (scene->interactive || scene->totals))
             g_array_append_vals(rows, &(struct ordered_row){row->content, row->shape}, 1);
     }
     render_pool_order(app->render_pool, &(struct order){
@@ -44,7 +44,7 @@ static GArray *panel_sheet(const struct app *app)
     if (scene->worst.lane) {
         struct pick instance = scene->worst;
 
-        instance.span.site = scene->chosen_site;
+        instance.span.site = instance.is_serial ? 0 : scene->chosen_site;
         return details_of_span(scene->document, &rule, &instance, NULL);
     }
     return details_of_trace(scene->document);
@@ -54,7 +54,8 @@ static void update_progress(struct app *app)
 {
     static const char *const doing[JOB_COUNT] = {[JOB_OPEN] = "Reading the trace",
                                                  [JOB_FINDINGS] = "Analysing",
-                                                 [JOB_MEASURE] = "Measuring"};
+                                                 [JOB_MEASURE] = "Measuring",
+                                                 [JOB_PATH] = "Following the critical path"};
     struct scene *scene = &app->scene;
 
     scene->busy_with = NULL;
@@ -79,6 +80,7 @@ void app_update(struct app *app, int64_t patience_us)
     if (scene->document) {
         if (scene->panel == PANEL_FINDINGS)
             app_want_findings(app);
+        app_want_path(app);
         order_images(app);
         render_pool_collect(app->render_pool, scene->totals ? patience_us : 0, &scene->delivery);
         if (app->sheet_is_stale && scene->panel != PANEL_NONE) {

@@ -6,6 +6,7 @@
 #include "present/words.h"
 #include "view/details.h"
 #include "view/endings.h"
+#include "view/headings.h"
 
 enum { LINE_REACH_PX = 2, ANY_TRACK = -1, ANY_INK = -1 };
 
@@ -62,7 +63,10 @@ static bool hunt_near(const struct target *target, struct grid grid, int x, cons
 {
     return hunt_lane(target->row->lane, columns_range(grid, x, x + 1), hunt, found) ||
            (target->ink != ANY_INK &&
-            hunt_lane(target->row->lane, columns_range(grid, x - 2, x + 2), hunt, found));
+            hunt_lane(target->row->lane, columns_range(grid, x - 2, x + 2), hunt, found)) ||
+           (target->ink != ANY_INK && !hunt->beginnings &&
+            hunt_lane(target->row->lane, columns_range(grid, x - SMOOTHING_PX, x + SMOOTHING_PX),
+                      hunt, found));
 }
 
 static bool pick_line(struct target target, const struct image *image, int x, int y, int reach,
@@ -98,8 +102,10 @@ static bool pick_stretch(const struct target *target, struct grid grid, int x, s
         where.kind = KIND_USER;
         where.site =
             color_rule_band_site(&target->rule, target->row, &found.situation, track - 1)->index;
+    } else if (found.situation.kind == KIND_FORK) {
+        where.kind = KIND_FORK;
     }
-    return pick_at(where, pick);
+    return pick_at(where, pick) || pick_serial(found.lane, found.time_ns, pick);
 }
 
 bool app_pick_at_pointer(const struct app *app, struct pick *pick)
@@ -123,7 +129,7 @@ bool app_pick_at_pointer(const struct app *app, struct pick *pick)
 
         if (pick_line(target, image, x, y, layout_px(&scene->layout, LINE_REACH_PX), pick))
             return true;
-        inked.ink = ink_at(image, x, y, STATE_PARALLEL, FILL_INKS);
+        inked.ink = ink_at(image, x, y, FIRST_VISIBLE_INK, INK_KERNEL);
         if (y >= rect.height - row->shape.strip_px)
             inked.track = ANY_TRACK;
         if (inked.ink != ANY_INK && pick_stretch(&inked, image->grid, x, pick))
@@ -145,8 +151,23 @@ static GArray *describe_lane(const struct scene *scene, const struct lane_index 
         sheet_add(sheet, ENTRY_FIELD, "Thread id", "%d", lane->lane->tid);
     if (scene->totals)
         sheet_add_duration(sheet, "Work", (int64_t)scene->totals->lanes[lane->id].work_ns);
+    if (scene->totals && lane_cpu_share(scene->totals, lane) >= 0)
+        sheet_add(sheet, ENTRY_FIELD, "CPU share", "%s of what it asked for",
+                  PERCENT(lane_cpu_share(scene->totals, lane)));
     if (ending)
         sheet_add(sheet, ENTRY_FIELD, "At the end", "%s", ending);
+    return sheet;
+}
+
+static GArray *describe_summary(const struct scene *scene, const struct row *row)
+{
+    g_autoptr(GString) about = g_string_new(NULL);
+    g_autofree char *title = describe_heading(scene, row, about);
+    GArray *sheet = sheet_new();
+
+    sheet_add(sheet, ENTRY_TITLE, NULL, "%s", title);
+    sheet_add(sheet, ENTRY_TEXT, NULL, "%s", about->str);
+    sheet_add(sheet, ENTRY_REMARK, NULL, "The mean of its lanes. Click to unfold them.");
     return sheet;
 }
 
@@ -158,8 +179,12 @@ GArray *app_tooltip(const struct app *app)
     struct pick pick;
 
     if (app->drag.kind != DRAG_NONE || scene->menu || scene->help || scene->chooser || !row ||
-        row->type != ROW_LANE)
+        !row_has_image(row))
         return NULL;
+    if (row->type != ROW_LANE)
+        return scene->pointer_x < rect_right(scene->layout.lanes) ? describe_summary(scene, row)
+                                                                  : NULL;
+
     if (rect_contains(scene->layout.names, scene->pointer_x, scene->pointer_y))
         return describe_lane(scene, row->content.lane);
     return app_pick_at_pointer(app, &pick) ? details_brief(scene->document, &rule, &pick) : NULL;

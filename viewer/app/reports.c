@@ -78,7 +78,7 @@ static struct pick pick_of_stretch(const struct lane_index *lane, struct interva
 
     if (pick_at((struct whereabouts){lane, middle_ns, KIND_NONE, NO_SITE}, &pick))
         site = pick.span.site;
-    else
+    else if (!pick_serial(lane, middle_ns, &pick))
         pick.cpu = -1;
     pick.lane = lane;
     pick.span = (struct span){range.start_ns, range.end_ns, .site = site};

@@ -1,7 +1,6 @@
 /* What leaves the viewer: copied text, and pictures of the window. */
 #include "app/app.h"
 #include "view/details.h"
-#include "view/legend.h"
 
 static char *text_to_copy(const struct app *app)
 {
@@ -37,8 +36,7 @@ static bool save_figure(const struct app *app, const struct fonts *fonts, const 
                         GError **error)
 {
     struct scene figure = app->scene;
-    const struct color_rule rule = scene_color_rule(&figure);
-    g_autoptr(GArray) legend = legend_new(figure.document, &rule);
+    g_autoptr(GArray) legend = scene_legend(&figure);
     struct layout_request request = app_layout_request(app, legend);
     const int lanes_px =
         MIN(figure.layout.lanes.height, rows_height(figure.rows) + layout_px(&figure.layout, 8));

@@ -25,7 +25,7 @@ void app_select(struct app *app, const struct pick *pick)
     g_clear_pointer(&scene->links, g_array_unref);
     scene->selection = pick ? *pick : (struct pick){0};
     scene->worst.lane = NULL;
-    scene->chosen_site = pick ? pick->span.site : NO_SITE;
+    scene->chosen_site = pick && !pick->is_serial ? pick->span.site : NO_SITE;
     app->finding = 0;
     app->shows_measurement = false;
     app->sheet_is_stale = true;

@@ -151,3 +151,18 @@ struct lane_index *index_lane(const struct index *index, const struct lane *lane
 {
     return g_hash_table_lookup(index->by_lane, lane);
 }
+
+uint64_t index_records_in(const struct index *index, struct interval range)
+{
+    uint64_t records = 0;
+
+    for (size_t i = 0; i < index->lane_count; i++) {
+        for (size_t p = 0; p < index->lanes[i].part_count; p++) {
+            const struct part *part = &index->lanes[i].parts[p];
+
+            if (interval_overlaps(part->range, range))
+                records += piece_records_in(part_piece(part), range);
+        }
+    }
+    return records;
+}

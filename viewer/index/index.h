@@ -50,6 +50,9 @@ void index_settle_holds(struct index *index, struct process *process, const gint
 
 struct lane_index *index_lane(const struct index *index, const struct lane *lane);
 
+/* Roughly. The index must be finished. */
+uint64_t index_records_in(const struct index *index, struct interval range);
+
 /* The same for all sites of one line or name, whatever the path to them. */
 static inline uint32_t index_place(const struct index *index, uint32_t site)
 {

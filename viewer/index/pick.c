@@ -35,6 +35,12 @@ static bool hunt_records(const struct lane_index *lane, struct interval range,
             seen = true;
         }
     }
+    /* Outside all spans, no event ends the last stretch. */
+    if ((!seen || hunt->backward) && !hunt->beginnings && walk->time_ns < range.end_ns &&
+        hunt->wants(walk_situation(walk, walk->current), hunt->context)) {
+        *found = (struct sighting){lane, walk->time_ns, *walk_situation(walk, walk->current)};
+        seen = true;
+    }
     walk_free(walk);
     return seen;
 }
@@ -199,6 +205,46 @@ bool pick_at(struct whereabouts where, struct pick *pick)
     return pick->lane != NULL;
 }
 
+static bool is_construct(const struct situation *situation, G_GNUC_UNUSED const void *context)
+{
+    return state_is_drawn(situation->state) || situation->kind == KIND_FORK;
+}
+
+static bool is_serial(const struct situation *situation, const void *context)
+{
+    return !is_construct(situation, context);
+}
+
+struct sighting lane_next_construct(const struct lane_index *lane, int64_t time_ns)
+{
+    struct sighting next = {lane, lane->range.end_ns - 1, {.site = NO_SITE}};
+
+    hunt_lane(lane, (struct interval){time_ns, lane->range.end_ns}, &(struct hunt){is_construct},
+              &next);
+    return next;
+}
+
+bool pick_serial(const struct lane_index *lane, int64_t time_ns, struct pick *pick)
+{
+    const struct sighting next = lane_next_construct(lane, time_ns);
+    struct sighting last = {lane, lane->range.start_ns, {.site = NO_SITE}};
+    struct sighting first = last;
+
+    if (lane->lane->role != ROLE_INITIAL || next.time_ns <= time_ns)
+        return false;
+    if (hunt_lane(lane, (struct interval){lane->range.start_ns, time_ns},
+                  &(struct hunt){is_construct, .backward = true}, &last))
+        hunt_lane(lane, (struct interval){last.time_ns, time_ns + 1}, &(struct hunt){is_serial},
+                  &first);
+    *pick = (struct pick){lane,
+                          {first.time_ns, next.time_ns},
+                          .is_serial = true,
+                          .after = last.situation.site,
+                          .before = next.situation.site,
+                          .cpu = -1};
+    return true;
+}
+
 bool pick_involves(const struct pick *pick, uint32_t site)
 {
     for (int i = 0; i < pick->parent_count; i++)
@@ -222,4 +268,35 @@ int64_t lane_preempted_ns(const struct lane_index *lane, struct interval range)
         }
     }
     return (int64_t)total_ns;
+}
+
+static double delayed_ns(const GArray *delays, struct interval range)
+{
+    double sum_ns = 0;
+
+    for (guint i = delays_find(delays, range.start_ns); i < delays->len; i++) {
+        const struct delay *delay = &g_array_index(delays, struct delay, i);
+
+        if (delay->start_ns >= range.end_ns)
+            break;
+        sum_ns +=
+            (double)(MIN(delay->end_ns, range.end_ns) - MAX(delay->start_ns, range.start_ns)) *
+            (double)delay->share * (double)delay->work_share;
+    }
+    return sum_ns;
+}
+
+struct delay_sums lane_delays(const struct lane_index *lane, struct interval range)
+{
+    struct delay_sums sums = {0};
+
+    for (size_t p = 0; p < lane->part_count; p++) {
+        const struct piece *piece = part_piece(&lane->parts[p]);
+
+        if (piece) {
+            sums.asleep_ns += delayed_ns(piece->delays.asleep, range);
+            sums.in_kernel_ns += delayed_ns(piece->delays.in_kernel, range);
+        }
+    }
+    return sums;
 }

@@ -14,11 +14,13 @@ struct pending {
     int64_t ns;
     uint32_t begun;
     bool listed;
+    bool is_work; /* once listed */
 };
 
 struct builder {
     struct piece *piece;
     struct walk *walk;
+    struct delay_meter meter;
     GArray *pending; /* struct pending, one per situation */
     GArray *listed;  /* uint32_t: the situations in this summary */
     int64_t usual_summary_ns;
@@ -34,6 +36,7 @@ ALWAYS_INLINE struct pending *pending_of(struct builder *builder, uint32_t situa
 
     if (UNLIKELY(!pending->listed)) {
         pending->listed = true;
+        pending->is_work = situation_is_work(walk_situation(builder->walk, situation));
         g_array_append_val(builder->listed, situation);
     }
     return pending;
@@ -79,6 +82,8 @@ ALWAYS_INLINE void add_stretch(struct builder *builder, uint32_t situation, int6
 {
     if (to_ns <= from_ns)
         return;
+    if (pending_of(builder, situation)->is_work)
+        builder->meter.work_ns += to_ns - from_ns;
     if (UNLIKELY(to_ns - from_ns > builder->usual_summary_ns)) {
         pending_of(builder, situation)->ns += 1;
         close_summary(builder, from_ns + 1);
@@ -134,7 +139,7 @@ static void add_preemption(struct piece *piece, const struct step *step)
         .end_ns = end_ns,
         .share = (float)lost_ns / (float)MAX(end_ns - start_ns, 1),
         .at_work = situation_is_work(during),
-        .in_bar = state_is_drawn(during->state),
+        .is_shown = state_is_drawn(during->state) || during->named != NO_SITE,
     };
 
     if ((double)preemption.share >= LEAST_PREEMPTED_SHARE)
@@ -203,6 +208,7 @@ struct piece *piece_build(const struct lane *lane, struct interval range, int64_
         .ends_lane = ends_lane,
     };
 
+    delay_meter_init(&builder.meter, &builder.piece->delays, lane, range.start_ns);
     make_room_for_situations(&builder);
     for (struct step step; walk_next(walk, &step);) {
         if (UNLIKELY(builder.pending->len < walk->situations->len))
@@ -215,12 +221,16 @@ struct piece *piece_build(const struct lane *lane, struct interval range, int64_
             add_end(&builder, &step);
         else
             add_start(builder.piece, &step);
+        if (UNLIKELY(kind_has(step.event.span->kind, TRAIT_KERNEL)))
+            delay_meter_read(&builder.meter, &step,
+                             situation_is_work(walk_situation(walk, step.during)));
     }
     add_stretch(&builder, walk->current, walk->time_ns, range.end_ns);
     if (builder.start_ns < range.end_ns || builder.piece->summaries->len == 0)
         close_summary(&builder, range.end_ns);
     close_summary(&builder, range.end_ns); /* the empty one that marks the end */
 
+    delay_meter_finish(&builder.meter);
     g_array_unref(builder.pending);
     g_array_unref(builder.listed);
     walk_free(walk);
@@ -237,6 +247,8 @@ void piece_free(struct piece *piece)
     g_array_unref(piece->shares);
     g_array_unref(piece->boxes);
     g_array_unref(piece->preemptions);
+    g_array_unref(piece->delays.asleep);
+    g_array_unref(piece->delays.in_kernel);
     g_free(piece);
 }
 

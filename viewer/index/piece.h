@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "index/walk.h"
+#include "index/delays.h"
 
 /* One situation in one summary. */
 struct share {
@@ -48,8 +48,8 @@ struct preemption {
     int64_t start_ns;
     int64_t end_ns;
     float share;
-    bool at_work; /* else it only delayed a wait */
-    bool in_bar;  /* else in serial time, which is blank */
+    bool at_work;  /* else it only delayed a wait */
+    bool is_shown; /* else in serial time, which is blank */
 };
 
 struct id_range {
@@ -73,6 +73,7 @@ struct piece {
     GArray *shares;      /* struct share */
     GArray *boxes;       /* by their end: the spans that reach over a whole summary */
     GArray *preemptions; /* struct preemption */
+    struct delays delays;
     uint64_t records;
     struct id_range tasks_created;
     struct id_range tasks_run;

@@ -13,7 +13,7 @@ enum state {
     STATE_IDLE,
     STATE_SERIAL, /* an initial thread outside any region: blank, yet at work */
     STATE_FORK,
-    STATE_PARALLEL, /* the first that is drawn */
+    STATE_PARALLEL, /* the first of a construct's own */
     STATE_SINGLE,
     STATE_MASKED,
     STATE_TASK,

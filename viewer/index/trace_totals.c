@@ -75,6 +75,31 @@ static void add_situation(struct trace_totals *totals, const struct lane_index *
             total);
 }
 
+static double sum_of_delays(const GArray *delays)
+{
+    double sum_ns = 0;
+
+    for (guint i = 0; i < delays->len; i++) {
+        const struct delay *delay = &g_array_index(delays, struct delay, i);
+
+        sum_ns +=
+            (double)(delay->end_ns - delay->start_ns) * (double)(delay->share * delay->work_share);
+    }
+    return sum_ns;
+}
+
+static double delayed_work_ns(const struct piece *piece)
+{
+    double sum_ns = sum_of_delays(piece->delays.asleep) + sum_of_delays(piece->delays.in_kernel);
+
+    for (guint i = 0; i < piece->preemptions->len; i++) {
+        const struct preemption *gap = &g_array_index(piece->preemptions, struct preemption, i);
+
+        sum_ns += gap->at_work ? (double)(gap->end_ns - gap->start_ns) * (double)gap->share : 0;
+    }
+    return sum_ns;
+}
+
 static void add_piece(struct trace_totals *totals, const struct lane_index *lane,
                       const struct piece *piece, GHashTable *cpus)
 {
@@ -86,6 +111,12 @@ static void add_piece(struct trace_totals *totals, const struct lane_index *lane
         if (situation->cpu >= 0 && g_hash_table_add(cpus, GINT_TO_POINTER(situation->cpu)))
             g_array_append_val(totals->cpus, situation->cpu);
     }
+    totals->lanes[lane->id].running_ns += (double)piece->delays.running_ns;
+    totals->lanes[lane->id].preempted_ns += (double)piece->delays.preempted_ns;
+    totals->lanes[lane->id].work_ns =
+        MAX(totals->lanes[lane->id].work_ns - delayed_work_ns(piece), 0);
+    totals->has_sleep |= piece->delays.asleep->len > 0;
+    totals->has_kernel_time |= piece->delays.in_kernel->len > 0;
     for (int hue = 0; hue < HUES; hue++) {
         if (piece->data[hue].any)
             data_ids_add(&totals->data[hue], piece->data[hue].first);
@@ -94,14 +125,45 @@ static void add_piece(struct trace_totals *totals, const struct lane_index *lane
     for (guint i = 0; i < piece->preemptions->len; i++) {
         const struct preemption *gap = &g_array_index(piece->preemptions, struct preemption, i);
 
-        totals->preempted_work |= gap->in_bar && gap->at_work;
-        totals->preempted_wait |= gap->in_bar && !gap->at_work;
+        totals->preempted_work |= gap->is_shown && gap->at_work;
+        totals->preempted_wait |= gap->is_shown && !gap->at_work;
     }
 }
 
 static int compare_cpus(const void *a, const void *b)
 {
     return *(const int *)a - *(const int *)b;
+}
+
+static int compare_devices(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Equal texts of a trace are one pointer. */
+static GPtrArray *list_devices(const struct trace *trace)
+{
+    GPtrArray *devices = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+
+    for (uint32_t i = 0; i < trace->sites->len; i++) {
+        void *device = (void *)trace_site(trace, i)->device;
+
+        if (device && g_hash_table_add(seen, device))
+            g_ptr_array_add(devices, device);
+    }
+    g_ptr_array_sort(devices, compare_devices);
+    return devices;
+}
+
+unsigned trace_totals_device_hue(const struct trace_totals *totals, const struct site *site)
+{
+    guint number = 0;
+
+    while (site && !site->device)
+        site = site->parent;
+    return site && g_ptr_array_find(totals->devices, site->device, &number) ? number % HUES
+                                                                            : NO_HUE;
 }
 
 struct trace_totals *trace_totals_new(const struct index *index)
@@ -113,6 +175,7 @@ struct trace_totals *trace_totals_new(const struct index *index)
     totals->site_count = index->trace->sites->len;
     totals->sites = g_new0(struct site_sums, totals->site_count);
     totals->hues = site_hues_new(index);
+    totals->devices = list_devices(index->trace);
     totals->cpus = g_array_new(FALSE, FALSE, sizeof(int));
     totals->measures = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (size_t i = 0; i < index->lane_count; i++) {
@@ -135,6 +198,7 @@ void trace_totals_free(struct trace_totals *totals)
     g_free(totals->sites);
     g_free(totals->lanes);
     site_hues_free(totals->hues);
+    g_ptr_array_unref(totals->devices);
     g_array_unref(totals->cpus);
     g_hash_table_unref(totals->measures);
     g_free(totals);

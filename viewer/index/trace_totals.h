@@ -5,6 +5,8 @@
 
 struct lane_sums {
     double work_ns;
+    double running_ns;
+    double preempted_ns;
     unsigned named_depth; /* how deep its named regions nest */
     bool has_bar;         /* it took part in OpenMP constructs */
     bool has_mutex;
@@ -22,18 +24,35 @@ struct trace_totals {
     struct site_sums *sites;
     size_t site_count;
     struct site_hues *hues;
-    GArray *cpus; /* int, ascending */
+    GPtrArray *devices; /* their names, sorted */
+    GArray *cpus;       /* int, ascending */
     struct data_ids data[HUES];
     uint32_t states; /* a bit for each that occurs */
     uint64_t kinds;
     double longest_hold_ns;
-    bool preempted_work; /* these two only where there is a bar to hatch */
+    bool preempted_work; /* these two only where there is something to hatch */
     bool preempted_wait;
+    bool has_sleep;
+    bool has_kernel_time;
     GHashTable *measures; /* struct measures, by siblings */
 };
 
 struct trace_totals *trace_totals_new(const struct index *index);
 void trace_totals_free(struct trace_totals *totals);
+
+/* Of the time that the thread wanted a CPU, the part that it had one; negative if unknown. */
+static inline double lane_cpu_share(const struct trace_totals *totals,
+                                    const struct lane_index *lane)
+{
+    const struct lane_sums *sums = &totals->lanes[lane->id];
+
+    return sums->running_ns > 0 && process_can_see(lane->lane->process, CAPABILITY_PREEMPTION)
+               ? sums->running_ns / (sums->running_ns + sums->preempted_ns)
+               : -1;
+}
+
+/* Of the innermost named region from `site` outward that has a device; NO_HUE if none has. */
+unsigned trace_totals_device_hue(const struct trace_totals *totals, const struct site *site);
 
 /* Spans that are compared with each other. Runs share their sites, but not their sizes. */
 struct siblings {

@@ -14,13 +14,28 @@ static double chart_value(const struct chart *chart, unsigned run, double time_n
     return (double)chart->working[(size_t)run * chart->grid.width + (size_t)x];
 }
 
+/* No more threads than CPUs can be at work, though a trace may not show which were preempted. */
+static unsigned ceiling_of(const struct scene *scene, unsigned number)
+{
+    const struct run *run = trace_run(scene->document->trace, number);
+    const struct chart *chart = scene->delivery.overview;
+    const unsigned threads = scene->document->threads[number];
+    float most = (float)run_process(run, 0)->cpus;
+
+    if (!chart || most == 0 || run->processes->len > 1)
+        return threads;
+    for (int x = 0; x < chart->grid.width; x++)
+        most = MAX(most, chart->working[(size_t)number * chart->grid.width + x]);
+    return MIN(threads, (unsigned)lroundf(most));
+}
+
 static unsigned most_threads(const struct scene *scene)
 {
     unsigned most = 1;
 
     for (guint run = 0; run < scene->document->trace->runs->len; run++)
         if (scene->shown[run])
-            most = MAX(most, scene->document->threads[run]);
+            most = MAX(most, ceiling_of(scene, run));
     return most;
 }
 

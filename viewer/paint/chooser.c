@@ -3,7 +3,7 @@
 #include "trace/text.h"
 
 /* Of a long path, the end is what is being typed. */
-static void paint_path(const struct painter *painter, struct rect rect)
+static void paint_typed_path(const struct painter *painter, struct rect rect)
 {
     const struct chooser *chooser = painter->scene->chooser;
     struct font *font = painter->fonts->text;
@@ -34,7 +34,7 @@ void paint_chooser(const struct painter *painter)
     const int indent = px(painter, 8);
 
     paint_card(painter, layout.card);
-    paint_path(painter, chooser_line(&layout, 0));
+    paint_typed_path(painter, chooser_line(&layout, 0));
     for (int i = 0; i < layout.names; i++) {
         const struct rect rect = chooser_line(&layout, 1 + i);
         g_autofree char *name = text_printable(scene->chooser->names->pdata[layout.first_name + i]);

@@ -7,6 +7,8 @@
 #include "trace/text.h"
 #include "view/endings.h"
 
+enum { LEAST_CUT_NAME_PX = 40 };
+
 /* The columns of a row that an image covers. */
 struct coverage {
     int from;
@@ -130,9 +132,27 @@ static char *label_text(const struct painter *painter, const struct label *label
     return g_strdup(kind);
 }
 
-static void paint_labels(const struct painter *painter, const struct canvas *canvas,
-                         struct rect rect, const struct image *image, struct rect taken)
+static char *serial_text(const struct painter *painter, const struct row *row, struct grid grid,
+                         const struct label *label, int room)
 {
+    const struct interval range = {(int64_t)grid_time(grid, label->x),
+                                   (int64_t)grid_time(grid, label->x + label->width)};
+    g_autoptr(GArray) shares = serial_code_find(painter->scene->document->serial_code,
+                                                row->content.lane, range, label->site, true, NULL);
+    const char *function = shares->len > 0 ? serial_share_at(shares, 0)->text : NULL;
+    g_autofree char *both = g_strconcat("serial", function ? "  " : NULL, function, NULL);
+
+    if (font_width(painter->fonts->small, both) <= room)
+        return g_steal_pointer(&both);
+    if (function && room >= px(painter, LEAST_CUT_NAME_PX))
+        return g_strdup(function);
+    return font_width(painter->fonts->small, "serial") <= room ? g_strdup("serial") : NULL;
+}
+
+static void paint_labels(const struct painter *painter, const struct canvas *canvas,
+                         const struct row *row, const struct image *image, struct rect taken)
+{
+    const struct rect rect = scene_row_rect(painter->scene, row);
     const struct grid grid = scene_grid(painter->scene);
 
     if (!image || image->grid.step_ns != grid.step_ns || image->height != rect.height ||
@@ -150,7 +170,9 @@ static void paint_labels(const struct painter *painter, const struct canvas *can
             box.width = taken.x - padding - box.x;
         if (label->height < font_height(painter->fonts->small))
             continue;
-        g_autofree char *text = label_text(painter, label, box.width);
+        g_autofree char *text = label->state == STATE_SERIAL
+                                    ? serial_text(painter, row, image->grid, label, box.width)
+                                    : label_text(painter, label, box.width);
         if (text)
             font_draw(painter->fonts->small, canvas, box, ALIGN_LEFT,
                       color_is_light(label->background) ? COLOR_DARK_TEXT : 0xffffff, text);
@@ -222,7 +244,9 @@ void paint_lane(const struct painter *painter, const struct canvas *canvas, cons
     paint_images(canvas, rect, grid, images);
     if (canvas->theme == THEME_LIGHT && rect.height < row->height) /* or white would have no edge */
         canvas_fill(canvas, (struct rect){rect.x, rect.y - 1, rect.width, 1}, COLOR_LANE);
-    paint_labels(painter, canvas, rect, images.best, tag);
+    if (row->type != ROW_LANE)
+        return;
+    paint_labels(painter, canvas, row, images.best, tag);
     paint_gaps(painter, canvas, rect, row->content.lane);
     if (tag.width > 0)
         paint_tag(painter, canvas, tag, ALIGN_RIGHT, COLOR_GRAVE, ending);

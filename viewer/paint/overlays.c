@@ -110,6 +110,7 @@ void paint_overlays(const struct painter *painter)
 {
     const struct canvas canvas = canvas_within(painter->canvas, painter->layout->lanes);
 
+    paint_path(painter, &canvas);
     paint_pick(painter, &canvas, &painter->scene->worst, NULL);
     paint_pick(painter, &canvas, &painter->scene->selection, painter->scene->links);
     paint_range(painter, painter->scene->measured);

@@ -20,6 +20,7 @@ void paint_charts(const struct painter *painter);
 void paint_ruler(const struct painter *painter);
 void paint_rows(const struct painter *painter);
 void paint_lane(const struct painter *painter, const struct canvas *canvas, const struct row *row);
+void paint_path(const struct painter *painter, const struct canvas *canvas);
 void paint_overlays(const struct painter *painter);
 void paint_toolbar(const struct painter *painter);
 void paint_menu(const struct painter *painter);

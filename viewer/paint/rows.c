@@ -2,82 +2,9 @@
 #include "paint/parts.h"
 #include "present/words.h"
 #include "trace/text.h"
+#include "view/headings.h"
 
-static void append_printable(GString *text, const char *words)
-{
-    g_autofree char *printable = words ? text_printable(words) : NULL;
-
-    if (printable && *printable)
-        g_string_append_printf(text, "%s%s", text->len ? "  \u00b7  " : "", printable);
-}
-
-static void append_duration(GString *text, int64_t ns, const char *after)
-{
-    g_autofree char *duration = text_duration(ns);
-
-    append_printable(text, duration);
-    g_string_append(text, after);
-}
-
-static void describe_run(GString *text, const struct row *row)
-{
-    const struct run *run = row->content.lane->lane->process->run;
-    const GArray *parameters = run_process(run, 0)->parameters;
-
-    append_duration(text, run->duration_ns, "");
-    for (guint i = 0; i < parameters->len && i < 8; i++) {
-        const struct parameter *parameter = &g_array_index(parameters, struct parameter, i);
-
-        append_printable(text, parameter->name);
-        g_string_append_printf(text, " = %.15g", parameter->value);
-    }
-    append_printable(text, row->folded ? "hidden" : NULL);
-}
-
-static void describe_process(GString *text, const struct process *process)
-{
-    append_printable(text, process->rank >= 0 ? process->program : NULL);
-    append_printable(text, process->truncation ? "truncated" : NULL);
-    append_printable(text, process->out_of_sight ? "may be running"
-                           : process->running    ? "still running"
-                           : process->abrupt     ? "ended abruptly"
-                                                 : NULL);
-    append_printable(text, process->damaged ? "damaged" : NULL);
-}
-
-static void describe_site(GString *text, const struct scene *scene, uint32_t number)
-{
-    const struct site *site = trace_site(scene->document->trace, number);
-    const struct site_sums *counted = &scene->totals->sites[number];
-
-    append_printable(text, site->name ? "named region" : kind_name(counted->heads));
-    if (!site->name && site->file && !site->shares_line)
-        append_printable(text, site->function);
-    if (site->parent)
-        g_string_append_printf(text, " %s %s", site->name ? "in" : "from",
-                               document_site_label(scene->document, site->parent->index));
-    append_printable(text, site->device);
-    if (scene->document->trace->runs->len == 1)
-        append_duration(text, (int64_t)MIN(counted->inclusive_ns, 1e18), " of thread time");
-}
-
-/* Returns the title, and appends the rest to `about`. */
-static char *describe_heading(const struct scene *scene, const struct row *row, GString *about)
-{
-    const struct process *process = row->content.lane->lane->process;
-
-    g_string_printf(about, "%u thread%s", row->members, row->members == 1 ? "" : "s");
-    if (row->type == ROW_RUN) {
-        describe_run(about, row);
-        return text_printable(process->run->name);
-    }
-    if (row->type == ROW_PROCESS) {
-        describe_process(about, process);
-        return process_label(process);
-    }
-    describe_site(about, scene, row->content.site);
-    return g_strdup(document_site_label(scene->document, row->content.site));
-}
+#define LOW_CPU_SHARE 0.9
 
 static void paint_heading(const struct painter *painter, const struct canvas *canvas,
                           const struct row *row)
@@ -95,11 +22,36 @@ static void paint_heading(const struct painter *painter, const struct canvas *ca
         color = row->folded ? COLOR_MUTED : run_color(painter->scene, row->content.lane->run);
     }
     paint_chevron(painter, canvas, gap + px(painter, 2), lane.y + lane.height / 2, !row->folded);
+    if (row_has_image(row))
+        rest.width = lane.x - rest.x - px(painter, 2);
     int used = font_draw(painter->fonts->bold, canvas, rest, ALIGN_LEFT, color, title) + gap;
     used = MAX(used, lane.x - rest.x);
     rest.x += used;
     rest.width -= used;
-    font_draw(painter->fonts->small, canvas, rest, ALIGN_LEFT, COLOR_MUTED, about->str);
+    if (!row_has_image(row))
+        font_draw(painter->fonts->small, canvas, rest, ALIGN_LEFT, COLOR_MUTED, about->str);
+}
+
+/* Always where named regions are all there is to go by; else only if it is low. */
+static void paint_cpu_share(const struct painter *painter, const struct canvas *canvas,
+                            const struct row *row, struct rect name, int name_px)
+{
+    const struct trace_totals *totals = painter->scene->totals;
+    const double share = totals ? lane_cpu_share(totals, row->content.lane) : -1;
+    struct font *font = painter->fonts->small;
+
+    if (share < 0 || row->content.site != NO_SITE ||
+        (share >= LOW_CPU_SHARE && totals->lanes[row->content.lane->id].has_bar))
+        return;
+    const struct word percent = word_percent(share);
+    g_autofree char *text = g_strconcat(percent.text, " CPU", NULL);
+
+    if (row->height >= 3 * name.height) {
+        name.y += name.height;
+        font_draw(font, canvas, name, ALIGN_LEFT, COLOR_MUTED, text);
+    } else if (row->height >= name.height && name_px + font_width(font, text) < name.width) {
+        font_draw(font, canvas, name, ALIGN_RIGHT, COLOR_MUTED, text);
+    }
 }
 
 /* Thin lanes are named only as often as there is room for. Returns the name's bottom. */
@@ -116,12 +68,21 @@ static int paint_name(const struct painter *painter, const struct canvas *canvas
     const struct rect box = {left, rect.y + MAX((rect.height - height) / 2, -1),
                              rect.x - left - px(painter, 4), height};
 
-    if (box.y < free_from)
+    const bool is_last = row == rows_at(scene->rows, scene->rows->len - 1);
+    /* Among the lanes of other processes, "thread 0" would not say whose. */
+    const bool needs_process =
+        row->content.site != NO_SITE ||
+        (rows_at(scene->rows, 0)->type == ROW_LANE && g_str_has_prefix(lane->name, "thread "));
+
+    if (box.y < free_from || (row->height < height && row->content.site != NO_SITE) ||
+        (row->height < height && !is_last && row[1].type != ROW_LANE))
         return free_from;
-    g_autofree char *name =
-        row->content.site == NO_SITE ? text_printable(lane->name) : lane_title(lane);
-    font_draw(font, canvas, box, ALIGN_LEFT,
-              scene->selection.lane == row->content.lane ? COLOR_TEXT : COLOR_MUTED, name);
+    g_autofree char *name = needs_process ? lane_title(lane) : text_printable(lane->name);
+    const int used =
+        font_draw(font, canvas, box, ALIGN_LEFT,
+                  scene->selection.lane == row->content.lane ? COLOR_TEXT : COLOR_MUTED, name);
+
+    paint_cpu_share(painter, canvas, row, box, used + px(painter, 4));
     return rect_bottom(box);
 }
 
@@ -173,12 +134,12 @@ void paint_rows(const struct painter *painter)
 
         if (row->y - scene->scroll_px >= lanes.height)
             break;
-        if (row->type == ROW_LANE) {
+        if (row->type == ROW_LANE)
             free_from = paint_name(painter, &across, row, free_from);
-            paint_lane(painter, &inside, row);
-        } else {
+        else
             paint_heading(painter, &across, row);
-        }
+        if (row_has_image(row))
+            paint_lane(painter, &inside, row);
     }
     paint_scrollbar(painter);
     paint_overflow(painter, next);

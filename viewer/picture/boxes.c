@@ -1,4 +1,5 @@
 /* What only a span of some width can show: its parents, its edge, its marks and its name. */
+#include "index/pick.h"
 #include "picture/drawing.h"
 
 enum { INSET_PX = 3, MARK_PX = 6, LEAST_LABEL_PX = 28, EDGE_OPACITY = 130 };
@@ -32,7 +33,8 @@ static struct placement locate(const struct drawing *drawing, const struct wide_
     double to = round(grid_x(grid, (double)wide->box.end_ns));
     int track = track_of(drawing, wide);
 
-    if (track >= 0 && (wide->inks.track[track] == INK_BLANK || drawing->tracks[track].height == 0))
+    if (track >= 0 &&
+        (wide->inks.track[track] < FIRST_VISIBLE_INK || drawing->tracks[track].height == 0))
         track = -1;
     return (struct placement){track, (int)CLAMP(from, -1, grid.width + 1),
                               (int)CLAMP(to, -1, grid.width + 1)};
@@ -164,6 +166,19 @@ static unsigned plain_ink(const struct drawing *drawing, int index, int x)
     return INK_BLANK;
 }
 
+/* Delays may have covered the ink that a label is about. */
+static uint32_t ground_of(const struct drawing *drawing, const struct track *track, int from,
+                          int to)
+{
+    const struct pixel_column *column = &track->shown[MIN(from + LEAST_LABEL_PX, (from + to) / 2)];
+    unsigned most = STATE_SERIAL;
+
+    for (int i = 0; i < drawing->ink_count; i++)
+        if (column->share[drawing->inks[i]] > column->share[most])
+            most = drawing->inks[i];
+    return drawing->color[most];
+}
+
 static void add_label(const struct drawing *drawing, int index, int from, int to, unsigned ink)
 {
     const struct track *track = &drawing->tracks[index];
@@ -173,7 +188,7 @@ static void add_label(const struct drawing *drawing, int index, int from, int to
         .width = to - from,
         .y = track->y + track->inset[from],
         .height = track->height - track->inset[from],
-        .background = drawing->color[ink],
+        .background = ground_of(drawing, track, from, to),
         .site = situation_own_site(&wide->situation),
         .kind = wide->situation.kind,
         .state = ink < STATE_COUNT ? ink : wide->situation.state,
@@ -206,5 +221,33 @@ void boxes_find_labels(const struct drawing *drawing)
             if (to - from >= LEAST_LABEL_PX * drawing->shape.line_px)
                 add_label(drawing, index, from, to, ink);
         }
+    }
+}
+
+void boxes_label_serial_code(const struct drawing *drawing)
+{
+    const struct track *bar = &drawing->tracks[BAR_TRACK];
+    const struct lane_index *lane = drawing->row->lane;
+    const struct grid grid = drawing->image->grid;
+
+    if (lane->lane->role != ROLE_INITIAL || drawing->row->members > 0 ||
+        bar->height < LEAST_MARKED_PX)
+        return;
+    for (int from = 0, to = 0; from < grid.width; from = ++to) {
+        while (to < grid.width && bar->columns[to].share[STATE_SERIAL] >= PLAIN_SHARE)
+            to++;
+        if (to - from < LEAST_LABEL_PX * drawing->shape.line_px)
+            continue;
+        const struct label label = {
+            .x = from,
+            .width = to - from,
+            .y = bar->y,
+            .height = bar->height,
+            .background = ground_of(drawing, bar, from, to),
+            .site = lane_next_construct(lane, (int64_t)grid_time(grid, to - 1)).situation.site,
+            .state = STATE_SERIAL,
+        };
+
+        g_array_append_val(drawing->image->labels, label);
     }
 }

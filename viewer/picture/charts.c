@@ -3,21 +3,6 @@
 /* A chart sums every lane, not just those in sight: beyond so many records it reads none. */
 enum { MOST_DECODED_RECORDS = 12000000 };
 
-static uint64_t records_in(const struct index *index, struct interval range)
-{
-    uint64_t records = 0;
-
-    for (size_t i = 0; i < index->lane_count; i++) {
-        for (size_t p = 0; p < index->lanes[i].part_count; p++) {
-            const struct part *part = &index->lanes[i].parts[p];
-
-            if (interval_overlaps(part->range, range))
-                records += piece_records_in(part_piece(part), range);
-        }
-    }
-    return records;
-}
-
 struct chart *chart_ref(struct chart *chart)
 {
     return chart ? g_atomic_rc_box_acquire(chart) : NULL;
@@ -58,7 +43,8 @@ bool chart_job_work(struct chart_job *job, const struct index *index, GMutex *lo
     struct chart *chart = chart_ref(job->building);
 
     if (job->next_lane == 0)
-        job->from_summaries = records_in(index, grid_range(chart->grid)) > MOST_DECODED_RECORDS;
+        job->from_summaries =
+            index_records_in(index, grid_range(chart->grid)) > MOST_DECODED_RECORDS;
     const struct lane_index *lane = &index->lanes[job->next_lane++];
     const bool from_summaries = job->from_summaries;
 

@@ -61,11 +61,18 @@ static unsigned data_ink(const struct situation *situation)
     return situation->data_hue == NO_HUE ? INK_PLAIN : INK_HUE + situation->data_hue;
 }
 
+static unsigned device_ink(const struct color_rule *rule, const struct site *site)
+{
+    const unsigned hue = rule->totals ? trace_totals_device_hue(rule->totals, site) : NO_HUE;
+
+    return hue == NO_HUE ? INK_PLAIN : INK_HUE + hue;
+}
+
 static unsigned bar_ink(const struct color_rule *rule, unsigned run,
                         const struct situation *situation)
 {
-    if (!state_is_drawn(situation->state))
-        return INK_BLANK;
+    if (!state_is_drawn(situation->state) && situation->kind != KIND_FORK)
+        return situation_is_work(situation) && in_focus(rule, situation) ? STATE_SERIAL : INK_BLANK;
     if (!in_focus(rule, situation))
         return unfocused_ink(rule);
     if (rule->coloring == COLOR_BY_STATE)
@@ -74,6 +81,8 @@ static unsigned bar_ink(const struct color_rule *rule, unsigned run,
         return INK_WAITING;
     if (rule->coloring == COLOR_BY_SITE)
         return color_rule_site_ink(rule, run, situation->site);
+    if (rule->coloring == COLOR_BY_DEVICE)
+        return device_ink(rule, named_site(rule, situation));
     return rule->coloring == COLOR_BY_CORE ? core_ink(situation) : data_ink(situation);
 }
 
@@ -118,6 +127,8 @@ static unsigned band_ink(const struct color_rule *rule, unsigned run,
         return unfocused_ink(rule);
     if (rule->coloring == COLOR_BY_CORE)
         return core_ink(situation);
+    if (rule->coloring == COLOR_BY_DEVICE)
+        return device_ink(rule, site);
     if (rule->coloring == COLOR_BY_DATA)
         return shares_data_id(rule, situation, site) ? data_ink(situation) : INK_PLAIN;
     return color_rule_site_ink(rule, run, site->index);
@@ -137,10 +148,15 @@ struct inks color_rule_inks(const struct color_rule *rule, const struct row_cont
     if (!in_row(rule, row, situation))
         return inks;
     inks.track[BAR_TRACK] = bar_ink(rule, row->lane->run, situation);
+    /* A summary has no bands, so a named region fills the bar where no construct does. */
+    if (row->members > 0 && inks.track[BAR_TRACK] < FIRST_VISIBLE_INK &&
+        situation->named != NO_SITE)
+        inks.track[BAR_TRACK] =
+            band_ink(rule, row->lane->run, situation, named_site(rule, situation));
     for (int band = 0; band < row->bands; band++)
         inks.track[1 + band] = band_ink(rule, row->lane->run, situation,
                                         color_rule_band_site(rule, row, situation, band));
-    if (in_focus(rule, situation))
+    if (in_focus(rule, situation) && row->members == 0)
         inks.line = line_ink(situation->kind);
     return inks;
 }

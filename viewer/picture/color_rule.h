@@ -4,7 +4,7 @@
 #include "index/trace_totals.h"
 #include "picture/ink.h"
 
-enum coloring { COLOR_BY_STATE, COLOR_BY_SITE, COLOR_BY_CORE, COLOR_BY_DATA };
+enum coloring { COLOR_BY_STATE, COLOR_BY_SITE, COLOR_BY_CORE, COLOR_BY_DATA, COLOR_BY_DEVICE };
 enum focus { FOCUS_OFF, FOCUS_HIGHLIGHT, FOCUS_ONLY };
 
 struct color_rule {
@@ -25,6 +25,9 @@ struct row_content {
     const struct lane_index *lane;
     uint32_t site; /* NO_SITE for the whole lane */
     int bands;
+    unsigned
+        members; /* if not 0, the row is the mean of so many lanes, of which that is the first */
+    const unsigned *ids; /* theirs; NULL if they follow each other */
 };
 
 struct inks {

@@ -34,6 +34,9 @@ static void ink_new_situations(const struct query *query, struct inking *inking)
             inks = color_rule_inks(query->rule, query->row, situation);
         for (int track = 0; track < query->columns->track_count; track++)
             query->columns->fill_inks |= UINT64_C(1) << inks.track[track];
+        if (situation_is_work(situation) && inks.track[BAR_TRACK] != INK_BLANK &&
+            inks.track[BAR_TRACK] != INK_DIMMED)
+            query->columns->work_inks |= UINT64_C(1) << inks.track[BAR_TRACK];
         g_array_append_val(inking->inks, inks);
     }
 }
@@ -187,13 +190,69 @@ static void add_preemptions(const struct query *query, const struct piece *piece
 
     for (guint i = 0; i < piece->preemptions->len; i++) {
         const struct preemption *gap = &g_array_index(piece->preemptions, struct preemption, i);
+
+        if (!interval_overlaps((struct interval){gap->start_ns, gap->end_ns}, query->range))
+            continue;
         double from = CLAMP(grid_x(columns->grid, (double)gap->start_ns), 0, columns->grid.width);
         double to = MIN(grid_x(columns->grid, (double)gap->end_ns), columns->grid.width);
 
-        for (int x = (int)from; x < to; x++)
-            columns->preempted[x] +=
-                (float)((MIN(x + 1, to) - MAX(x, from)) * (gap->at_work ? 1 : WAIT_HATCH));
+        for (int x = (int)from; x < to; x++) {
+            const double overlap = MIN(x + 1, to) - MAX(x, from);
+
+            columns->preempted[x] += (float)(overlap * (gap->at_work ? 1 : WAIT_HATCH));
+            columns->off_cpu[x] += gap->at_work ? (float)overlap * gap->share : 0;
+        }
     }
+}
+
+float columns_work(const struct columns *columns, int x)
+{
+    float work = 0;
+
+    for (uint64_t inks = columns->work_inks; inks; inks &= inks - 1)
+        work += columns->tracks[BAR_TRACK][x].share[__builtin_ctzll(inks)];
+    return work;
+}
+
+static bool is_shown_as_work(const struct query *query, const struct situation *situation)
+{
+    return !query->rule ||
+           query->columns->work_inks >>
+                   color_rule_inks(query->rule, query->row, situation).track[BAR_TRACK] &
+               1;
+}
+
+/* Once the work is known. */
+static void add_delays(const struct query *query, const struct piece *piece, const GArray *delays,
+                       float *shares)
+{
+    const struct grid grid = query->columns->grid;
+
+    for (guint i = delays_find(delays, query->range.start_ns); i < delays->len; i++) {
+        const struct delay *delay = &g_array_index(delays, struct delay, i);
+        const bool is_all_work = delay->situation != ANY_SITUATION;
+        const double from = MAX(grid_x(grid, (double)delay->start_ns), 0);
+        const double to = MIN(grid_x(grid, (double)delay->end_ns), grid.width);
+
+        if (from >= grid.width)
+            break;
+        if (is_all_work && !is_shown_as_work(query, piece_situation(piece, delay->situation)))
+            continue;
+        for (int x = (int)from; x < to; x++)
+            shares[x] += (float)(MIN(x + 1, to) - MAX(x, from)) * delay->share *
+                         (is_all_work ? 1 : columns_work(query->columns, x));
+    }
+}
+
+static void add_part_delays(const struct query *query, const struct part *part)
+{
+    const struct piece *piece = part_piece(part);
+
+    if (!piece || part->range.end_ns <= query->range.start_ns)
+        return;
+    add_preemptions(query, piece);
+    add_delays(query, piece, piece->delays.asleep, query->columns->asleep);
+    add_delays(query, piece, piece->delays.in_kernel, query->columns->in_kernel);
 }
 
 static void add_part(const struct query *query, const struct part *part)
@@ -216,8 +275,6 @@ static void add_part(const struct query *query, const struct part *part)
         if ((double)(box->end_ns - box->start_ns) >= query->least_box_ns)
             add_box(query, &inking, box);
     }
-    if (query->rule)
-        add_preemptions(query, piece);
     g_array_unref(inking.inks);
 }
 
@@ -260,10 +317,27 @@ static void order_boxes(GArray *boxes)
     g_array_set_size(boxes, kept);
 }
 
+static struct columns *empty_columns(struct grid grid, int bands)
+{
+    struct columns *columns = g_new0(struct columns, 1);
+
+    columns->grid = grid;
+    columns->track_count = 1 + bands;
+    for (int track = 0; track < columns->track_count; track++)
+        columns->tracks[track] = g_new0(struct pixel_column, grid.width);
+    columns->lines = g_new0(uint64_t, grid.width);
+    columns->asleep = g_new0(float, grid.width);
+    columns->in_kernel = g_new0(float, grid.width);
+    columns->off_cpu = g_new0(float, grid.width);
+    columns->preempted = g_new0(float, grid.width);
+    columns->boxes = g_array_new(FALSE, FALSE, sizeof(struct wide_box));
+    return columns;
+}
+
 static struct columns *run_query(const struct color_rule *rule, const struct row_content *row,
                                  struct grid grid, bool from_summaries)
 {
-    struct columns *columns = g_new0(struct columns, 1);
+    struct columns *columns = empty_columns(grid, row->bands);
     struct query query = {
         .rule = rule,
         .row = row,
@@ -273,25 +347,49 @@ static struct columns *run_query(const struct color_rule *rule, const struct row
         .least_box_ns = rule ? LEAST_BOX_PX * grid.step_ns : HUGE_VAL,
     };
 
-    columns->grid = grid;
-    columns->track_count = 1 + row->bands;
-    for (int track = 0; track < columns->track_count; track++)
-        columns->tracks[track] = g_new0(struct pixel_column, grid.width);
-    columns->lines = g_new0(uint64_t, grid.width);
-    columns->preempted = g_new0(float, grid.width);
-    columns->boxes = g_array_new(FALSE, FALSE, sizeof(struct wide_box));
-
     for (size_t i = 0; i < row->lane->part_count; i++)
         add_part(&query, &row->lane->parts[i]);
     clear_pauses(columns, row->lane->lane->process->pauses);
+    for (size_t i = 0; i < row->lane->part_count; i++)
+        add_part_delays(&query, &row->lane->parts[i]);
     order_boxes(columns->boxes);
     return columns;
+}
+
+static void add_to_mean(struct columns *mean, const struct columns *one, float weight)
+{
+    mean->fill_inks |= one->fill_inks;
+    mean->work_inks |= one->work_inks;
+    for (int x = 0; x < mean->grid.width; x++) {
+        for (uint64_t inks = one->fill_inks; inks; inks &= inks - 1)
+            mean->tracks[BAR_TRACK][x].share[__builtin_ctzll(inks)] +=
+                weight * one->tracks[BAR_TRACK][x].share[__builtin_ctzll(inks)];
+        mean->asleep[x] += weight * one->asleep[x];
+        mean->in_kernel[x] += weight * one->in_kernel[x];
+        mean->preempted[x] += weight * one->preempted[x];
+    }
+}
+
+static struct columns *mean_columns(const struct color_rule *rule, const struct row_content *row,
+                                    struct grid grid)
+{
+    struct columns *mean = empty_columns(grid, 0);
+    struct row_content member = *row;
+
+    for (unsigned i = 0; i < row->members; i++) {
+        member.lane = row->lane + (row->ids ? row->ids[i] - row->lane->id : i);
+        struct columns *one = run_query(rule, &member, grid, false);
+
+        add_to_mean(mean, one, 1 / (float)row->members);
+        columns_free(one);
+    }
+    return mean;
 }
 
 struct columns *columns_new(const struct color_rule *rule, const struct row_content *row,
                             struct grid grid)
 {
-    return run_query(rule, row, grid, false);
+    return row->members > 0 ? mean_columns(rule, row, grid) : run_query(rule, row, grid, false);
 }
 
 void columns_free(struct columns *columns)
@@ -299,6 +397,9 @@ void columns_free(struct columns *columns)
     for (int track = 0; track < columns->track_count; track++)
         g_free(columns->tracks[track]);
     g_free(columns->lines);
+    g_free(columns->asleep);
+    g_free(columns->in_kernel);
+    g_free(columns->off_cpu);
     g_free(columns->preempted);
     g_array_unref(columns->boxes);
     g_free(columns);
@@ -311,6 +412,8 @@ void columns_add_work(const struct lane_index *lane, struct grid grid, bool from
         run_query(NULL, &(struct row_content){lane, NO_SITE}, grid, from_summaries);
 
     for (int x = 0; x < grid.width; x++)
-        working[x] += columns->tracks[BAR_TRACK][x].share[INK_PLAIN];
+        working[x] += fmaxf(columns_work(columns, x) - columns->asleep[x] - columns->in_kernel[x] -
+                                columns->off_cpu[x],
+                            0);
     columns_free(columns);
 }

@@ -8,7 +8,8 @@ enum { LEAST_MARKED_PX = 8 };
 
 /* One track of the row. */
 struct track {
-    const struct pixel_column *columns;
+    const struct pixel_column *columns; /* exact */
+    struct pixel_column *shown;         /* see `shares_prepare` */
     int y;
     int height;
     int *inset;                    /* per column: the pixels at its top that show parents */
@@ -43,11 +44,17 @@ static inline void drawing_fill(const struct drawing *drawing, int x, int top, i
         column[y * stride] = color;
 }
 
+/* Gives each track the shares to draw: with the delays of its work, and evened out where dense. */
+void shares_prepare(struct drawing *drawing);
+/* The ink that fills a column; -1 if it is shared. */
+int sole_ink(const struct drawing *drawing, const struct pixel_column *column);
+
 /* Before the columns are filled: finds their owners and draws the parents around them. */
 void boxes_nest(struct drawing *drawing);
 /* Afterwards: edges, and the marks of outliers and unfinished spans. */
 void boxes_decorate(const struct drawing *drawing);
 void boxes_find_labels(const struct drawing *drawing);
+void boxes_label_serial_code(const struct drawing *drawing);
 
 /* Event lines, and the strip. */
 void lines_draw(struct drawing *drawing);

@@ -4,9 +4,8 @@
 
 #include "picture/drawing.h"
 
-enum { HATCH_PERIOD_PX = 6, HATCH_OPACITY = 120 };
+enum { HATCH_PERIOD_PX = 6, HATCH_OPACITY = 120, CROWDED_WAIT_OPACITY = 96 };
 
-#define WHOLE_SHARE 0.999F
 #define EDGE_SHARE 0.9F
 
 /* A pixel that several inks share is their mix, so that 1% of the time gets 1% of the ink. */
@@ -31,24 +30,19 @@ static uint32_t blend_take(struct blend *blend)
     return color;
 }
 
-/* The ink that fills a column; -1 if it is shared. */
-static int sole_ink(const struct drawing *drawing, const struct pixel_column *column)
-{
-    for (int i = 0; i < drawing->ink_count; i++)
-        if (column->share[drawing->inks[i]] >= WHOLE_SHARE)
-            return drawing->inks[i];
-    return column->share[INK_BLANK] >= WHOLE_SHARE ? INK_BLANK : -1;
-}
-
 /* Where two wide spans meet, a stack would look like a notch; the same ink is spread evenly. */
 static bool fill_edge(const struct drawing *drawing, const struct track *track, int x)
 {
-    const float *share = track->columns[x].share;
-    const int before = x > 0 ? sole_ink(drawing, &track->columns[x - 1]) : -1;
+    const int before = x > 0 ? sole_ink(drawing, &track->shown[x - 1]) : -1;
 
-    if (before < 0 || x + 1 == drawing->image->grid.width || share[before] >= WHOLE_SHARE)
+    if (before < 0 || x + 1 == drawing->image->grid.width ||
+        sole_ink(drawing, &track->shown[x]) == before)
         return false;
-    const int after = sole_ink(drawing, &track->columns[x + 1]);
+    const int after = sole_ink(drawing, &track->shown[x + 1]);
+    struct pixel_column column = track->shown[x];
+    const float *share = column.share;
+
+    column.share[INK_BLANK] += column.share[STATE_SERIAL];
     if (after < 0 || after == before || share[before] + share[after] < EDGE_SHARE)
         return false;
     unsigned amount = (unsigned)(256 * share[after] / (share[before] + share[after]));
@@ -68,7 +62,7 @@ static void fill_column(const struct drawing *drawing, const struct track *track
 
     for (int i = drawing->ink_count - 1; i >= 0 && y > top; i--) {
         const unsigned ink = drawing->inks[i];
-        float left = track->columns[x].share[ink] * height;
+        float left = track->shown[x].share[ink] * height;
 
         while (left > 0 && y > top) {
             if (blend.filled == 0 && left >= 1) {
@@ -93,22 +87,22 @@ static void fill_column(const struct drawing *drawing, const struct track *track
     }
 }
 
-static void hatch_preemption(const struct drawing *drawing)
+static void hatch_preemption(const struct drawing *drawing, const struct track *track)
 {
-    const struct track *bar = &drawing->tracks[BAR_TRACK];
     const struct grid grid = drawing->image->grid;
     const int period = HATCH_PERIOD_PX * drawing->shape.line_px;
     const int phase = (int)fmod(grid.first, period) + period;
 
     for (int x = 0; x < grid.width; x++) {
         const unsigned opacity = (unsigned)(MIN(drawing->columns->preempted[x], 1) * HATCH_OPACITY);
-        const int first = bar->y + period - 1 - (x + bar->y + phase) % period;
+        const int first = track->y + period - 1 - (x + track->y + phase) % period;
 
-        for (int y = first; opacity > 0 && y < bar->y + bar->height + period; y += period)
-            for (int row = MAX(y - drawing->shape.line_px + 1, bar->y);
-                 row <= MIN(y, bar->y + bar->height - 1); row++)
-                *drawing_pixel(drawing, x, row) =
-                    color_mix(*drawing_pixel(drawing, x, row), COLOR_HATCH, opacity);
+        for (int y = first; opacity > 0 && y < track->y + track->height + period; y += period)
+            for (int row = MAX(y - drawing->shape.line_px + 1, track->y);
+                 row <= MIN(y, track->y + track->height - 1); row++)
+                if (*drawing_pixel(drawing, x, row) != drawing->color[INK_BLANK])
+                    *drawing_pixel(drawing, x, row) =
+                        color_mix(*drawing_pixel(drawing, x, row), COLOR_HATCH, opacity);
     }
 }
 
@@ -131,12 +125,33 @@ static void place_tracks(struct drawing *drawing)
     }
 }
 
+/* Delays go on top of the work, so that the waits stay on the ground. */
+static unsigned stacked_ink(int place)
+{
+    return (unsigned)(place + INK_KERNEL) % FILL_INKS;
+}
+
+static bool has_any(const float *shares, int count)
+{
+    for (int x = 0; x < count; x++)
+        if (shares[x] > 0)
+            return true;
+    return false;
+}
+
 static void choose_inks(struct drawing *drawing)
 {
+    const struct columns *columns = drawing->columns;
+
     drawing->color = drawing->image->colors;
-    for (unsigned ink = STATE_PARALLEL; ink < FILL_INKS; ink++)
-        if (drawing->columns->fill_inks >> ink & 1)
+    for (int i = 0; i < FILL_INKS; i++) {
+        const unsigned ink = stacked_ink(i);
+
+        if (ink == INK_KERNEL    ? has_any(columns->in_kernel, columns->grid.width)
+            : ink == INK_BLOCKED ? has_any(columns->asleep, columns->grid.width)
+                                 : ink >= FIRST_VISIBLE_INK && columns->fill_inks >> ink & 1)
             drawing->inks[drawing->ink_count++] = ink;
+    }
 }
 
 static struct image *blank_image(const struct color_rule *rule, struct grid grid, int height)
@@ -158,6 +173,12 @@ static struct image *blank_image(const struct color_rule *rule, struct grid grid
     return image;
 }
 
+static void tone_down_waits(uint32_t *colors)
+{
+    colors[STATE_BARRIER] =
+        color_mix(colors[INK_BLANK], colors[STATE_BARRIER], CROWDED_WAIT_OPACITY);
+}
+
 struct image *image_new(const struct color_rule *rule, const struct row_content *row,
                         struct row_shape shape, struct grid grid)
 {
@@ -171,20 +192,26 @@ struct image *image_new(const struct color_rule *rule, const struct row_content 
         .clear_lines = g_new0(uint64_t, grid.width),
     };
 
+    if (shape.is_crowded)
+        tone_down_waits(drawing.image->colors);
     choose_inks(&drawing);
     place_tracks(&drawing);
+    shares_prepare(&drawing);
     boxes_nest(&drawing);
     for (int track = 0; track < columns->track_count; track++)
         for (int x = 0; x < grid.width; x++)
             if (!fill_edge(&drawing, &drawing.tracks[track], x))
                 fill_column(&drawing, &drawing.tracks[track], x);
-    if (shape.bar_px >= LEAST_MARKED_PX)
-        hatch_preemption(&drawing);
+    for (int track = 0; track < columns->track_count; track++)
+        if (drawing.tracks[track].height >= LEAST_MARKED_PX)
+            hatch_preemption(&drawing, &drawing.tracks[track]);
     boxes_decorate(&drawing);
     lines_draw(&drawing);
     boxes_find_labels(&drawing);
+    boxes_label_serial_code(&drawing);
 
     for (int track = 0; track < columns->track_count; track++) {
+        g_free(drawing.tracks[track].shown);
         g_free(drawing.tracks[track].inset);
         g_free(drawing.tracks[track].owner);
     }

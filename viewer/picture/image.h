@@ -3,12 +3,15 @@
 
 #include "picture/columns.h"
 
+enum { SMOOTHING_PX = 10 }; /* how far from its place dense ink may be drawn */
+
 /* From the top: the bands, the bar, and the strip for what is too dense or too thin for the bar. */
 struct row_shape {
     int band_px;
     int bar_px;
     int strip_px;
-    int line_px; /* one pixel at the display's scale */
+    int line_px;    /* one pixel at the display's scale */
+    int is_crowded; /* one of many thin lanes, whose waits are toned down so that the work shows */
 };
 
 /* A stretch of one colour that has room for the name of its span. */

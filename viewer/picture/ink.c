@@ -10,7 +10,7 @@ static const struct {
 } INKS[INK_COUNT] = {
     [STATE_IDLE] = {"serial", {COLOR_LANE, COLOR_LANE}},
     [STATE_SERIAL] = {"serial", {COLOR_LANE, COLOR_LANE}},
-    [STATE_FORK] = {"serial", {COLOR_LANE, COLOR_LANE}},
+    [STATE_FORK] = {"fork, join", {0x8d7fc0, 0x332288}},
     [STATE_PARALLEL] = {"parallel", {0xf2f3f5, 0xf2f3f5}},
     [STATE_SINGLE] = {"in single", {0xb9c9fb, 0xbbccee}},
     [STATE_MASKED] = {"masked", {0xd9c7a5, 0xcfc9a8}},
@@ -39,6 +39,8 @@ static const struct {
     [INK_PLAIN] = {"other work", {0x9aa3b2, 0x8b93a1}},
     [INK_WAITING] = {"waiting", {COLOR_WAITING, COLOR_WAITING}},
     [INK_DIMMED] = {"", {COLOR_DIMMED, COLOR_DIMMED}},
+    [INK_KERNEL] = {"kernel", {0xc9a06c, 0xcc79a8}},
+    [INK_BLOCKED] = {"blocked", {0x5a86b8, 0x56b4ea}},
     [INK_LOOP] = {"loop", {0x12b830, 0x117733}},
     [INK_CHUNK] = {"chunk", {0x00c8dc, 0x1f8fc8}},
     [INK_SECTION] = {"section", {0xe020d8, 0xcc6677}},

@@ -1,16 +1,20 @@
-/* The colours of a timeline. In a column, inks are stacked from the top in this order. */
+/* The colours of a timeline. In a column, inks are stacked from the top: the delays, then in this
+ * order. */
 #pragma once
 
 #include "index/situation.h"
 #include "picture/theme.h"
 
-/* The drawn states are inks too, under their own numbers. */
+/* States are inks too, under their own numbers. Serial work has one that looks blank. */
 enum ink {
     INK_BLANK = STATE_IDLE,
+    FIRST_VISIBLE_INK = STATE_FORK,
     INK_HUE = STATE_COUNT,
     INK_PLAIN = INK_HUE + HUES, /* work without a site, core or data id to go by */
     INK_WAITING,                /* any wait, unless colour goes by state */
     INK_DIMMED,
+    INK_KERNEL, /* these two take the place of work */
+    INK_BLOCKED,
     FILL_INKS,
     INK_LOOP = FILL_INKS, /* from here on, in the order of `enum line` */
     INK_CHUNK,
@@ -24,6 +28,7 @@ _Static_assert(STATE_COUNT <= 32 && INK_COUNT <= 64, "sets of states and of inks
 
 enum palette { PALETTE_CLASSIC, PALETTE_COLOR_BLIND };
 
+#define COLOR_PATH 0x4dffb8
 #define COLOR_OUTLIER 0xff7a1a
 #define COLOR_UNFINISHED 0xff5c8a
 

@@ -7,9 +7,25 @@
 
 enum { LINE_SPACING_PX = 7, RARE_PERCENT = 2 };
 
+#define LEAST_TICKED_DELAY 0.25F
+
 static uint64_t bit(unsigned ink)
 {
     return UINT64_C(1) << ink;
+}
+
+/* As in the Site View, where a region may be a few pixels wide and have blanks around it. */
+static bool would_cover_its_span(const struct drawing *drawing, int x)
+{
+    const struct pixel_column *columns = drawing->tracks[BAR_TRACK].columns;
+    const int reach = LINE_SPACING_PX * drawing->shape.line_px;
+    float inked = 0;
+
+    for (int near = MAX(x - reach, 0); near <= MIN(x + reach, drawing->image->grid.width - 1);
+         near++)
+        for (int i = 0; i < drawing->ink_count; i++)
+            inked += columns[near].share[drawing->inks[i]];
+    return inked > 0 && inked < (float)reach - 1 && !(drawing->columns->lines[x] & bit(INK_MARK));
 }
 
 static void find_clear_lines(struct drawing *drawing)
@@ -24,11 +40,11 @@ static void find_clear_lines(struct drawing *drawing)
         for (int near = MAX(x - reach, 0); clear && near <= MIN(x + reach, width - 1); near++)
             if (near != x)
                 clear &= ~lines[near];
-        drawing->clear_lines[x] = clear;
+        drawing->clear_lines[x] = clear && would_cover_its_span(drawing, x) ? 0 : clear;
     }
 }
 
-/* The edge of a wide span is thin too, but its neighbour shows it. */
+/* The edge of a wide span is thin too, but its neighbour shows it. Every region has a fork. */
 static void add_thin_inks(const struct drawing *drawing, const struct track *track, uint64_t *ticks)
 {
     const int width = drawing->image->grid.width;
@@ -39,13 +55,22 @@ static void add_thin_inks(const struct drawing *drawing, const struct track *tra
         const float *before = track->columns[MAX(x - 1, 0)].share;
         const float *after = track->columns[MIN(x + 1, width - 1)].share;
 
-        for (int i = 0; i < drawing->ink_count && drawing->inks[i] != INK_DIMMED; i++) {
+        for (int i = 0; i < drawing->ink_count; i++) {
             const unsigned ink = drawing->inks[i];
 
-            if (share[ink] > 0 && share[ink] < pixel && before[ink] < pixel && after[ink] < pixel)
+            if (ink != INK_DIMMED && ink != STATE_FORK && share[ink] > 0 && share[ink] < pixel &&
+                before[ink] < pixel && after[ink] < pixel)
                 ticks[x] |= bit(ink);
         }
     }
+}
+
+/* A row of named regions alone has no bar for them. */
+static void add_delays(const struct columns *columns, uint64_t *ticks)
+{
+    for (int x = 0; x < columns->grid.width; x++)
+        ticks[x] |= (columns->asleep[x] >= LEAST_TICKED_DELAY ? bit(INK_BLOCKED) : 0) |
+                    (columns->in_kernel[x] >= LEAST_TICKED_DELAY ? bit(INK_KERNEL) : 0);
 }
 
 /* Divides a column among inks; with too little room the later ones win. */
@@ -98,9 +123,12 @@ void lines_draw(struct drawing *drawing)
         ticks[x] = drawing->columns->lines[x] & ~drawing->clear_lines[x];
     for (int track = 0; track < drawing->columns->track_count; track++)
         add_thin_inks(drawing, &drawing->tracks[track], ticks);
+    if (shape.bar_px == 0)
+        add_delays(drawing->columns, ticks);
 
     const uint64_t rare = find_rare_inks(ticks, width);
-    for (int x = 0; x < width; x++)
+    /* Common ticks on thin lanes would run together into stripes. */
+    for (int x = 0; x < width && !shape.is_crowded && drawing->row->members == 0; x++)
         fill_inks(drawing, x, strip_y + strip_gap, shape.strip_px - strip_gap, ticks[x]);
     for (int x = 0; x < width; x++)
         fill_inks(drawing, x, strip_y, shape.strip_px, ticks[x] & rare);

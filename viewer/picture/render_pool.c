@@ -283,7 +283,8 @@ static void order_rows(struct render_pool *pool, const struct order *order)
     pool->slots = g_ptr_array_new_with_free_func(slot_unref);
     for (size_t i = 0; i < order->row_count; i++) {
         const struct row_content *content = &order->rows[i].content;
-        int64_t key = (int64_t)content->site << 30 ^ content->lane->id;
+        int64_t key = (int64_t)content->site << 30 ^ content->lane->id ^
+                      (int64_t)(content->members > 0) << 62;
         struct slot *slot = g_hash_table_lookup(by_key, &key);
 
         slot = slot ? g_atomic_rc_box_acquire(slot) : g_atomic_rc_box_new0(struct slot);

@@ -18,12 +18,16 @@ const struct command_info COMMANDS[COMMAND_COUNT] = {
     [COMMAND_PAGE_DOWN] = {"page-down", NULL, "PageDown", "Scroll a page down"},
     [COMMAND_TALLER] = {"taller", "Taller lanes", "]", "Taller lanes"},
     [COMMAND_SHORTER] = {"shorter", "Shorter lanes", "[", "Shorter lanes"},
+    [COMMAND_FOLD] = {"fold", "Fold all groups", "z", "Fold or unfold all groups"},
+    [COMMAND_PATH] = {"path", "Critical path", "k", "Show the critical path"},
+    [COMMAND_ALIGN] = {"align", "Align runs by the clock", NULL, "Put all runs on the wall clock"},
     [COMMAND_VIEW_THREADS] = {"threads", "Threads", "1", "Thread View: a lane per thread"},
     [COMMAND_VIEW_SITES] = {"sites", "Sites", "2", "Site View: lanes per region or task"},
     [COMMAND_COLOR_STATE] = {"color-state", "State"},
     [COMMAND_COLOR_SITE] = {"color-site", "Site"},
     [COMMAND_COLOR_CORE] = {"color-core", "Core"},
     [COMMAND_COLOR_DATA] = {"color-data", "Data id"},
+    [COMMAND_COLOR_DEVICE] = {"color-device", "Device"},
     [COMMAND_PALETTE] = {"palette", "Colour-blind-safe palette"},
     [COMMAND_THEME] = {"theme", "Light theme", "l", "Light or dark theme"},
     [COMMAND_SORT_NUMBER] = {"sort-number", "Number"},
@@ -79,14 +83,14 @@ enum command command_for_key(const char *key)
 const enum command *command_menu(enum command command)
 {
     static const enum command color[] = {
-        COMMAND_COLOR_STATE, COMMAND_COLOR_SITE, COMMAND_COLOR_CORE, COMMAND_COLOR_DATA,
-        COMMAND_PALETTE,     COMMAND_THEME,      COMMAND_NONE};
+        COMMAND_COLOR_STATE,  COMMAND_COLOR_SITE, COMMAND_COLOR_CORE, COMMAND_COLOR_DATA,
+        COMMAND_COLOR_DEVICE, COMMAND_PALETTE,    COMMAND_THEME,      COMMAND_NONE};
     static const enum command sort[] = {COMMAND_SORT_NUMBER, COMMAND_SORT_NAME,
                                         COMMAND_SORT_NAME_DOWN, COMMAND_SORT_WORK, COMMAND_NONE};
-    static const enum command more[] = {COMMAND_FIT,           COMMAND_TALLER,   COMMAND_SHORTER,
-                                        COMMAND_COPY,          COMMAND_OPEN,     COMMAND_ADD,
-                                        COMMAND_RELOAD,        COMMAND_SAVE_PNG, COMMAND_SAVE_SVG,
-                                        COMMAND_SAVE_SETTINGS, COMMAND_HELP,     COMMAND_NONE};
+    static const enum command more[] = {
+        COMMAND_FIT,      COMMAND_TALLER,   COMMAND_SHORTER,       COMMAND_FOLD, COMMAND_PATH,
+        COMMAND_ALIGN,    COMMAND_COPY,     COMMAND_OPEN,          COMMAND_ADD,  COMMAND_RELOAD,
+        COMMAND_SAVE_PNG, COMMAND_SAVE_SVG, COMMAND_SAVE_SETTINGS, COMMAND_HELP, COMMAND_NONE};
 
     switch (command) {
     case COMMAND_COLOR_MENU:

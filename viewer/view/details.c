@@ -8,7 +8,7 @@
 #include "trace/text.h"
 #include "view/page_sheets.h"
 
-enum { MOST_CALLERS = 24 };
+enum { MOST_CALLERS = 24, BRIEF_SERIAL_LINES = 3, MOST_SERIAL_LINES = 12 };
 
 static const char *span_title(const struct document *document, const struct span *span)
 {
@@ -30,7 +30,7 @@ static unsigned span_ink(const struct color_rule *rule, const struct pick *pick)
         return color_rule_site_ink(rule, pick->lane->run, span->site);
     if (line_ink(span->kind))
         return line_ink(span->kind);
-    return bar != STATE_SAME && state_is_drawn(bar) ? bar : INK_BLANK;
+    return bar != STATE_SAME && bar >= STATE_FORK ? bar : INK_BLANK;
 }
 
 static void add_title(GArray *sheet, const struct document *document, const struct color_rule *rule,
@@ -40,8 +40,9 @@ static void add_title(GArray *sheet, const struct document *document, const stru
     const struct site *site = trace_site(document->trace, span->site);
     const unsigned ink = span_ink(rule, pick);
 
-    sheet_add(sheet, ENTRY_TITLE, NULL, "%s", span_title(document, span))->color =
-        ink ? ink_color(rule->palette, ink) : 0;
+    sheet_add(sheet, ENTRY_TITLE, NULL, "%s",
+              pick->is_serial ? "serial code" : span_title(document, span))
+        ->color = ink ? ink_color(rule->palette, ink) : 0;
     if (site->device)
         sheet_add(sheet, ENTRY_FIELD, "Device", "%s", site->device);
     if (!site->name && span->site != 0)
@@ -93,11 +94,19 @@ static void add_remarks(GArray *sheet, const struct color_rule *rule, const stru
     const struct siblings siblings = {pick->lane->run, span->kind, span->site};
     const double usual_ns =
         rule->totals ? trace_totals_outlier(rule->totals, siblings, measure_ns) : 0;
-    const int64_t preempted_ns =
-        lane_preempted_ns(pick->lane, (struct interval){span->start, span->end});
+    const struct interval range = {span->start, span->end};
+    const int64_t preempted_ns = lane_preempted_ns(pick->lane, range);
+    const bool may_work =
+        pick->is_serial || activity_inside(span->kind, ACTIVITY_WORK) == ACTIVITY_WORK;
+    const struct delay_sums delays =
+        may_work ? lane_delays(pick->lane, range) : (struct delay_sums){0};
 
     if (preempted_ns > 0)
         sheet_add_duration(sheet, "Preempted", preempted_ns);
+    if (delays.asleep_ns > 0)
+        sheet_add(sheet, ENTRY_FIELD, "Blocked", "about %s", DURATION(delays.asleep_ns));
+    if (delays.in_kernel_ns > 0)
+        sheet_add(sheet, ENTRY_FIELD, "Kernel", "about %s", DURATION(delays.in_kernel_ns));
     if (usual_ns > 0)
         sheet_add(sheet, ENTRY_REMARK, NULL, "%.0f times as long as its siblings%s.",
                   measure_ns / usual_ns, span->kind == KIND_CHUNK ? ", per iteration" : "");
@@ -105,6 +114,28 @@ static void add_remarks(GArray *sheet, const struct color_rule *rule, const stru
         sheet_add(sheet, ENTRY_REMARK, NULL, "Unfinished: the trace ends inside it.");
     else if (span->flags & SPAN_GOES_ON)
         sheet_add(sheet, ENTRY_REMARK, NULL, "It goes on beyond what is shown.");
+}
+
+static void add_serial_code(GArray *sheet, const struct document *document, const struct pick *pick,
+                            guint most_lines)
+{
+    if (!pick->is_serial)
+        return;
+    bool is_borrowed = false;
+    g_autoptr(GArray) lines = serial_code_find(document->serial_code, pick->lane,
+                                               (struct interval){pick->span.start, pick->span.end},
+                                               pick->before, false, &is_borrowed);
+
+    if (pick->after != NO_SITE)
+        sheet_add(sheet, ENTRY_FIELD, "After", "%s", document_site_label(document, pick->after));
+    if (pick->before != NO_SITE)
+        sheet_add(sheet, ENTRY_FIELD, "Before", "%s", document_site_label(document, pick->before));
+    if (lines->len > 0)
+        sheet_add(sheet, ENTRY_REMARK, NULL,
+                  is_borrowed ? "What ran in all the stretches before that region:" : "What ran:");
+    for (guint i = 0; i < MIN(lines->len, most_lines); i++)
+        sheet_add(sheet, ENTRY_FIELD, PERCENT(serial_share_at(lines, i)->share), "%s",
+                  serial_share_at(lines, i)->text);
 }
 
 GArray *details_brief(const struct document *document, const struct color_rule *rule,
@@ -119,6 +150,7 @@ GArray *details_brief(const struct document *document, const struct color_rule *
         sheet_add_duration(sheet, "Duration", pick->span.end - pick->span.start);
     add_arguments(sheet, pick);
     add_remarks(sheet, rule, pick);
+    add_serial_code(sheet, document, pick, BRIEF_SERIAL_LINES);
     return sheet;
 }
 
@@ -198,6 +230,7 @@ GArray *details_of_span(const struct document *document, const struct color_rule
     }
     add_arguments(sheet, pick);
     add_remarks(sheet, rule, pick);
+    add_serial_code(sheet, document, pick, MOST_SERIAL_LINES);
     add_links(sheet, document, links);
     sheet_add_source(sheet, trace_site(document->trace, span->site),
                      pick->lane->lane->process->run);

@@ -152,11 +152,41 @@ struct document *document_new(struct trace *trace)
     return document;
 }
 
-struct document *document_open(char **paths, GError **error)
+/* A classic log does not say when it was. */
+static bool lives_overlap(const struct trace *trace)
+{
+    int64_t end_ns = trace_run(trace, 0)->epoch_ns + 1;
+
+    for (guint r = 0; r < trace->runs->len; r++) {
+        const struct run *run = trace_run(trace, r);
+
+        if (run->epoch_ns >= end_ns || run_process(run, 0)->classic)
+            return false;
+        end_ns = MAX(end_ns, run->epoch_ns + run->duration_ns);
+    }
+    return true;
+}
+
+struct document *document_open(char **paths, enum alignment alignment, GError **error)
 {
     struct trace *trace = trace_open((const char *const *)paths, g_strv_length(paths), error);
+    const unsigned runs = trace ? trace->runs->len : 0;
+    const bool joins = runs > 1 && (alignment == ALIGN_CLOCKS ||
+                                    (alignment == ALIGN_AS_FITS && lives_overlap(trace)));
 
-    return trace ? document_new(trace) : NULL;
+    if (joins)
+        trace = trace_join_runs(trace, error);
+    if (!trace)
+        return NULL;
+    struct document *document = document_new(trace);
+
+    if (joins) {
+        g_autofree char *first = document->title;
+
+        document->joined_runs = runs;
+        document->title = g_strdup_printf("%s and %u more", first, runs - 1);
+    }
+    return document;
 }
 
 void document_free(struct document *document)
@@ -168,6 +198,7 @@ void document_free(struct document *document)
     for (guint i = 0; i < document->notices->len; i++)
         g_free(g_array_index(document->notices, struct notice, i).text);
     g_clear_pointer(&document->endings, g_ptr_array_unref);
+    g_clear_pointer(&document->serial_code, serial_code_free);
     g_array_unref(document->notices);
     g_free(document->site_labels);
     g_free(document->threads);

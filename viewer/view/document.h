@@ -1,7 +1,7 @@
 /* An opened trace, with its index and the words that describe it. All texts are printable. */
 #pragma once
 
-#include "index/index.h"
+#include "index/serial_code.h"
 
 struct notice {
     char *text;
@@ -16,14 +16,19 @@ struct document {
     unsigned *threads;  /* per run: the most that were alive at once */
     char **site_labels; /* filled in on first use */
     /* Per lane, its `lane_ending`; NULL where its process ended properly. */
-    GPtrArray *endings; /* NULL until `endings_find` has been run */
+    GPtrArray *endings;              /* NULL until `endings_find` has been run */
+    struct serial_code *serial_code; /* likewise NULL until it has been worked out */
+    unsigned joined_runs;            /* how many were made one, to share the wall clock; else 0 */
     bool is_truncated;
     bool has_endings;
     bool has_processes; /* a run has several */
 };
 
+/* By default, runs share the wall clock if their lives overlap. */
+enum alignment { ALIGN_AS_FITS, ALIGN_STARTS, ALIGN_CLOCKS };
+
 /* Slow: reads every file. No paths means the newest run in the current directory. */
-struct document *document_open(char **paths, GError **error);
+struct document *document_open(char **paths, enum alignment alignment, GError **error);
 /* Takes over the trace. */
 struct document *document_new(struct trace *trace);
 void document_free(struct document *document);

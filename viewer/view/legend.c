@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "trace/text.h"
+
 enum { MOST_CORES_LISTED = 3 };
 
 struct builder {
@@ -32,13 +34,16 @@ static void add_ink(const struct builder *builder, unsigned ink)
 static void add_states(const struct builder *builder)
 {
     static const enum state order[] = {
-        STATE_PARALLEL,  STATE_BARRIER, STATE_CRITICAL,     STATE_CRITICAL_WAIT, STATE_LOCK,
-        STATE_LOCK_WAIT, STATE_ORDERED, STATE_ORDERED_WAIT, STATE_TASK,          STATE_SHORT_TASK,
-        STATE_TASKWAIT,  STATE_SINGLE,  STATE_MASKED,       STATE_MPI,           STATE_FLUSH,
+        STATE_PARALLEL, STATE_BARRIER,    STATE_CRITICAL, STATE_CRITICAL_WAIT,
+        STATE_LOCK,     STATE_LOCK_WAIT,  STATE_ORDERED,  STATE_ORDERED_WAIT,
+        STATE_TASK,     STATE_SHORT_TASK, STATE_TASKWAIT, STATE_SINGLE,
+        STATE_MASKED,   STATE_MPI,        STATE_FLUSH,    STATE_FORK,
     };
     uint32_t listed = 1U << STATE_PARALLEL | 1U << STATE_BARRIER | 1U << STATE_CRITICAL;
 
     listed |= builder->totals ? builder->totals->states : 0;
+    if (builder->totals && !(builder->totals->kinds & KIND_BIT(KIND_FORK)))
+        listed &= ~(1U << STATE_FORK);
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
         if (listed >> order[i] & 1)
             add_ink(builder, order[i]);
@@ -103,10 +108,24 @@ static void add_data(const struct builder *builder)
     add(builder, SWATCH_FILL, INK_PLAIN, g_strdup("no data id"));
 }
 
+static void add_devices(const struct builder *builder)
+{
+    const GPtrArray *devices = builder->totals->devices;
+
+    for (guint i = 0; i < MIN(devices->len, HUES); i++)
+        add(builder, SWATCH_FILL, INK_HUE + i, text_printable(devices->pdata[i]));
+    if (devices->len > HUES)
+        add(builder, SWATCH_NONE, INK_BLANK, g_strdup_printf("and %u more", devices->len - HUES));
+    add(builder, SWATCH_FILL, INK_PLAIN, g_strdup("no device"));
+}
+
 GArray *legend_new(const struct document *document, const struct color_rule *rule)
 {
     static void (*const add_hues[])(const struct builder *builder) = {
-        [COLOR_BY_SITE] = add_all_sites, [COLOR_BY_CORE] = add_cores, [COLOR_BY_DATA] = add_data};
+        [COLOR_BY_SITE] = add_all_sites,
+        [COLOR_BY_CORE] = add_cores,
+        [COLOR_BY_DATA] = add_data,
+        [COLOR_BY_DEVICE] = add_devices};
     const struct trace_totals *totals = rule->totals;
     struct builder builder = {document, rule, totals,
                               g_array_new(FALSE, FALSE, sizeof(struct legend_entry))};
@@ -120,6 +139,10 @@ GArray *legend_new(const struct document *document, const struct color_rule *rul
         add_hues[rule->coloring](&builder);
         add_ink(&builder, INK_WAITING);
     }
+    if (totals && totals->has_sleep)
+        add_ink(&builder, INK_BLOCKED);
+    if (totals && totals->has_kernel_time)
+        add_ink(&builder, INK_KERNEL);
     for (unsigned ink = INK_LOOP; ink <= INK_SINGLE; ink++)
         add_ink(&builder, ink);
     if (totals && (totals->kinds >> KIND_MARK & 1))
@@ -132,4 +155,10 @@ GArray *legend_new(const struct document *document, const struct color_rule *rul
             g_strdup("preempted wait"));
     add(&builder, SWATCH_OUTLIER, STATE_PARALLEL, g_strdup("unusually long"));
     return builder.entries;
+}
+
+void legend_add_path(GArray *legend)
+{
+    g_array_append_vals(
+        legend, &(struct legend_entry){SWATCH_FILL, COLOR_PATH, g_strdup("critical path")}, 1);
 }

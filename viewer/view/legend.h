@@ -21,3 +21,4 @@ struct legend_entry {
 
 /* An array of struct legend_entry, which owns the texts. */
 GArray *legend_new(const struct document *document, const struct color_rule *rule);
+void legend_add_path(GArray *legend);

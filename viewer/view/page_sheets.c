@@ -14,13 +14,21 @@ struct rendering {
     size_t indent;   /* to leave out of source lines */
 };
 
+/* As in the lanes, where the class's own colours would pass for tasks and for lock wait. */
+static uint32_t class_color(enum time_class which, enum palette palette)
+{
+    if (which == CLASS_BLOCKED || which == CLASS_KERNEL)
+        return ink_color(palette, which == CLASS_BLOCKED ? INK_BLOCKED : INK_KERNEL);
+    return time_class_look(which)->color[palette];
+}
+
 static void add_class(const struct rendering *rendering, const struct item *item)
 {
     struct entry *entry = sheet_add(rendering->sheet, ENTRY_SHARE, item->label, "%s", item->text);
 
     entry->share = item->share;
     if (item->time_class.is_measured)
-        entry->color = time_class_look(item->time_class.which)->color[rendering->palette];
+        entry->color = class_color(item->time_class.which, rendering->palette);
 }
 
 static void add_finding(const struct rendering *rendering, const struct item *item)

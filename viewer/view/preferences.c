@@ -8,7 +8,7 @@
 #define GROUP "tlogview"
 
 const char *const ARRANGEMENT_WORDS[] = {"threads", "sites", NULL};
-const char *const COLORING_WORDS[] = {"state", "site", "core", "data", NULL};
+const char *const COLORING_WORDS[] = {"state", "site", "core", "data", "device", NULL};
 const char *const PALETTE_WORDS[] = {"classic", "color-blind", NULL};
 const char *const SORT_WORDS[] = {"number", "name", "name-down", "work", NULL};
 const char *const THEME_WORDS[] = {"dark", "light", NULL};

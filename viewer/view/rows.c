@@ -14,6 +14,8 @@ enum {
     MOST_PITCH_PX = 80,
     TALLEST_PITCH_PX = 160,
     MOST_BAND_PX = 18,
+    MOST_SUMMARY_PX = 48,
+    LEAST_CROWD = 32,     /* rows */
     UNFOLDED_ROWS = 8192, /* sites after so many rows start folded */
 };
 
@@ -39,6 +41,11 @@ static int64_t group_key(enum row_type type, unsigned run, uint32_t number)
 int64_t run_group(unsigned run)
 {
     return group_key(ROW_RUN, run, 0);
+}
+
+bool group_is_run(int64_t group)
+{
+    return group >> 60 == ROW_RUN;
 }
 
 static int compare_lanes(const void *a, const void *b, void *data)
@@ -89,7 +96,7 @@ static void add_lanes(struct builder *builder, const unsigned *ids, size_t count
 
     for (size_t i = 0; i < count; i++) {
         const struct lane_index *lane = &plan->index->lanes[ids[i]];
-        struct sortable sortable = {lane, lane->id - lane->lane->number};
+        struct sortable sortable = {lane, plan->mingles ? 0 : lane->id - lane->lane->number};
 
         if (sort == SORT_NAME || sort == SORT_NAME_DOWN)
             sortable.name_key = name_key(lane->lane->name);
@@ -104,10 +111,21 @@ static void add_lanes(struct builder *builder, const unsigned *ids, size_t count
     }
 }
 
+static void add_lanes_from(struct builder *builder, const struct lane_index *first, unsigned count)
+{
+    g_autofree unsigned *ids = g_new(unsigned, count);
+
+    for (unsigned i = 0; i < count; i++)
+        ids[i] = first->id + i;
+    add_lanes(builder, ids, count, NO_SITE);
+}
+
 /* Returns whether its members are shown. */
 static bool add_heading(struct builder *builder, struct row heading)
 {
     heading.folded ^= g_hash_table_contains(builder->plan->toggled, &heading.group);
+    if (heading.folded && heading.type != ROW_RUN)
+        heading.content.members = heading.members;
     g_array_append_val(builder->rows, heading);
     return !heading.folded;
 }
@@ -115,6 +133,7 @@ static bool add_heading(struct builder *builder, struct row heading)
 static void add_processes(struct builder *builder, const struct run *run)
 {
     const struct index *index = builder->plan->index;
+    const bool folds = builder->plan->folds_all;
 
     for (guint p = 0; p < run->processes->len; p++) {
         const struct process *process = run_process(run, p);
@@ -124,14 +143,13 @@ static void add_processes(struct builder *builder, const struct run *run)
             continue;
         const struct lane_index *first = index_lane(index, process_lane(process, 0));
         struct row heading = {ROW_PROCESS, .content = {first, NO_SITE},
-                              .group = group_key(ROW_PROCESS, first->run, p), .members = count};
+                              .group = group_key(ROW_PROCESS, first->run, p), .members = count,
+                              .folded = folds};
 
-        if ((run->processes->len > 1 || process->rank >= 0) && !add_heading(builder, heading))
+        if ((run->processes->len > 1 || process->rank >= 0 || folds) &&
+            !add_heading(builder, heading))
             continue;
-        g_autofree unsigned *ids = g_new(unsigned, count);
-        for (guint i = 0; i < count; i++)
-            ids[i] = first->id + i;
-        add_lanes(builder, ids, count, NO_SITE);
+        add_lanes_from(builder, first, count);
     }
 }
 
@@ -158,10 +176,10 @@ static void add_site(struct builder *builder, const struct site_sums *site, unsi
         return;
     struct row heading = {
         ROW_SITE,
-        .content = {&lanes[ids[from]], site->site},
+        .content = {&lanes[ids[from]], site->site, .ids = ids + from},
         .group = group_key(ROW_SITE, run, site->site),
         .members = to - from,
-        .folded = builder->rows->len > UNFOLDED_ROWS,
+        .folded = builder->plan->folds_all || builder->rows->len > UNFOLDED_ROWS,
     };
     if (add_heading(builder, heading))
         add_lanes(builder, ids + from, to - from, site->site);
@@ -196,6 +214,8 @@ static void add_runs(struct builder *builder)
             continue;
         if (builder->plan->arrangement == VIEW_SITES)
             add_sites(builder, first->run);
+        else if (builder->plan->mingles && !builder->plan->folds_all)
+            add_lanes_from(builder, first, heading.members);
         else
             add_processes(builder, first->lane->process->run);
     }
@@ -223,6 +243,8 @@ static void size_lane(const struct row_plan *plan, int pitch_px, struct row *row
 static int size_rows(const struct row_plan *plan, int pitch_px, GArray *rows)
 {
     const bool tight = plan->squeeze && pitch_px < scaled(plan, LEAST_PITCH_PX);
+    const int summary_px =
+        CLAMP(pitch_px, scaled(plan, SQUEEZED_HEADING_PX), scaled(plan, MOST_SUMMARY_PX));
     int y = 0;
 
     for (guint i = 0; i < rows->len; i++) {
@@ -231,8 +253,13 @@ static int size_rows(const struct row_plan *plan, int pitch_px, GArray *rows)
         row->y = y;
         if (row->type == ROW_LANE)
             size_lane(plan, pitch_px, row);
+        else if (row_has_image(row))
+            size_lane(plan, summary_px, row);
         else
             row->height = scaled(plan, tight ? SQUEEZED_HEADING_PX : HEADING_PX);
+        row->shape.is_crowded = row->type == ROW_LANE && row->content.site == NO_SITE &&
+                                rows->len >= LEAST_CROWD &&
+                                pitch_px <= scaled(plan, LEAST_PITCH_PX);
         y += row->height;
     }
     return y;

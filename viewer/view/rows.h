@@ -28,6 +28,8 @@ struct row_plan {
     double scale;
     int taller_steps; /* away from the height that fits */
     bool squeeze;     /* there is no scroll bar, so lanes may get very thin */
+    bool folds_all;   /* processes and sites start folded */
+    bool mingles;     /* lanes are sorted across processes, which then have no headings */
 };
 
 /* An array of struct row. */
@@ -36,6 +38,12 @@ GArray *rows_new(const struct row_plan *plan);
 static inline const struct row *rows_at(const GArray *rows, size_t index)
 {
     return &g_array_index(rows, struct row, index);
+}
+
+/* A folded group shows the mean of its lanes. A folded run is hidden. */
+static inline bool row_has_image(const struct row *row)
+{
+    return row->type == ROW_LANE || row->content.members > 0;
 }
 
 int rows_height(const GArray *rows);
@@ -48,3 +56,4 @@ const struct row *rows_find_lane(const GArray *rows, const struct lane_index *la
 const struct row *rows_find_fold(const GArray *rows, const struct pick *pick);
 
 int64_t run_group(unsigned run);
+bool group_is_run(int64_t group);

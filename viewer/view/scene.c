@@ -1,6 +1,7 @@
 #include "view/scene.h"
 
 #include "trace/text.h"
+#include "view/legend.h"
 
 enum { FAR_PX = 1 << 20 };
 
@@ -16,6 +17,16 @@ struct color_rule scene_color_rule(const struct scene *scene)
         .focused_kinds = scene->focused.kinds,
         .theme = scene->preferences.theme,
     };
+}
+
+GArray *scene_legend(const struct scene *scene)
+{
+    const struct color_rule rule = scene_color_rule(scene);
+    GArray *legend = legend_new(scene->document, &rule);
+
+    if (scene->shows_path)
+        legend_add_path(legend);
+    return legend;
 }
 
 struct grid scene_grid(const struct scene *scene)
@@ -43,7 +54,7 @@ int64_t scene_time(const struct scene *scene, struct grid grid, int x)
 struct rect scene_row_rect(const struct scene *scene, const struct row *row)
 {
     const struct rect lanes = scene->layout.lanes;
-    int height = row->type == ROW_LANE ? row_height(row->shape, row->content.bands) : row->height;
+    int height = row_has_image(row) ? row_height(row->shape, row->content.bands) : row->height;
 
     return (struct rect){lanes.x, lanes.y + row->y - scene->scroll_px + (row->height - height) / 2,
                          lanes.width, height};
@@ -74,7 +85,7 @@ struct row_images scene_images(const struct scene *scene, const struct row *row)
     size_t lanes_before = 0;
 
     for (const struct row *before = first; before < row; before++)
-        lanes_before += before->type == ROW_LANE;
+        lanes_before += row_has_image(before);
     if (row < first || lanes_before >= scene->delivery.row_count)
         return (struct row_images){0};
     return scene->delivery.rows[lanes_before];
@@ -111,6 +122,12 @@ bool scene_command_is_on(const struct scene *scene, enum command command)
         return preferences->palette == PALETTE_COLOR_BLIND;
     case COMMAND_THEME:
         return preferences->theme == THEME_LIGHT;
+    case COMMAND_FOLD:
+        return scene->folds_all;
+    case COMMAND_PATH:
+        return scene->shows_path;
+    case COMMAND_ALIGN:
+        return scene->document && scene->document->joined_runs > 0;
     case COMMAND_HIGHLIGHT:
         return scene->focus == FOCUS_HIGHLIGHT;
     case COMMAND_ONLY:

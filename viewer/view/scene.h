@@ -1,6 +1,7 @@
 /* Everything that one frame shows. The application decides it; the painter only reads it. */
 #pragma once
 
+#include "index/critical_path.h"
 #include "index/search.h"
 #include "picture/render_pool.h"
 #include "view/axis.h"
@@ -21,7 +22,10 @@ struct scene {
     struct axis axis;
     GArray *rows;
     int scroll_px;
-    bool *shown; /* per run */
+    bool folds_all;
+    bool shows_path;
+    struct critical_path *path; /* NULL until found */
+    bool *shown;                /* per run */
     struct delivery delivery;
     size_t first_delivered; /* the row from which the delivery's lanes count */
 
@@ -53,6 +57,8 @@ struct scene {
 };
 
 struct color_rule scene_color_rule(const struct scene *scene);
+/* As `legend_new` gives. */
+GArray *scene_legend(const struct scene *scene);
 struct grid scene_grid(const struct scene *scene);
 struct grid scene_whole_grid(const struct scene *scene);
 

@@ -49,6 +49,14 @@ static void append_place(GString *text, const struct hot_line *line)
     }
 }
 
+char *hot_line_place(const struct hot_line *line)
+{
+    GString *text = g_string_new(NULL);
+
+    append_place(text, line);
+    return g_string_free(text, FALSE);
+}
+
 static void append_state(GString *text, const struct hot_line *line, int64_t ns, const char *state)
 {
     if (2 * ns > line->time_ns)

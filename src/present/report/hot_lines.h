@@ -22,6 +22,9 @@ char *finding_hot_text(const struct report *report, const struct finding *findin
 /* "solve", "solve.c:212" or "memcpy". Printable, and for g_free. */
 char *flame_label(const struct flame *flame);
 
+/* "solve.c:212 in relax, calling free". Printable, and for g_free. */
+char *hot_line_place(const struct hot_line *line);
+
 /* Frees `lines`. */
 json_object *json_of_hot_lines(GArray *lines);
 /* Sets "hot" in each of the root's "findings", which are `findings` (struct finding). */

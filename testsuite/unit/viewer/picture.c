@@ -273,7 +273,7 @@ static void test_blanks_nesting_and_marks(void)
     int hatched = 0;
 
     for (int x = 0; x < 99; x++)
-        g_assert_cmphex(pixel(image, x, BAR_PX - 1), ==, classic(INK_BLANK));
+        g_assert_cmphex(pixel(image, x, BAR_PX - 1), ==, classic(x < 80 ? INK_BLANK : STATE_FORK));
     g_assert_cmphex(pixel(image, 250, 0), ==, classic(STATE_BARRIER));
     g_assert_cmphex(pixel(image, 400, 0), ==, classic(STATE_BARRIER));
     g_assert_cmphex(pixel(image, 400, BAR_PX / 2), ==, classic(STATE_TASK));
@@ -340,7 +340,7 @@ static void test_colorings_and_filters(void)
 static void test_a_pixel_tells_its_ink(void)
 {
     for (enum palette palette = PALETTE_CLASSIC; palette <= PALETTE_COLOR_BLIND; palette++)
-        for (unsigned ink = STATE_PARALLEL; ink < INK_COUNT; ink++)
+        for (unsigned ink = FIRST_VISIBLE_INK; ink < INK_COUNT; ink++)
             for (unsigned other = 0; other < ink; other++)
                 g_assert_cmphex(ink_color(palette, ink), !=, ink_color(palette, other));
 }
@@ -349,7 +349,7 @@ static void test_chart_counts_serial_code_but_not_waits(void)
 {
     uint32_t first, named;
     struct indexed *indexed = small_trace(&first, &named);
-    const float expected[] = {0.6F, 1, 0, 1, 1, 0, 1, 1, 1, 1};
+    const float expected[] = {0.6F, 0.5F, 0, 1, 1, 0, 1, 1, 1, 1};
     float working[10] = {0};
 
     columns_add_work(indexed->index->lanes, grid_of((struct interval){0, MS(100)}, 10), false,
@@ -487,7 +487,8 @@ static void test_the_legend_lists_the_hatching_that_is_drawn(void)
 {
     assert_hatching(KIND_PARALLEL, "preempted");
     assert_hatching(KIND_BARRIER, "preempted wait");
-    assert_hatching(KIND_FORK, "");
+    assert_hatching(KIND_MASKED, "");
+    assert_hatching(KIND_USER, "preempted");
 }
 
 static void test_holds_end_where_the_next_begins(void)
