@@ -15,8 +15,13 @@ enum job_name {
     JOB_LINKS,
     JOB_ENDINGS,
     JOB_HOLDS,
+    JOB_SERIAL_CODE,
+    JOB_PATH,
     JOB_COUNT,
 };
+
+/* Unasked, the viewer reads no more than this a second time. */
+enum { MOST_RECORDS_READ_AGAIN = 20000000 };
 
 enum drag {
     DRAG_NONE,
@@ -43,6 +48,9 @@ struct dragging {
 struct start {
     struct interval range; /* 0 and INT64_MAX unless given */
     unsigned finding;
+    enum alignment alignment; /* of later traces too */
+    bool shows_path;
+    bool folds_all;
 };
 
 struct app {
@@ -55,8 +63,10 @@ struct app {
     struct start start;
     char **paths;
     GError *failure; /* what the command line asked for cannot be shown */
+    char *copied;    /* for the window to put on the clipboard */
+    enum picture_format wanted_picture;
     bool exiting;
-    bool wants_png;
+    bool is_figure;
 
     struct render_pool *render_pool;
     struct background_job jobs[JOB_COUNT];
@@ -64,17 +74,17 @@ struct app {
     bool settles_holds; /* or has done so */
 
     GHashTable *toggled;
-    int taller_steps;
     struct row_plan planned; /* what `scene.rows` were made from; cleared to have them remade */
+    int taller_steps;
     bool legend_wanted;
     bool sheet_is_stale;
     bool tooltip_is_stale;
 
-    GBytes *matches; /* the sites that the last search found */
+    struct matches matches; /* of the last search */
     struct report *findings;
+    struct report *measurement;
     unsigned finding;
     bool finding_is_new; /* and so may lie outside the panel's view */
-    struct report *measurement;
     bool shows_measurement;
     struct dragging drag;
 };
@@ -86,6 +96,8 @@ void app_free(struct app *app);
 void app_resize(struct app *app, int width, int height, double scale);
 /* In the background. The trace that is open stays so if this one cannot be read. */
 void app_open(struct app *app, char **paths);
+/* Has the critical path found, if it is shown and the view has left what is known of it. */
+void app_want_path(struct app *app);
 /* Picks up finished background work. */
 void app_receive(struct app *app);
 /* Whether the scene is exact, with no more background work to come. */
@@ -98,12 +110,29 @@ void app_update(struct app *app, int64_t patience_us);
 /* arrange.c */
 /* Brings the layout and the rows up to date. */
 void app_arrange(struct app *app);
+/* For the scene as it is, in a window of the application's size. */
+struct layout_request app_layout_request(const struct app *app, const GArray *legend);
+void app_fold_all(struct app *app);
 void app_toggle_group(struct app *app, int64_t group);
 
 /* actions.c */
 void app_command(struct app *app, enum command command);
 /* A typed character, or SDL's name for another key. */
 void app_key(struct app *app, const char *key, bool typed);
+
+/* Whether the key was one that changes a line of text. */
+bool edit_line(GString *line, const char *key, bool typed);
+
+/* opening.c */
+/* With `adds`, the trace will open beside those that are open. */
+void app_choose_file(struct app *app, bool adds);
+void app_chooser_key(struct app *app, const char *key, bool typed);
+void app_chooser_press(struct app *app);
+
+/* saving.c */
+void app_copy(struct app *app);
+/* Saves the wanted picture, if there is one and the scene is exact. */
+void app_save_picture(struct app *app, const struct fonts *fonts);
 
 /* selection.c */
 /* NULL clears the selection. */
@@ -141,4 +170,4 @@ GArray *app_tooltip(const struct app *app);
 
 /* state.c */
 /* One line of JSON that says what is on screen, for tests and benchmarks. */
-void app_print_state(const struct app *app, double frame_ms);
+void app_print_state(const struct app *app, double frame_ms, int64_t sent_pixels);

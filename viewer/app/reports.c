@@ -78,7 +78,7 @@ static struct pick pick_of_stretch(const struct lane_index *lane, struct interva
 
     if (pick_at((struct whereabouts){lane, middle_ns, KIND_NONE, NO_SITE}, &pick))
         site = pick.span.site;
-    else
+    else if (!pick_serial(lane, middle_ns, &pick))
         pick.cpu = -1;
     pick.lane = lane;
     pick.span = (struct span){range.start_ns, range.end_ns, .site = site};
@@ -101,7 +101,7 @@ void app_show_finding(struct app *app, unsigned number)
         pick = scene->worst = pick_of_stretch(lane, range, finding->site->index);
     }
     scene->chosen_site = finding->site->index;
-    g_clear_pointer(&app->matches, g_bytes_unref);
+    matches_set(&app->matches, NULL);
     app->finding = number;
     app->finding_is_new = true;
     app_reveal_lane(app, &pick);

@@ -13,7 +13,7 @@ enum state {
     STATE_IDLE,
     STATE_SERIAL, /* an initial thread outside any region: blank, yet at work */
     STATE_FORK,
-    STATE_PARALLEL, /* the first that is drawn */
+    STATE_PARALLEL, /* the first of a construct's own */
     STATE_SINGLE,
     STATE_MASKED,
     STATE_TASK,
@@ -97,4 +97,10 @@ static inline bool situation_has_own_data(const struct situation *situation)
 static inline uint32_t situation_own_site(const struct situation *situation)
 {
     return situation->kind == KIND_USER ? situation->named : situation->site;
+}
+
+/* The innermost span's, and that of the loop around a chunk. */
+static inline uint64_t situation_kinds(const struct situation *situation)
+{
+    return KIND_BIT(situation->kind) | (situation->kind == KIND_CHUNK ? KIND_BIT(KIND_LOOP) : 0);
 }

@@ -14,25 +14,38 @@ static double chart_value(const struct chart *chart, unsigned run, double time_n
     return (double)chart->working[(size_t)run * chart->grid.width + (size_t)x];
 }
 
+/* No more threads than CPUs can be at work, though a trace may not show which were preempted. */
+static unsigned ceiling_of(const struct scene *scene, unsigned number)
+{
+    const struct run *run = trace_run(scene->document->trace, number);
+    const struct chart *chart = scene->delivery.overview;
+    const unsigned threads = scene->document->threads[number];
+    float most = (float)run_process(run, 0)->cpus;
+
+    if (!chart || most == 0 || run->processes->len > 1)
+        return threads;
+    for (int x = 0; x < chart->grid.width; x++)
+        most = MAX(most, chart->working[(size_t)number * chart->grid.width + x]);
+    return MIN(threads, (unsigned)lroundf(most));
+}
+
 static unsigned most_threads(const struct scene *scene)
 {
     unsigned most = 1;
 
     for (guint run = 0; run < scene->document->trace->runs->len; run++)
         if (scene->shown[run])
-            most = MAX(most, scene->document->threads[run]);
+            most = MAX(most, ceiling_of(scene, run));
     return most;
 }
 
-/* One run is an area; several are lines, so that none hides another. */
 static void paint_series(const struct painter *painter, struct rect rect, struct grid grid,
-                         const struct chart *chart, unsigned run)
+                         const struct chart *chart, unsigned run, bool as_area)
 {
     const struct scene *scene = painter->scene;
     const struct canvas canvas = canvas_within(painter->canvas, rect);
-    const bool alone = scene->document->trace->runs->len == 1;
     const uint32_t color = run_color(scene, run);
-    const uint32_t area = color_mix(COLOR_LANE, color, AREA_OPACITY);
+    const uint32_t area = color_mix(theme_color(canvas.theme, COLOR_PLOT), color, AREA_OPACITY);
     const int line = px(painter, 1);
     const double per_thread = (double)rect.height / most_threads(scene);
     int before = -1;
@@ -49,9 +62,10 @@ static void paint_series(const struct painter *painter, struct rect rect, struct
         int from = before < 0 ? top : MIN(top, before);
         int to = before < 0 ? top : MAX(top, before);
 
-        for (int y = top; alone && y < rect_bottom(rect); y++)
-            *canvas_pixel(&canvas, rect.x + x, y) = area;
-        canvas_fill(&canvas, (struct rect){rect.x + x, from, line, to - from + line}, color);
+        if (as_area)
+            canvas_fill(&canvas, (struct rect){rect.x + x, top, 1, rect_bottom(rect) - top}, area);
+        else
+            canvas_fill(&canvas, (struct rect){rect.x + x, from, line, to - from + line}, color);
         before = top;
     }
 }
@@ -65,10 +79,13 @@ static void paint_chart(const struct painter *painter, struct rect rect, struct 
                                  px(painter, 16)};
     g_autofree char *scale = g_strdup_printf("0\u2013%u at work", most_threads(scene));
 
-    canvas_fill(painter->canvas, rect, COLOR_LANE);
+    canvas_fill(painter->canvas, rect, COLOR_PLOT);
+    /* Several runs are lines only, so that none hides another. */
+    if (scene->document->trace->runs->len == 1)
+        paint_series(painter, rect, grid, chart, 0, true);
     for (guint run = 0; run < scene->document->trace->runs->len; run++)
         if (scene->shown[run])
-            paint_series(painter, rect, grid, chart, run);
+            paint_series(painter, rect, grid, chart, run, false);
     font_draw(painter->fonts->text, painter->canvas, caption, ALIGN_LEFT, COLOR_TEXT, title);
     font_draw(painter->fonts->small, painter->canvas,
               (struct rect){caption.x, rect_bottom(caption), caption.width, caption.height},

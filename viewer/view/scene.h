@@ -1,9 +1,11 @@
 /* Everything that one frame shows. The application decides it; the painter only reads it. */
 #pragma once
 
-#include "index/pick.h"
+#include "index/critical_path.h"
+#include "index/search.h"
 #include "picture/render_pool.h"
 #include "view/axis.h"
+#include "view/chooser.h"
 #include "view/document.h"
 #include "view/layout.h"
 #include "view/rows.h"
@@ -13,28 +15,31 @@ enum panel { PANEL_NONE, PANEL_DETAILS, PANEL_FINDINGS };
 struct scene {
     struct document *document; /* NULL until one has been opened */
     const struct trace_totals *totals;
-    struct preferences preferences;
     struct layout layout;
+    struct preferences preferences;
     bool interactive;
 
     struct axis axis;
     GArray *rows;
     int scroll_px;
-    bool *shown; /* per run */
+    bool folds_all;
+    bool shows_path;
+    struct critical_path *path; /* NULL until found */
+    bool *shown;                /* per run */
     struct delivery delivery;
     size_t first_delivered; /* the row from which the delivery's lanes count */
 
-    enum focus focus;
-    GBytes *focused;
+    struct matches focused;
     struct pick selection;
     GArray *links;            /* struct link; NULL until found */
     struct pick worst;        /* the chosen finding's instance, which need not be a span */
-    uint32_t chosen_site;     /* of either, or of a row of the pane; else NO_SITE */
     struct interval measured; /* empty for none, like the next */
     struct interval dragged;
+    uint32_t chosen_site; /* of the selection, the finding or a row of the pane; else NO_SITE */
+    enum focus focus;
 
-    enum panel panel;
     GArray *sheet; /* the panel's */
+    enum panel panel;
     int panel_scroll_px;
     GArray *legend; /* NULL when hidden */
     GArray *tooltip;
@@ -44,13 +49,16 @@ struct scene {
     int pointer_x; /* both -1 outside the window */
     int pointer_y;
 
-    GString *search; /* NULL unless it is being typed */
+    GString *search;         /* NULL unless it is being typed */
+    struct chooser *chooser; /* NULL unless a trace to open is being chosen */
     char *message;
     const char *busy_with; /* NULL when there is nothing to wait for */
     double progress;       /* negative when unknown */
 };
 
 struct color_rule scene_color_rule(const struct scene *scene);
+/* As `legend_new` gives. */
+GArray *scene_legend(const struct scene *scene);
 struct grid scene_grid(const struct scene *scene);
 struct grid scene_whole_grid(const struct scene *scene);
 

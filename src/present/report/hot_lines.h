@@ -26,6 +26,9 @@ void page_add_finding_hot_lines(struct page *page, const struct report *report,
 /* "solve", "solve.c:212" or "memcpy". Printable, and for g_free. */
 char *flame_label(const struct flame *flame);
 
+/* "solve.c:212 in relax, calling free". Printable, and for g_free. */
+char *hot_line_place(const struct hot_line *line);
+
 /* Frees `lines`. */
 json_object *json_of_hot_lines(GArray *lines);
 /* Sets "hot" in each of the root's "findings", which are `findings` (struct finding). */
