@@ -67,6 +67,7 @@ recorder_sources = files(
   'sources/ompt/waits.c',
   'sources/ompt/worksharing.c',
   'storage/files.c',
+  'storage/holes.c',
   'storage/live_file.c',
   'sources/sampling/capture.c',
   'sources/sampling/channel.c',
@@ -76,6 +77,7 @@ recorder_sources = files(
   'sources/sampling/timer_signal.c',
   'storage/naming.c',
   'storage/segments.c',
+  'storage/shelf.c',
   'storage/storage.c',
 )
 

@@ -1,4 +1,4 @@
-/* Ends a thread's blocks: compresses and stores them or, past a limit, folds them into totals. */
+/* Ends a thread's blocks: compresses and stores them or, past a limit, slices and adds them up. */
 #pragma once
 
 #include "core/flush_schedule.h"
@@ -22,4 +22,5 @@ enum outcome blocks_seal_at_exit(struct thread *thread, struct closing *closing)
 /* Frees the slot of a sealed thread, and the memory behind its buffers. */
 void blocks_release(struct thread *thread);
 
-enum outcome blocks_gather_segments(struct thread *any);
+/* At exit, before the lanes are sealed. */
+enum outcome blocks_close_storage(struct thread *any);

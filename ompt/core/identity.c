@@ -113,7 +113,7 @@ struct process_chunk identity_describe(const struct identity *identity,
     const unsigned cpus = count_cpus();
 
     return (struct process_chunk){
-        .flags = PROCESS_TIMED_ONCE | (settings->keep_last ? PROCESS_KEEP_LAST : 0) |
+        .flags = PROCESS_TIMED_ONCE | (settings->keep == KEEP_LAST ? PROCESS_KEEP_LAST : 0) |
                  (settings->stacks ? PROCESS_STACKS : 0) |
                  (sched_stats_prepare(cpus) ? PROCESS_SCHEDULER : 0) |
                  (identity->has_reusable_id ? PROCESS_JOB_ID : 0) |

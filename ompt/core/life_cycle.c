@@ -45,7 +45,7 @@ static void describe_pause(int64_t end)
         return;
     }
     is_pause_written = paused_at < storage.live->window_end && storage_describe_if_room(&pause);
-    if (!is_pause_written && settings.keep_last)
+    if (!is_pause_written && settings.keep != KEEP_FIRST)
         SAY_ONCE("too many pauses for the size limit: further ones do not show as gaps");
     else if (!is_pause_written)
         storage_cut(paused_at, STATUS_SIZE_LIMIT);
@@ -69,6 +69,7 @@ static bool start(void)
         return false;
     privileges_watch();
     segments_init();
+    shelves_init();
     parameters_init();
     if (*identity.name)
         storage_describe_attribute(ATTRIBUTE_NAME, identity.name);

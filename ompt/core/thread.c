@@ -174,7 +174,8 @@ void thread_sample_at_end(void)
 static bool lanes_are_scarce(void)
 {
     return storage.live->flags & STATUS_TRUNCATED || recorder.lanes > MAX_THREADS / 2 ||
-           storage.size > storage_size_limit(MARK_TIMELINE) / (storage.settings.keep_last ? 4 : 1);
+           storage.size >
+               storage_size_limit(MARK_TIMELINE) / (storage.settings.keep == KEEP_FIRST ? 1 : 4);
 }
 
 static void detach(void *data)
@@ -243,8 +244,8 @@ bool threads_close(struct closing *closing)
     }
     closing->end = clock_now();
     bool all_written = storage_flush_journal() != OUTCOME_FAILED;
-    if (all_threads && storage.settings.keep_last)
-        all_written &= blocks_gather_segments(all_threads) != OUTCOME_FAILED;
+    if (all_threads)
+        all_written &= blocks_close_storage(all_threads) != OUTCOME_FAILED;
     for (struct thread *thread = all_threads; thread; thread = thread->next)
         if (thread->slot->thread_plus_one)
             all_written &= blocks_seal_at_exit(thread, closing) != OUTCOME_FAILED;

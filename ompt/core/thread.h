@@ -5,6 +5,7 @@
 #include "core/sched_stats.h"
 #include "guest/table.h"
 #include "storage/segments.h"
+#include "storage/shelf.h"
 
 enum { TASKLOOP_NESTING = 8 };
 
@@ -119,6 +120,7 @@ struct thread {
 
     uint64_t recorded; /* in earlier blocks */
     struct segment_share segment_share;
+    struct shelf shelf;
     struct workspace *workspace;
     pthread_mutex_t block_lock; /* held to end a block: only the exiting thread ever contends */
 

@@ -122,6 +122,20 @@ void *guest_map(size_t size)
     return pages;
 }
 
+bool guest_reserve(void **pages, size_t *mapped_bytes, size_t size)
+{
+    if (size <= *mapped_bytes)
+        return true;
+    void *larger =
+        *pages ? mremap(*pages, *mapped_bytes, 2 * size, MREMAP_MAYMOVE) : guest_map(2 * size);
+
+    if (!larger || larger == MAP_FAILED)
+        return false;
+    *pages = larger;
+    *mapped_bytes = 2 * size;
+    return true;
+}
+
 void *guest_allocate(size_t size)
 {
     size = (size + sizeof(void *) - 1) & ~(sizeof(void *) - 1);
@@ -163,7 +177,7 @@ int guest_open(const char *path, int flags, int *fd)
     return EMFILE;
 }
 
-int guest_write_and_close(int fd, uint64_t offset, const void *data, size_t size)
+int guest_write(int fd, uint64_t offset, const void *data, size_t size)
 {
     int failure = 0;
 
@@ -177,6 +191,13 @@ int guest_write_and_close(int fd, uint64_t offset, const void *data, size_t size
             failure = written < 0 ? errno : EIO;
     }
     guest_swallow_signal(failure);
+    return failure;
+}
+
+int guest_write_and_close(int fd, uint64_t offset, const void *data, size_t size)
+{
+    int failure = guest_write(fd, offset, data, size);
+
     /* Network file systems report a full disk only here. */
     if (close(fd) != 0 && !failure)
         failure = errno;

@@ -43,6 +43,8 @@ void guest_say_postponed(void);
 
 /* Zeroed pages, never the program's heap. NULL on failure. */
 void *guest_map(size_t size);
+/* Makes pages, or none yet, at least `size` bytes long. They may move. False on failure. */
+bool guest_reserve(void **pages, size_t *mapped_bytes, size_t size);
 /* Small zeroed pieces that are never freed. The caller holds the recorder's lock. */
 void *guest_allocate(size_t size);
 const char *guest_copy(const char *text, size_t most);
@@ -54,6 +56,7 @@ void guest_forget_arena(void);
  * the one use. These give 0 or an errno.
  */
 int guest_open(const char *path, int flags, int *fd);
+int guest_write(int fd, uint64_t offset, const void *data, size_t size);
 int guest_write_and_close(int fd, uint64_t offset, const void *data, size_t size);
 /* Reads a short text file, without being a cancellation point. False if that fails. */
 bool guest_read_text(const char *path, char *text, size_t size);

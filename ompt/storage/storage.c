@@ -145,6 +145,11 @@ uint64_t storage_size_limit(enum size_mark mark)
 
 enum outcome storage_append(struct bytes chunks, uint64_t size_limit)
 {
+    return storage_append_at(chunks, size_limit, &(uint64_t){0});
+}
+
+enum outcome storage_append_at(struct bytes chunks, uint64_t size_limit, uint64_t *place)
+{
     uint64_t offset = storage.size;
 
     do {
@@ -152,6 +157,7 @@ enum outcome storage_append(struct bytes chunks, uint64_t size_limit)
             return OUTCOME_NO_ROOM;
     } while (!atomic_compare_exchange_weak(&storage.size, &offset, offset + chunks.size));
 
+    *place = offset;
     const int failure = write_trace(offset, chunks.data, chunks.size);
     if (!failure)
         return OUTCOME_WRITTEN;
@@ -159,6 +165,36 @@ enum outcome storage_append(struct bytes chunks, uint64_t size_limit)
     atomic_compare_exchange_strong(&storage.size, &(uint64_t){offset + chunks.size}, offset);
     storage_warn("write", failure);
     return OUTCOME_FAILED;
+}
+
+enum outcome storage_overwrite(const struct piece_of_file *pieces, size_t count)
+{
+    int fd = -1;
+    int failure = open_trace(&fd);
+
+    if (!failure) {
+        for (const struct piece_of_file *at = pieces; at < pieces + count && !failure; at++)
+            failure = guest_write(fd, at->offset, at->bytes.data, at->bytes.size);
+        const int at_close = guest_write_and_close(fd, 0, NULL, 0);
+        failure = failure ? failure : at_close;
+    }
+    if (failure)
+        storage_warn("write", failure);
+    return failure ? OUTCOME_FAILED : OUTCOME_WRITTEN;
+}
+
+bool storage_read(uint64_t offset, void *buffer, size_t size)
+{
+    int fd = -1;
+    int failure = open_trace(&fd);
+
+    if (!failure) {
+        failure = pread(fd, buffer, size, (off_t)offset) == (ssize_t)size ? 0 : EIO;
+        close(fd);
+    }
+    if (failure)
+        storage_warn("read", failure);
+    return !failure;
 }
 
 static enum outcome flush_journal_locked(void)
@@ -236,11 +272,11 @@ static int write_status(uint64_t flags, int64_t end, uint64_t file_size)
     const struct live_header *live = storage.live;
     uint8_t buffer[STATUS_CHUNK_BYTES];
     struct codec out = codec_writer(buffer, sizeof buffer);
+    const int64_t window_end = status_stored_window_end(live->flags, live->window_end);
 
-    metadata_write(&out,
-                   &(struct metadata){CHUNK_STATUS,
-                                      .status = {live->flags | flags, live->window_start,
-                                                 live->window_end, end, clock_read(), file_size}});
+    metadata_write(&out, &(struct metadata){CHUNK_STATUS,
+                                            .status = {live->flags | flags, live->window_start,
+                                                       window_end, end, clock_read(), file_size}});
     return write_trace(FILE_HEADER_BYTES, buffer, out.used);
 }
 
@@ -255,6 +291,16 @@ void storage_cut(int64_t time, enum status_flag reason)
     while (time < window_end && !atomic_compare_exchange_weak(&live->window_end, &window_end, time))
         continue;
     /* For a trace that loses its live state. */
+    write_status(0, 0, 0);
+}
+
+void storage_note_thinning(enum status_flag reason)
+{
+    const uint64_t flags = STATUS_THINNED | reason;
+
+    if ((storage.live->flags & flags) == flags)
+        return;
+    storage.live->flags |= flags;
     write_status(0, 0, 0);
 }
 

@@ -49,6 +49,16 @@ enum outcome storage_flush_journal(void);
 
 /* Appends, unless the file would then be over `size_limit`. Warns once of a failure. */
 enum outcome storage_append(struct bytes chunks, uint64_t size_limit);
+enum outcome storage_append_at(struct bytes chunks, uint64_t size_limit, uint64_t *place);
+
+struct piece_of_file {
+    uint64_t offset;
+    struct bytes bytes;
+};
+
+/* Writes them in this order, within the file as it is. This and the next warn once of a failure. */
+enum outcome storage_overwrite(const struct piece_of_file *pieces, size_t count);
+bool storage_read(uint64_t offset, void *buffer, size_t size);
 const char *storage_shown_path(void);
 void storage_warn(const char *action, int failure);
 
@@ -60,6 +70,8 @@ enum size_mark { MARK_ALL, MARK_BLOCKS, MARK_TIMELINE };
 uint64_t storage_size_limit(enum size_mark mark);
 /* Ends the timeline at `time`, unless it ends earlier. */
 void storage_cut(int64_t time, enum status_flag reason);
+/* Says that a limit has been met, and that the timeline goes on with parts left out. */
+void storage_note_thinning(enum status_flag reason);
 /* The records from `start` to `end` of one thread could not be stored, unless `outcome` says so. */
 void storage_cut_after(enum outcome outcome, int64_t start, int64_t end);
 /*

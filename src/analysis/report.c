@@ -3,10 +3,10 @@
 
 #include <string.h>
 
+#include "analysis/estimate/estimate.h"
 #include "analysis/hot/hot.h"
 #include "analysis/losses/findings.h"
 #include "analysis/losses/notes.h"
-#include "analysis/replay/replay.h"
 #include "analysis/summary/summary.h"
 #include "trace/parallel.h"
 
@@ -31,6 +31,7 @@ struct analysis {
     struct report *report;
     struct rank *ranks;
     struct ledger sum;
+    bool is_out_of_reach; /* the totals of some process do not say enough */
     double done_ns;
     double total_ns;
 };
@@ -105,8 +106,9 @@ static void analyse_process(size_t index, void *context)
     job->replay.samples = samples;
     job->replay.sample_states = states;
     ledger_init(&ledger, analysis->sum.trace);
-    replay_process(&job->replay, &ledger);
+    const bool is_answered = estimate_process(&job->replay, &ledger);
     g_mutex_lock(&analysis->mutex);
+    analysis->is_out_of_reach |= !is_answered;
     add_process(analysis, job->rank, &ledger);
     hot_add_process(analysis->report->hot, samples, states,
                     (struct interval){analysis->options->from_ns, analysis->options->to_ns});
@@ -283,7 +285,10 @@ static struct report *start_report(const struct run *run, const struct coverage 
     report->run = run;
     report->wall_ns = run->duration_ns;
     report->range = coverage->range;
-    report->covered_ns = coverage->length_ns;
+    report->covered_ns = report->timeline_ns = coverage->length_ns;
+    for (size_t i = 0; i < run->processes->len; i++)
+        report->timeline_ns =
+            MIN(report->timeline_ns, coverage_timeline_ns(coverage, run_process(run, i)));
     report->findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
     report->sites = g_ptr_array_new_with_free_func(site_ledger_free);
     report->per_thread = new_thread_profiles(run);
@@ -312,6 +317,8 @@ static bool analyse(struct analysis *analysis, struct report *report, GError **e
         g_set_error_literal(error, TRACE_ERROR, 0, "the analysis was cancelled");
         return false;
     }
+    if (analysis->is_out_of_reach)
+        return false;
     conclude(report, &analysis->sum);
     if (analysis->options->top_sites && !report_is_empty(report) &&
         run_first_truncated(report->run))
@@ -319,15 +326,14 @@ static bool analyse(struct analysis *analysis, struct report *report, GError **e
     return true;
 }
 
-struct report *report_new(const struct run *run, const struct report_options *options,
-                          GError **error)
+static struct report *report_within(enum reach reach, const struct run *run,
+                                    const struct report_options *options, GError **error)
 {
-    static const struct report_options whole_run = {.to_ns = INT64_MAX};
-    struct analysis analysis = {.options = options ? options : &whole_run,
+    struct analysis analysis = {.options = options,
                                 .jobs = g_new0(struct process_job, run->processes->len),
                                 .ranks = g_new0(struct rank, run->processes->len)};
 
-    coverage_init(&analysis.coverage, run, analysis.options->from_ns, analysis.options->to_ns);
+    coverage_init(&analysis.coverage, run, options->from_ns, options->to_ns, reach);
     ledger_init(&analysis.sum, run->trace);
     g_mutex_init(&analysis.mutex);
 
@@ -342,6 +348,18 @@ struct report *report_new(const struct run *run, const struct report_options *op
     g_free(analysis.ranks);
     g_free(analysis.jobs);
     return report;
+}
+
+struct report *report_new(const struct run *run, const struct report_options *options,
+                          GError **error)
+{
+    static const struct report_options whole_run = {.to_ns = INT64_MAX};
+    struct report *report = NULL;
+
+    options = options ? options : &whole_run;
+    if (coverage_reach(run, options->from_ns, options->to_ns) == REACH_TOTALS)
+        report = report_within(REACH_TOTALS, run, options, NULL);
+    return report ? report : report_within(REACH_WINDOWS, run, options, error);
 }
 
 void report_free(struct report *report)

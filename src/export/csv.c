@@ -1,4 +1,4 @@
-/* CSV as in RFC 4180, in UTF-8: one row for each span, and each stack sample. */
+/* CSV as in RFC 4180, in UTF-8: one row for each span, dropped stretch and stack sample. */
 #include <string.h>
 
 #include "export/details.h"
@@ -9,6 +9,7 @@
 #include "export/stream.h"
 
 enum { SECOND_DECIMALS = 9 };
+enum { UNUSED_COLUMNS = 5 + DETAIL_COUNT }; /* from wait_s on, of a row that is no span */
 
 struct csv {
     const struct export_job *job;
@@ -95,9 +96,28 @@ static bool write_row(const struct row *row, void *context)
     return !ferror_unlocked(out);
 }
 
+static void write_dropped_rows(const struct csv *csv, const struct process *process)
+{
+    const struct interval range = {csv->job->from_ns, csv->job->to_ns};
+    g_autofree char *site = site_fields(&(struct site){0});
+
+    for (unsigned i = 0; i < process->dropped->len; i++) {
+        const struct interval dropped = g_array_index(process->dropped, struct interval, i);
+
+        if (interval_overlap_ns(dropped, range) == 0)
+            continue;
+        fprintf(csv->out, "%sdropped%s", csv->lane_fields->str, site);
+        put_number(csv->out, true, MAX(dropped.start_ns, range.start_ns), SECOND_DECIMALS);
+        put_number(csv->out, true, interval_overlap_ns(dropped, range), SECOND_DECIMALS);
+        put_number(csv->out, true, 0, SECOND_DECIMALS);
+        for (int column = 0; column < UNUSED_COLUMNS; column++)
+            put_word(csv->out, NULL);
+        fputs(",,,\r\n", csv->out);
+    }
+}
+
 static void write_stack_row(const struct csv *csv, const struct stack_row *row)
 {
-    enum { UNUSED_COLUMNS = 5 + DETAIL_COUNT }; /* from wait_s on */
     g_autofree char *site = site_fields(&row->place);
     g_autoptr(GString) stack = g_string_new(",");
     FILE *out = csv->out;
@@ -125,6 +145,7 @@ static bool write_lane(const struct lane *lane, void *context)
     append_field(csv->lane_fields, lane->name);
     if (!rows_read(csv->job, lane, write_row, csv))
         return false;
+    write_dropped_rows(csv, lane->process);
     for (struct stack_row row; stack_rows_next(csv->stacks, lane, INT64_MAX, &row);)
         write_stack_row(csv, &row);
     return !ferror_unlocked(csv->out);

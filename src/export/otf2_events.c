@@ -17,20 +17,31 @@ struct location {
     OTF2_TimeStamp now;
     GArray *tasks;        /* struct task_name, for each open slice of a region or task */
     GHashTable *holds;    /* mutex to its struct turn */
+    GArray *pauses;       /* and the dropped stretches */
     unsigned pause_edges; /* starts and ends already passed */
 };
+
+static GArray *unrecorded_times(const struct process *process)
+{
+    GArray *times = g_array_copy(process->pauses);
+
+    g_array_append_vals(times, process->dropped->data, process->dropped->len);
+    intervals_unite(times);
+    return times;
+}
 
 static void write_pauses_until(struct location *location, int64_t time_ns)
 {
     const struct export_job *job = location->job;
-    const GArray *pauses = location->lane->process->pauses;
+    const GArray *pauses = location->pauses;
 
     for (; location->pause_edges < 2 * pauses->len; location->pause_edges++) {
         struct interval pause = g_array_index(pauses, struct interval, location->pause_edges / 2);
         bool resumes = location->pause_edges % 2;
         int64_t edge_ns = CLAMP(resumes ? pause.end_ns : pause.start_ns, job->from_ns, job->to_ns);
 
-        if (edge_ns > time_ns)
+        /* What a dropped stretch cuts off ends where that begins, and so comes first. */
+        if (edge_ns > time_ns || (edge_ns == time_ns && !resumes))
             return;
         if (pause.end_ns > job->from_ns && pause.start_ns < job->to_ns)
             OTF2_EvtWriter_MeasurementOnOff(location->writer, NULL, (uint64_t)edge_ns,
@@ -243,10 +254,12 @@ bool otf2_events_write(const struct export_job *job, const struct lane *lane, st
         .attributes = OTF2_AttributeList_New(),
         .tasks = g_array_new(FALSE, FALSE, sizeof(struct task_name)),
         .holds = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .pauses = unrecorded_times(lane->process),
     };
     bool ok = slices_read(job, lane, write_slice, &location);
 
     write_pauses_until(&location, INT64_MAX);
+    g_array_unref(location.pauses);
     g_hash_table_unref(location.holds);
     g_array_unref(location.tasks);
     OTF2_AttributeList_Delete(location.attributes);

@@ -265,21 +265,20 @@ static void write_counter(struct perfetto *perfetto, const struct process *proce
     activity_grid_free(grid);
 }
 
-static void write_pauses(struct perfetto *perfetto, const struct process *process)
+static void write_gaps(struct perfetto *perfetto, const struct process *process, const GArray *gaps,
+                       const char *track, const char *title)
 {
-    static const char title[] = ",\"cat\":\"pause\",\"name\":\"recording paused\"";
+    if (gaps->len > 0)
+        start_track(perfetto, process, track);
+    for (unsigned i = 0; i < gaps->len; i++) {
+        struct interval gap = g_array_index(gaps, struct interval, i);
 
-    if (process->pauses->len > 0)
-        start_track(perfetto, process, "omptlog");
-    for (unsigned i = 0; i < process->pauses->len; i++) {
-        struct interval pause = g_array_index(process->pauses, struct interval, i);
-
-        if (pause.end_ns <= perfetto->job->from_ns || pause.start_ns >= perfetto->job->to_ns)
+        if (gap.end_ns <= perfetto->job->from_ns || gap.start_ns >= perfetto->job->to_ns)
             continue;
         g_string_append_printf(
-            events_begin(&perfetto->events, MAX(pause.start_ns, perfetto->job->from_ns)), "%s}",
+            events_begin(&perfetto->events, MAX(gap.start_ns, perfetto->job->from_ns)), "%s}",
             title);
-        events_end(&perfetto->events, MIN(pause.end_ns, perfetto->job->to_ns), title, NULL);
+        events_end(&perfetto->events, MIN(gap.end_ns, perfetto->job->to_ns), title, NULL);
     }
 }
 
@@ -295,7 +294,10 @@ static bool write_process(struct perfetto *perfetto, unsigned index)
     stack_rows_free(perfetto->stacks);
     if (is_written) {
         write_counter(perfetto, process);
-        write_pauses(perfetto, process);
+        write_gaps(perfetto, process, process->pauses, "omptlog",
+                   ",\"cat\":\"pause\",\"name\":\"recording paused\"");
+        write_gaps(perfetto, process, process->dropped, "omptlog dropped",
+                   ",\"cat\":\"dropped\",\"name\":\"dropped from the timeline\"");
     }
     return is_written;
 }

@@ -6,6 +6,7 @@
 #include "export/rows.h"
 #include "export/stack_rows.h"
 #include "format/secrets.h"
+#include "trace/dropped.h"
 #include "trace/totals.h"
 
 struct experiment {
@@ -119,6 +120,25 @@ static void add_totals(struct experiment *experiment, const struct lane *lane)
     lane_totals_free(totals);
 }
 
+static void add_dropped(struct experiment *experiment, const struct lane *lane)
+{
+    const struct process *process = lane->process;
+    g_autofree struct coarse_totals *all =
+        process->dropped->len > 0 ? lane_coarse_totals(lane) : NULL;
+
+#define TIME_IN(activity) SQL_INTEGER((int64_t)coarse_time_ns(&all[2 * i + 1], activity))
+    for (unsigned i = 0; i < process->dropped->len; i++)
+        DATABASE_RUN(experiment->database,
+                     "INSERT INTO dropped (thread, start_ns, end_ns, work_ns, mutex_wait_ns, "
+                     "barrier_ns, taskwait_ns, mpi_ns) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                     SQL_INTEGER(experiment->thread),
+                     SQL_INTEGER(process_dropped(process, i).start_ns),
+                     SQL_INTEGER(process_dropped(process, i).end_ns), TIME_IN(ACTIVITY_WORK),
+                     TIME_IN(ACTIVITY_MUTEX), TIME_IN(ACTIVITY_BARRIER), TIME_IN(ACTIVITY_TASKWAIT),
+                     TIME_IN(ACTIVITY_MPI));
+#undef TIME_IN
+}
+
 static int64_t stack_id(struct experiment *experiment, const struct stack_row *row)
 {
     int64_t id = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(experiment->stacks, row->stack));
@@ -158,6 +178,7 @@ static bool add_thread(const struct lane *lane, void *context)
         SQL_OPTIONAL(lane->tid, lane->tid), SQL_INTEGER(lane_is_openmp(lane)),
         SQL_INTEGER(lane->start_ns), SQL_INTEGER(lane->end_ns));
     add_totals(experiment, lane);
+    add_dropped(experiment, lane);
     add_stack_samples(experiment, lane);
     return database_ok(experiment->database) &&
            rows_read(experiment->job, lane, add_span, experiment);

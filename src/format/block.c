@@ -68,15 +68,21 @@ void block_take_records(struct block *block, const struct record_writer *writer,
     block->columns[COLUMN_ARGS] = (struct bytes){args, (size_t)(writer->args - args)};
 }
 
-void block_write(struct codec *out, const struct block *block, ZSTD_CCtx *compressor)
+void block_write_payload(struct codec *out, const struct block *block, ZSTD_CCtx *compressor)
 {
     struct block copy = *block;
-    size_t start = chunk_start(out);
 
     code_header(out, &copy);
     for (int i = 0; i < COLUMN_COUNT; i++)
         if (block->columns[i].size > 0)
             write_column(out, block->columns[i], i, compressor);
+}
+
+void block_write(struct codec *out, const struct block *block, ZSTD_CCtx *compressor)
+{
+    const size_t start = chunk_start(out);
+
+    block_write_payload(out, block, compressor);
     chunk_finish(out, start, CHUNK_BLOCK);
 }
 
@@ -125,8 +131,7 @@ struct record_reader block_reader(const struct block *block)
 {
     const struct bytes *long_steps = &block->columns[COLUMN_LONG_STEPS];
     const struct bytes *args = &block->columns[COLUMN_ARGS];
-
-    return (struct record_reader){
+    struct record_reader reader = {
         .ops = block->columns[COLUMN_OPS].data,
         .steps = block->columns[COLUMN_STEPS].data,
         .long_steps = long_steps->data,
@@ -136,6 +141,9 @@ struct record_reader block_reader(const struct block *block)
         .count = block_records(block),
         .time = block->start,
     };
+
+    memcpy(reader.last, block->series, sizeof reader.last);
+    return reader;
 }
 
 static void code_open_span(struct codec *codec, struct span *span)

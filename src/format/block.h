@@ -28,6 +28,7 @@ struct block {
     uint64_t cpu_plus_one; /* at the start; 0 when unknown */
     struct clock_reading clock;
     struct bytes columns[COLUMN_COUNT];
+    uint64_t series[SERIES_COUNT]; /* their last values at the start: 0, but in a slice */
 };
 
 static inline size_t block_records(const struct block *block)
@@ -41,6 +42,7 @@ void block_take_records(struct block *block, const struct record_writer *writer,
 
 /* Writes the whole chunk. With no `compressor`, the columns are stored as they are. */
 void block_write(struct codec *out, const struct block *block, ZSTD_CCtx *compressor);
+void block_write_payload(struct codec *out, const struct block *block, ZSTD_CCtx *compressor);
 
 /* Reads the fields and the columns' sizes; the codec is left at the columns. */
 bool block_read_header(struct codec *in, struct block *block);

@@ -44,7 +44,13 @@ void chunk_finish(struct codec *out, size_t start, uint32_t type)
         return;
     uint8_t *bytes = out->out + start;
     size_t size = out->used - start - CHUNK_HEADER_BYTES;
-    struct chunk_header header = {type, size, crc32_of(bytes + CHUNK_HEADER_BYTES, size)};
+
+    chunk_header_write(
+        bytes, (struct chunk_header){type, size, crc32_of(bytes + CHUNK_HEADER_BYTES, size)});
+}
+
+void chunk_header_write(uint8_t bytes[CHUNK_HEADER_BYTES], struct chunk_header header)
+{
     struct codec codec = codec_writer(bytes, CHUNK_HEADER_BYTES);
 
     memcpy(bytes, CHUNK_MAGIC, CHUNK_MAGIC_BYTES);
@@ -232,6 +238,8 @@ static void code_metadata(struct codec *codec, struct metadata *metadata)
     case CHUNK_TOTALS:
     case CHUNK_SAMPLES:
     case CHUNK_CODE:
+    case CHUNK_SLICE:
+    case CHUNK_HOLE:
         codec->failed = true;
         break;
     }

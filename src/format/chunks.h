@@ -32,6 +32,8 @@ enum chunk_type {
     CHUNK_TOTALS,
     CHUNK_SAMPLES,
     CHUNK_CODE,
+    CHUNK_SLICE,
+    CHUNK_HOLE,
     CHUNK_GROUP = 22,
     CHUNK_MEETING,
 };
@@ -49,7 +51,8 @@ enum status_flag {
     STATUS_SIZE_LIMIT = 1 << 3,
     STATUS_WRITE_FAILED = 1 << 4,
     STATUS_TOTALS_LOST = 1 << 5,
-    STATUS_EXITED = 1 << 6, /* the process reached its exit, if not the end of its writing */
+    STATUS_EXITED = 1 << 6,  /* the process reached its exit, if not the end of its writing */
+    STATUS_THINNED = 1 << 7, /* it has slices, and a window end of 0 means none */
     STATUS_TRUNCATED = STATUS_RECORD_LIMIT | STATUS_SIZE_LIMIT | STATUS_WRITE_FAILED,
 };
 
@@ -62,6 +65,12 @@ struct status_chunk {
     struct clock_reading clock;
     uint64_t file_size; /* once finished */
 };
+
+/* To readers that know no slices, a thinned trace has totals and no timeline. */
+static inline int64_t status_stored_window_end(uint64_t flags, int64_t window_end)
+{
+    return flags & STATUS_THINNED && window_end == MAX_TIME ? 0 : window_end;
+}
 
 enum process_flag {
     PROCESS_KEEP_LAST = 1 << 0,
@@ -242,6 +251,7 @@ bool file_header_read(const uint8_t bytes[FILE_HEADER_BYTES], unsigned *major);
 /* Leaves room for a header; `chunk_finish` fills it in once the payload is written. */
 size_t chunk_start(struct codec *out);
 void chunk_finish(struct codec *out, size_t start, uint32_t type);
+void chunk_header_write(uint8_t bytes[CHUNK_HEADER_BYTES], struct chunk_header header);
 /* False if these bytes are not an intact chunk header. */
 bool chunk_header_read(const uint8_t bytes[CHUNK_HEADER_BYTES], struct chunk_header *header);
 

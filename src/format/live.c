@@ -88,6 +88,24 @@ static void write_final_block(struct codec *out, const struct live_slot *slot, u
     block_write(out, &block, compressor);
 }
 
+/* Leaves the same totals, and open spans, as adding the whole block. */
+static void write_slices(struct codec *out, const struct live_slot *slot, const struct block *block,
+                         struct tally *tally, struct live_scratch *scratch, ZSTD_CCtx *compressor)
+{
+    const size_t side = block->sequence & 1;
+    struct live_slicing slicing = slot->slicing[side];
+    struct codec room = *out;
+
+    room.size -= MAX_OPEN_BYTES + LIVE_TOTALS * MAX_TOTAL_BYTES + 2 * MAX_BLOCK_OVERHEAD;
+    tally_clear(tally);
+    tally_add_totals(tally, slot->totals[side], slot->checkpoints[side].total_count);
+    slices_cut(
+        &slicing.slicer, block,
+        &(struct slicing){slicing.rule, true, tally, scratch->spans, scratch->open, compressor},
+        &room, &scratch->slices);
+    out->used = room.used;
+}
+
 bool live_seal(const struct live_slot *slot, struct seal *seal, struct live_scratch *scratch,
                ZSTD_CCtx *compressor)
 {
@@ -116,12 +134,24 @@ bool live_seal(const struct live_slot *slot, struct seal *seal, struct live_scra
     seal->last_time = block.end;
 
     const bool stored = block.start < seal->window_end || slot->checkpoints[side].is_being_stored;
-    if (stored)
+    const struct slice_rule *rule = &slot->slicing[side].rule;
+    const bool sliced =
+        stored && rule->piece_records > 0 && block_records(&block) > rule->most_records;
+
+    if (sliced)
+        write_slices(&out, slot, &block, &tally, scratch, compressor);
+    else if (stored)
         block_write(&out, &block, compressor);
-    if (!stored || seal->keep_last) {
+    if (!stored || sliced || seal->keep_last) {
         totals = tally.totals;
         total_count = tally.count;
     }
+    /* An empty block takes its place. */
+    if (slot->retiree.position > 0 && position >= slot->retiree.position)
+        block_write(&out,
+                    &(struct block){block.thread, slot->retiree.sequence, BLOCK_COUNTED,
+                                    slot->retiree.start, slot->retiree.start},
+                    NULL);
     if (total_count > 0)
         totals_write(&out, block.thread, totals, total_count);
     write_final_block(&out, slot, position, seal, &open, scratch->open, compressor);

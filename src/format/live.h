@@ -10,7 +10,7 @@
 
 #include <stdatomic.h>
 
-#include "format/tally.h"
+#include "format/slices.h"
 
 #define LIVE_SUFFIX ".live"
 #define LIVE_MAGIC "TLOGLIV1"
@@ -73,6 +73,21 @@ struct live_request {
     uint64_t site;
 };
 
+/* A stored block that is being sliced. From `position` on it is in the totals, and may be in the
+ * file.
+ */
+struct live_retiree {
+    _Atomic uint64_t position; /* 0 if there is none */
+    uint64_t sequence;
+    int64_t start;
+};
+
+/* With a checkpoint: how its block is to be sliced. All 0 while blocks are kept whole. */
+struct live_slicing {
+    struct slice_rule rule;
+    struct slicer slicer;
+};
+
 struct live_slot {
     _Atomic uint64_t position; /* sequence << POSITION_RECORD_BITS | records in the block */
     _Atomic uint64_t thread_plus_one;
@@ -88,10 +103,12 @@ struct live_slot {
     uint8_t args[LIVE_ARG_BYTES];
     uint8_t open[2][MAX_OPEN_BYTES];
     struct total totals[2][LIVE_TOTALS];
+    struct live_retiree retiree;
+    struct live_slicing slicing[2];
 };
 
 _Static_assert(sizeof(struct live_header) == LIVE_HEADER_BYTES, "the layout is part of the format");
-_Static_assert(sizeof(struct live_slot) == 991360, "the layout is part of the format");
+_Static_assert(sizeof(struct live_slot) == 991992, "the layout is part of the format");
 
 static inline uint64_t position_sequence(uint64_t position)
 {
@@ -126,6 +143,7 @@ struct live_scratch {
     struct span spans[MAX_NESTING];
     struct total totals[LIVE_TOTALS];
     uint8_t open[MAX_OPEN_BYTES];
+    struct slices slices;
 };
 
 struct seal {

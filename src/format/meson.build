@@ -1,5 +1,6 @@
 format_sources = files(
   'ancestry.c',
+  'anchors.c',
   'block.c',
   'chunks.c',
   'codec.c',
@@ -11,6 +12,7 @@ format_sources = files(
   'secrets.c',
   'samples.c',
   'settings.c',
+  'slices.c',
   'surroundings.c',
   'tally.c',
 )

@@ -131,9 +131,11 @@ static bool parse_max_size(const char *text, struct settings *settings)
 
 static bool parse_keep(const char *text, struct settings *settings)
 {
-    if (!IS_ONE_OF(text, "first", "last"))
+    if (!IS_ONE_OF(text, "spread", "first", "last"))
         return false;
-    settings->keep_last = IS_ONE_OF(text, "last");
+    settings->keep = IS_ONE_OF(text, "first")  ? KEEP_FIRST
+                     : IS_ONE_OF(text, "last") ? KEEP_LAST
+                                               : KEEP_SPREAD;
     return true;
 }
 
@@ -168,7 +170,7 @@ const struct setting SETTINGS[SETTING_COUNT] = {
     [SETTING_MAX_SIZE] = {VARIABLE_MAX_SIZE,
                           "a size of 16KB or more, such as 512MB or 1GiB, or 0 for no limit",
                           parse_max_size},
-    [SETTING_KEEP] = {VARIABLE_KEEP, "first or last", parse_keep},
+    [SETTING_KEEP] = {VARIABLE_KEEP, "spread, first or last", parse_keep},
     [SETTING_STACKS] = {VARIABLE_STACKS, "on or off", parse_stacks},
     [SETTING_SAMPLING] = {VARIABLE_SAMPLING, "on or off", parse_sampling},
     [SETTING_QUIET] = {VARIABLE_QUIET, "on or off", parse_quiet},

@@ -21,10 +21,13 @@
 
 #define TRACE_SUFFIX ".tlog"
 
+/* What is kept of a run that passes a limit. */
+enum keep { KEEP_SPREAD, KEEP_FIRST, KEEP_LAST };
+
 struct settings {
     uint64_t max_records; /* per thread; 0 for no limit */
     uint64_t max_size;    /* in bytes per process; 0 for no limit */
-    bool keep_last;
+    enum keep keep;
     bool stacks;
     bool sampling;
     bool quiet;

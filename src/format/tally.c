@@ -188,6 +188,9 @@ ALWAYS_INLINE bool add_record(struct pass *pass, const struct record *record)
     const enum kind kind = record->kind;
     struct span_stack *open = &pass->open;
 
+    meters_count(pass->tally->meters, record->edge, kind, record->time, record->argument);
+    if (kind == KIND_CPU)
+        pass->tally->cpu_plus_one = (record->argument[0] + 1) & INT32_MAX;
     if (record->edge == EDGE_BEGIN)
         return add_begin(pass, record);
     if (record->edge == EDGE_INSTANT) {
@@ -211,7 +214,7 @@ ALWAYS_INLINE bool add_record(struct pass *pass, const struct record *record)
     return true;
 }
 
-static bool add_records(struct tally *tally, struct span_stack *open, struct record_reader *state)
+bool tally_add_records(struct tally *tally, struct span_stack *open, struct record_reader *state)
 {
     struct total none = {0};
     struct total *recent[KIND_COUNT];
@@ -225,7 +228,11 @@ static bool add_records(struct tally *tally, struct span_stack *open, struct rec
     for (int i = 0; i < open->depth; i++)
         nesting[open->spans[i].kind].open_count++;
     while (LIKELY(intact) && reader.next < reader.count) {
-        switch (record_read_operation(&reader)) {
+        const int64_t before = reader.time;
+        const unsigned operation = record_read_operation(&reader);
+
+        tally->meters[METER_TIME + open_activity(&pass.open)] += (uint64_t)(reader.time - before);
+        switch (operation) {
 #define CASE(edge, kind)                                                                           \
     case OPERATION(edge, kind): {                                                                  \
         struct record record;                                                                      \
@@ -249,15 +256,23 @@ static bool add_records(struct tally *tally, struct span_stack *open, struct rec
     return intact && reader.time <= MAX_TIME;
 }
 
-bool tally_add_block(struct tally *tally, const struct block *block, struct span_stack *stack,
-                     struct record_reader *reader)
+bool tally_begin_block(struct tally *tally, const struct block *block, struct span_stack *stack,
+                       struct record_reader *reader)
 {
     *reader = block_reader(block);
+    tally->cpu_plus_one = block->cpu_plus_one;
     if (!block_decode_open(block, stack, MAX_NESTING))
         return false;
     for (struct span *span = stack->spans; span < stack->spans + stack->depth; span++)
         attach(span, total_for(tally, span->kind, span->site));
-    return add_records(tally, stack, reader);
+    return true;
+}
+
+bool tally_add_block(struct tally *tally, const struct block *block, struct span_stack *stack,
+                     struct record_reader *reader)
+{
+    return tally_begin_block(tally, block, stack, reader) &&
+           tally_add_records(tally, stack, reader);
 }
 
 void total_code(struct codec *codec, struct total *total)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/block.h"
+#include "format/meters.h"
 
 struct total {
     uint64_t key; /* site << KIND_BITS | kind */
@@ -34,6 +35,9 @@ struct tally {
     /* Sites with equal entries here repeat each other. A reader knows that; the recorder cannot. */
     const uint32_t *lines;
     uint32_t line_count;
+    /* These go on with each record that is added. */
+    uint64_t meters[METER_COUNT];
+    uint64_t cpu_plus_one;
 };
 
 static inline enum kind total_kind(const struct total *total)
@@ -63,6 +67,10 @@ void tally_add_totals(struct tally *tally, const struct total *totals, size_t co
  */
 bool tally_add_block(struct tally *tally, const struct block *block, struct span_stack *stack,
                      struct record_reader *reader);
+/* The same in steps, each of which goes as far as the caller has set `reader->count`. */
+bool tally_begin_block(struct tally *tally, const struct block *block, struct span_stack *stack,
+                       struct record_reader *reader);
+bool tally_add_records(struct tally *tally, struct span_stack *open, struct record_reader *state);
 
 /* The totals chunk: a thread number, then totals to the end of the payload. */
 void totals_write(struct codec *out, uint64_t thread, const struct total *totals, size_t count);

@@ -1,5 +1,6 @@
 #include "trace/cursor.h"
 
+#include "trace/dropped.h"
 #include "trace/feed.h"
 #include "trace/merge.h"
 
@@ -27,7 +28,9 @@ struct lane_cursor {
     struct span_stack stack;
     int room;
     struct span given; /* an event's span, when that is not on the stack */
-    int64_t to_ns;
+    int64_t to_ns;     /* the end of the range, or of the kept stretch in hand */
+    int64_t range_to_ns;
+    size_t next_kept;
     int cpu;
 
     int announced_depth;  /* the depth once all are announced */
@@ -337,6 +340,8 @@ static void give_unusual(struct lane_cursor *cursor, struct event *event)
     }
 }
 
+static void move_on(struct lane_cursor *cursor);
+
 bool lane_cursor_next(struct lane_cursor *cursor, struct event *event)
 {
     event->time_ns = cursor->next_ns;
@@ -353,7 +358,7 @@ bool lane_cursor_next(struct lane_cursor *cursor, struct event *event)
                record_makes_sense(cursor)))
         cursor->next_ns = cursor->phase_ns;
     else
-        prepare(cursor);
+        move_on(cursor);
     if (event->edge == EDGE_BEGIN || event->edge == EDGE_ACQUIRED)
         event->span = &cursor->stack.spans[event->depth];
     return true;
@@ -366,34 +371,81 @@ bool lane_cursor_release(struct lane_cursor *cursor, uint64_t mutex, int64_t tim
         return false;
     event->time_ns = time_ns;
     give_early_end(cursor, mutex, event);
-    prepare(cursor);
+    move_on(cursor);
     return true;
 }
 
-struct lane_cursor *lane_cursor_new(const struct lane *lane, int64_t from_ns, int64_t to_ns)
+/* Nothing may be open. */
+static void seek(struct lane_cursor *cursor, int64_t from_ns, int64_t to_ns)
 {
-    struct lane_cursor *cursor = g_new0(struct lane_cursor, 1);
-    const struct interval *window = &lane->process->window;
-    const GArray *late = __atomic_load_n(&lane->late_releases, __ATOMIC_ACQUIRE);
+    const int64_t range_to_ns = cursor->range_to_ns;
+    const struct span given = cursor->given;
     struct event skipped;
 
-    from_ns = MAX(from_ns, window->start_ns);
-    cursor->to_ns = MIN(to_ns, window->end_ns + 1);
-    if (from_ns >= cursor->to_ns)
-        cursor->to_ns = INT64_MIN;
+    cursor->to_ns = from_ns < to_ns ? to_ns : INT64_MIN;
+    cursor->range_to_ns = INT64_MIN;
     cursor->phase = PHASE_CLOSE;
+    feed_init(&cursor->feed, cursor->feed.lane, from_ns);
+    prepare(cursor);
+    while (cursor->next_ns < from_ns)
+        lane_cursor_next(cursor, &skipped);
+    announce(cursor, from_ns);
+    prepare(cursor);
+    cursor->range_to_ns = range_to_ns;
+    cursor->given = given;
+}
+
+static void enter_kept(struct lane_cursor *cursor, int64_t from_ns)
+{
+    const struct process *process = cursor->feed.lane->process;
+    const struct interval kept = process_kept(process, cursor->next_kept++);
+
+    seek(cursor, MAX(from_ns, kept.start_ns),
+         cursor->next_kept < process_kept_count(process) ? MIN(kept.end_ns, cursor->range_to_ns)
+                                                         : cursor->range_to_ns);
+}
+
+static void move_on(struct lane_cursor *cursor)
+{
+    const struct process *process = cursor->feed.lane->process;
+
+    prepare(cursor);
+    while (cursor->phase == PHASE_DONE && cursor->next_kept < process_kept_count(process) &&
+           process_kept(process, cursor->next_kept).start_ns < cursor->range_to_ns)
+        enter_kept(cursor, 0);
+}
+
+static struct lane_cursor *cursor_new(const struct lane *lane, int64_t to_ns, size_t first_kept)
+{
+    struct lane_cursor *cursor = g_new0(struct lane_cursor, 1);
+    const GArray *late = __atomic_load_n(&lane->late_releases, __ATOMIC_ACQUIRE);
+
+    cursor->feed.lane = lane;
+    cursor->range_to_ns = MIN(to_ns, lane->process->window.end_ns + 1);
+    cursor->next_kept = first_kept;
     cursor->cpu = -1;
     cursor->ghosts = g_array_new(FALSE, FALSE, sizeof(struct ghost));
     if (late) {
         cursor->late = (const struct late_release *)late->data;
         cursor->late_end = cursor->late + late->len;
     }
-    feed_init(&cursor->feed, lane, from_ns);
-    prepare(cursor);
-    while (cursor->next_ns < from_ns)
-        lane_cursor_next(cursor, &skipped);
-    announce(cursor, from_ns);
-    prepare(cursor);
+    return cursor;
+}
+
+struct lane_cursor *lane_cursor_new(const struct lane *lane, int64_t from_ns, int64_t to_ns)
+{
+    struct lane_cursor *cursor = cursor_new(lane, to_ns, process_kept_at(lane->process, from_ns));
+
+    enter_kept(cursor, from_ns);
+    move_on(cursor);
+    return cursor;
+}
+
+struct lane_cursor *lane_cursor_of_all_records(const struct lane *lane)
+{
+    struct lane_cursor *cursor = cursor_new(lane, INT64_MAX, process_kept_count(lane->process));
+
+    seek(cursor, lane->process->window.start_ns, cursor->range_to_ns);
     return cursor;
 }
 

@@ -4,7 +4,7 @@
  * The stream is always balanced. Spans already open at the start of the range are begun there,
  * outermost first, with SPAN_BEGAN_EARLIER (and acquired, if they were); those still open at its
  * end are ended there with SPAN_GOES_ON or SPAN_UNFINISHED. The same happens around a damaged
- * block. Spans nest, except that locks and named regions may straddle others.
+ * block and a dropped stretch. Spans nest, except that locks and named regions may straddle others.
  */
 #pragma once
 
@@ -27,6 +27,8 @@ struct lane_cursor;
  * once, and 0 to INT64_MAX sees all. Starting costs the decoding of at most one block.
  */
 struct lane_cursor *lane_cursor_new(const struct lane *lane, int64_t from_ns, int64_t to_ns);
+/* Also has what the lane kept of the stretches that other lanes have dropped. */
+struct lane_cursor *lane_cursor_of_all_records(const struct lane *lane);
 void lane_cursor_free(struct lane_cursor *cursor);
 
 /* False at the end. */

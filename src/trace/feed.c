@@ -98,8 +98,7 @@ static bool continue_stretch(struct feed *feed)
         return false;
     }
     feed->time_ns = feed->entry->end_ns;
-    return feed->next_block < feed->lane->blocks->len &&
-           feed->entry[1].sequence == feed->entry->sequence + 1 && load_next(feed);
+    return feed->next_block < feed->lane->blocks->len && feed->entry[1].follows && load_next(feed);
 }
 
 bool feed_next(struct feed *feed, struct record *record)

@@ -82,7 +82,11 @@ static int by_sequence(const void *a, const void *b)
     const struct block_entry *left = a;
     const struct block_entry *right = b;
 
-    return (left->sequence > right->sequence) - (left->sequence < right->sequence);
+    if (left->sequence != right->sequence)
+        return left->sequence < right->sequence ? -1 : 1;
+    if (left->is_slice != right->is_slice)
+        return left->is_slice - right->is_slice;
+    return (int)left->first - (int)right->first;
 }
 
 static int by_order(const void *a, const void *b)
@@ -95,9 +99,22 @@ static int by_order(const void *a, const void *b)
     return (int)left->number - (int)right->number;
 }
 
+/* A thread that slices also ends empty blocks, so there its numbers do not tell. */
+static bool follows(const struct block_entry *entry, const struct block_entry *previous,
+                    bool is_thinned)
+{
+    if (!previous)
+        return entry->sequence == 0 && entry->first == 0;
+    if (entry->sequence == previous->sequence)
+        return entry->first == previous->first + previous->records;
+    return is_thinned ? entry->first == 0 && entry->start_ns == previous->end_ns
+                      : entry->sequence == previous->sequence + 1;
+}
+
 /*
  * Live state is read last and describes an earlier moment than a trace that is still growing, so
  * of two blocks with one number the later read wins, and nothing counts after a final block.
+ * A whole block takes the place of its slices.
  */
 static void order_blocks(struct lane *lane)
 {
@@ -109,10 +126,12 @@ static void order_blocks(struct lane *lane)
     for (unsigned i = 0; i < count && !(previous && previous->flags & BLOCK_FINAL); i++) {
         const struct block_entry *entry = lane_block(lane, i);
 
-        if ((i + 1 < count && entry[1].sequence == entry->sequence) ||
+        if ((i + 1 < count && by_sequence(entry, entry + 1) == 0) ||
+            (previous && !previous->is_slice && previous->sequence == entry->sequence) ||
             (previous && entry->start_ns < previous->end_ns))
             continue;
         *lane_block(lane, kept) = *entry;
+        lane_block(lane, kept)->follows = follows(entry, previous, lane->process->is_thinned);
         previous = lane_block(lane, kept++);
     }
     g_array_set_size(lane->blocks, kept);
@@ -163,7 +182,8 @@ void lane_table_finish(struct lane_table *table, struct process *process)
         if (!lane->name)
             lane->name = g_string_chunk_insert(store->texts, plain_name);
         order_blocks(lane);
-        if (!process->damaged && !process->running && misses_blocks(lane, &store->status))
+        if (!process->damaged && !process->running && !process->is_thinned &&
+            misses_blocks(lane, &store->status))
             warn_of_gap(process, lane);
     }
 }

@@ -150,9 +150,11 @@ static bool take_block(struct loader *loader, const struct chunk *chunk)
 {
     struct status_chunk *status = &loader->store->status;
     struct codec in = codec_reader(chunk->payload);
+    const bool is_slice = chunk->type == CHUNK_SLICE;
+    struct slice slice = {0};
     struct block block;
 
-    if (!block_read_header(&in, &block))
+    if (!(is_slice ? slice_read_header(&in, &slice, &block) : block_read_header(&in, &block)))
         return false;
     if (block.clock.units > status->clock.units)
         status->clock = block.clock;
@@ -160,7 +162,8 @@ static bool take_block(struct loader *loader, const struct chunk *chunk)
     lane_table_add_block(loader->lanes, block.thread,
                          &(struct block_entry){block.start, block.end, block_records(&block),
                                                block.flags, block.sequence, loader->source,
-                                               chunk->offset, chunk->payload.size});
+                                               chunk->offset, chunk->payload.size, slice.first,
+                                               is_slice});
     return true;
 }
 
@@ -169,7 +172,7 @@ static bool visit(const struct chunk *chunk, void *context)
     struct loader *loader = context;
     struct metadata metadata;
 
-    if (chunk->type == CHUNK_BLOCK)
+    if (chunk->type == CHUNK_BLOCK || chunk->type == CHUNK_SLICE)
         return take_block(loader, chunk);
     if (chunk->type == CHUNK_TOTALS)
         return lane_table_add_totals(loader->lanes, chunk->payload);
@@ -202,14 +205,12 @@ static void scan_live(struct loader *loader, const struct recovery *recovery)
 
     for (uint32_t i = recovery->first_segment; i != recovery->segment_end; i++) {
         g_autofree char *path = g_strdup_printf(LIVE_SEGMENT_FORMAT, process->path, i);
-        char *data = NULL;
-        size_t size = 0;
-        /* A running process soon deletes its older segments. */
-        bool copied =
-            recovery->liveness != LIVENESS_ENDED && g_file_get_contents(path, &data, &size, NULL);
-        g_autoptr(GBytes) copy = copied ? g_bytes_new_take(data, size) : NULL;
+        struct source *segment = source_new(path, NULL, 0);
 
-        scan_source(loader, source_new(path, copy, 0), &scan);
+        /* A running process soon deletes its older segments. */
+        if (recovery->liveness != LIVENESS_ENDED)
+            source_hold_in_memory(segment);
+        scan_source(loader, segment, &scan);
     }
     scan_source(loader, source_new(live_path, recovery->chunks, 0), &scan);
     if (recovery->unreadable_threads > 0) {
@@ -304,6 +305,7 @@ static void describe(struct process *process, bool has_status)
         status & STATUS_ABRUPT ||
         (has_status && !(status & (STATUS_FINISHED | STATUS_EXITED)) && !process->running);
     process->truncation = status & STATUS_TRUNCATED;
+    process->is_thinned = status & STATUS_THINNED;
     process->totals_lost = status & STATUS_TOTALS_LOST;
 }
 
@@ -322,6 +324,7 @@ static struct process *process_new(struct trace *trace, const char *path)
     process->store = store;
     process->path = keep(store->texts, path);
     process->pauses = g_array_new(FALSE, FALSE, sizeof(struct interval));
+    process->dropped = g_array_new(FALSE, FALSE, sizeof(struct interval));
     process->parameters = g_array_new(FALSE, FALSE, sizeof(struct parameter));
     surroundings_init(&process->surroundings);
     return process;
@@ -334,6 +337,7 @@ void process_free(struct process *process)
     g_ptr_array_unref(process->lanes);
     surroundings_clear(&process->surroundings);
     g_array_unref(process->parameters);
+    g_array_unref(process->dropped);
     g_array_unref(process->pauses);
     g_array_unref(store->sample_chunks);
     g_array_unref(store->site_indices);
@@ -380,6 +384,19 @@ static void end_window_with_records(struct process *process)
         *window_end = MIN(*window_end, process_last_block_end(process));
 }
 
+/* The process writes over what it drops. By then that is in its totals, which are read again. */
+static void take_snapshot(struct source *source, const struct process_chunk *process,
+                          struct recovery *recovery)
+{
+    struct recovery later;
+
+    source_hold_in_memory(source);
+    if (recover(source->path, process, &later)) {
+        g_bytes_unref(recovery->chunks);
+        *recovery = later;
+    }
+}
+
 struct process *process_load(struct trace *trace, struct source *source, GError **error)
 {
     struct process *process = process_new(trace, source->path);
@@ -392,15 +409,21 @@ struct process *process_load(struct trace *trace, struct source *source, GError 
     store->chunk = heading.process;
     store->has_live = !source->bytes && !(heading.status.flags & STATUS_FINISHED) &&
                       recover(source->path, &store->chunk, &recovery);
+    const bool is_changing = store->has_live && recovery.liveness != LIVENESS_ENDED &&
+                             recovery.status.flags & STATUS_THINNED;
+    if (is_changing)
+        take_snapshot(source, &store->chunk, &recovery);
     store->status = store->has_live ? recovery.status : heading.status;
     store->status.end = MAX(store->status.end, heading.status.end);
     store->status.flags |= heading.status.flags;
+    if (store->status.flags & STATUS_THINNED && store->status.window_end == 0)
+        store->status.window_end = MAX_TIME;
 
     const bool readable = scan_source(&loader, source, &scan);
     const int cause = errno;
     if (store->has_live)
         scan_live(&loader, &recovery);
-    if (readable && (!store->has_live || scan.corrupt))
+    if (readable && (!store->has_live || (scan.corrupt && !is_changing)))
         warn_about_file(process, &scan);
     g_clear_pointer(&recovery.chunks, g_bytes_unref);
     judge_liveness(process, recovery.liveness);

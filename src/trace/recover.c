@@ -35,6 +35,8 @@ static bool copy_block(struct salvage *salvage, uint32_t number, uint64_t positi
     const size_t records = MIN(position_records(position), LIVE_BLOCK_RECORDS);
 
     return read_part(salvage, number, slot, offsetof(struct live_slot, regions)) &&
+           read_part(salvage, number, &slot->retiree, sizeof slot->retiree) &&
+           read_part(salvage, number, slot->slicing, sizeof slot->slicing) &&
            read_part(salvage, number, slot->ops, records) &&
            read_part(salvage, number, slot->steps, records) &&
            read_part(salvage, number, slot->long_steps,

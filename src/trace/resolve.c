@@ -92,6 +92,7 @@ static void write_status(struct output *out, struct status_chunk status)
     g_autoptr(GByteArray) chunk = g_byte_array_new();
 
     status.file_size = out->size;
+    status.window_end = status_stored_window_end(status.flags, status.window_end);
     metadata_append(chunk, &(struct metadata){CHUNK_STATUS, .status = status});
     write_at(out, FILE_HEADER_BYTES, chunk->data, chunk->len);
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "trace/dropped.h"
 #include "trace/load.h"
 
 enum { SLOWEST_UNIT_NS = 1024, MOST_RANGES_NAMED = 8, STRAGGLER_NS = 1000000000 };
@@ -49,16 +50,6 @@ static void place_lane(struct lane *lane)
     lane->start_ns = MIN(lane->start_ns, lane->end_ns);
 }
 
-static int by_start_and_length(const void *a, const void *b)
-{
-    const struct interval *left = a;
-    const struct interval *right = b;
-
-    if (left->start_ns != right->start_ns)
-        return left->start_ns < right->start_ns ? -1 : 1;
-    return (left->end_ns > right->end_ns) - (left->end_ns < right->end_ns);
-}
-
 /* A pause is written when it begins and again when it ends; the shorter of the two is right. */
 static void place_pauses(struct process *process)
 {
@@ -66,7 +57,7 @@ static void place_pauses(struct process *process)
     int64_t previous_start = -1;
     unsigned kept = 0;
 
-    g_array_sort(process->pauses, by_start_and_length);
+    g_array_sort(process->pauses, intervals_by_start);
     for (unsigned i = 0; i < process->pauses->len; i++) {
         const struct interval stored = pauses[i];
         struct interval pause = {
@@ -99,6 +90,7 @@ static void place(struct process *process, int64_t start_ns)
     for (unsigned i = 0; i < process->lanes->len; i++)
         place_lane(process_lane(process, i));
     place_pauses(process);
+    process_find_dropped(process);
 }
 
 static int by_epoch(const void *a, const void *b)

@@ -25,6 +25,15 @@ void source_free(struct source *source)
     g_free(source);
 }
 
+void source_hold_in_memory(struct source *source)
+{
+    char *data = NULL;
+    size_t size = 0;
+
+    if (g_file_get_contents(source->path, &data, &size, NULL))
+        source->bytes = g_bytes_new_take(data, size);
+}
+
 static bool open_source(const struct source *source, int *fd)
 {
     *fd = source->bytes ? -1 : open(source->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -148,9 +157,10 @@ static void scan_view(struct view *view, struct scan *scan)
         }
         struct chunk chunk = {
             header.type, offset, {rest.data, size}, {rest.data + CHUNK_HEADER_BYTES, header.size}};
-        bool intact = header.checksum == crc32_of(chunk.payload.data, chunk.payload.size);
-        note(scan, &in_damage, intact && scan->visit(&chunk, scan->context), offset,
-             rest.data + size);
+        const bool is_good = header.type == CHUNK_HOLE ||
+                             (header.checksum == crc32_of(chunk.payload.data, chunk.payload.size) &&
+                              scan->visit(&chunk, scan->context));
+        note(scan, &in_damage, is_good, offset, rest.data + size);
         offset += size;
     }
 }

@@ -16,6 +16,8 @@ struct source {
 
 struct source *source_new(const char *path, GBytes *bytes, uint64_t first_chunk);
 void source_free(struct source *source);
+/* For a file that may change. If it cannot be read, it stays a file. */
+void source_hold_in_memory(struct source *source);
 
 /* Reads up to `size` bytes and returns how many; -1 with errno set. */
 ssize_t source_read(const struct source *source, uint64_t offset, void *buffer, size_t size);
@@ -44,5 +46,5 @@ struct scan {
     bool cut;       /* the source ends inside a chunk */
 };
 
-/* Visits every intact chunk, finding the next after damage. False with errno set. */
+/* Visits every intact chunk but the holes, finding the next after damage. False with errno set. */
 bool source_scan(const struct source *source, struct scan *scan);

@@ -97,6 +97,17 @@ void lane_warn_malformed(const struct lane *lane, const struct block_entry *entr
                lane->process->path, lane->name, entry->offset, MAX_NESTING);
 }
 
+bool block_entry_read_slice(const struct block_entry *entry, struct slice *slice)
+{
+    struct bytes payload;
+
+    if (!entry->is_slice || !source_read_chunk(entry->source, entry->offset, entry->size,
+                                               own_unpacker()->packed, &payload))
+        return false;
+    struct codec in = codec_reader(payload);
+    return slice_read_header(&in, slice, &(struct block){0});
+}
+
 bool lane_read_block(const struct lane *lane, const struct block_entry *entry, GByteArray *buffer,
                      struct block *block)
 {
@@ -110,7 +121,8 @@ bool lane_read_block(const struct lane *lane, const struct block_entry *entry, G
         return false;
     }
     struct codec in = codec_reader(payload);
-    if (block_read_header(&in, block)) {
+    if (entry->is_slice ? slice_read_header(&in, &(struct slice){0}, block)
+                        : block_read_header(&in, block)) {
         g_byte_array_set_size(buffer, block_buffer_bytes(block));
         if (block_read_columns(&in, block, buffer->data, unpacker->context))
             return true;

@@ -1,7 +1,7 @@
 /* What the files of src/trace/ share among themselves. */
 #pragma once
 
-#include "format/block.h"
+#include "format/slices.h"
 #include "trace/source.h"
 #include "trace/trace.h"
 
@@ -92,4 +92,6 @@ int64_t process_last_block_end(const struct process *process);
 /* Decompresses into `buffer`. Warns, and returns false, if that cannot be done. */
 bool lane_read_block(const struct lane *lane, const struct block_entry *entry, GByteArray *buffer,
                      struct block *block);
+/* False if the entry is no slice, or cannot be read. */
+bool block_entry_read_slice(const struct block_entry *entry, struct slice *slice);
 void lane_warn_malformed(const struct lane *lane, const struct block_entry *entry);

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "trace/dropped.h"
+
 /* Bidirectional overrides would let a name rearrange the text around it. */
 static bool disturbs_terminal(gunichar character)
 {
@@ -156,9 +158,13 @@ char *process_truncation_text(const struct process *process)
     if (!process->truncation)
         return NULL;
     g_autofree char *cause = truncation_cause(process);
-    g_autofree char *kept = text_duration(process->window.end_ns - process->window.start_ns);
+    g_autofree char *kept = text_duration(process->window.end_ns - process->window.start_ns -
+                                          process_dropped_ns(process, process->window));
     g_autofree char *whole = text_duration(process->end_ns - process->start_ns);
 
+    if (process->dropped->len > 0)
+        return g_strdup_printf("truncated %s: the timeline has %s of %s, in %zu stretches", cause,
+                               kept, whole, process_kept_count(process));
     return g_strdup_printf("truncated %s: the timeline has the %s %s of %s", cause,
                            process->window.start_ns > process->start_ns ? "last" : "first", kept,
                            whole);

@@ -189,7 +189,7 @@ static void bound_times(const struct lane *lane, struct lane_totals *totals)
     }
 }
 
-static struct lane_totals *add_up(const struct lane *lane, enum recursion recursion)
+struct lane_totals *lane_totals_timing(const struct lane *lane, enum recursion recursion)
 {
     const bool once =
         recursion == RECURSION_ONCE || lane->process->store->chunk.flags & PROCESS_TIMED_ONCE;
@@ -217,7 +217,7 @@ static struct lane_totals *add_up(const struct lane *lane, enum recursion recurs
 
 struct lane_totals *lane_totals_new(const struct lane *lane)
 {
-    return add_up(lane, RECURSION_AS_STORED);
+    return lane_totals_timing(lane, RECURSION_AS_STORED);
 }
 
 void lane_totals_free(struct lane_totals *totals)
@@ -236,7 +236,7 @@ static void replace_lane_with_totals(size_t index, void *context)
 {
     const struct lanes_to_add_up *lanes = context;
 
-    lanes->entries[index] = add_up(lanes->entries[index], lanes->recursion);
+    lanes->entries[index] = lane_totals_timing(lanes->entries[index], lanes->recursion);
 }
 
 GPtrArray *run_totals(const struct run *run, enum recursion recursion)

@@ -30,6 +30,7 @@ enum recursion { RECURSION_AS_STORED, RECURSION_ONCE };
 
 /* Decodes every block of the lane. */
 struct lane_totals *lane_totals_new(const struct lane *lane);
+struct lane_totals *lane_totals_timing(const struct lane *lane, enum recursion recursion);
 void lane_totals_free(struct lane_totals *totals);
 
 /*

@@ -51,6 +51,9 @@ struct block_entry {
     const struct source *source;
     uint64_t offset;
     uint32_t size;
+    uint32_t first; /* of a slice: how many of its block's records come before it */
+    bool is_slice;
+    bool follows; /* nothing of the lane is missing just before it */
 };
 
 struct lane {
@@ -74,6 +77,21 @@ struct interval {
     int64_t start_ns;
     int64_t end_ns;
 };
+
+static inline int64_t interval_ns(struct interval interval)
+{
+    return interval.end_ns - interval.start_ns;
+}
+
+static inline int64_t interval_overlap_ns(struct interval a, struct interval b)
+{
+    return MAX(MIN(a.end_ns, b.end_ns) - MAX(a.start_ns, b.start_ns), 0);
+}
+
+/* For sorting; of two with one start, the shorter comes first. */
+int intervals_by_start(const void *a, const void *b);
+/* Sorts them, and makes one of those that meet. */
+void intervals_unite(GArray *intervals);
 
 struct parameter {
     const char *name;
@@ -113,6 +131,7 @@ struct process {
     bool end_is_unknown; /* nobody saw it die, so it seems to end with its last event */
     bool damaged;        /* part of the file is unreadable or missing */
     unsigned truncation; /* 0, or the STATUS_TRUNCATED flags that say why */
+    bool is_thinned;     /* by `--keep spread` */
     bool totals_lost;    /* the totals too cover only part of the run */
     struct process_exit exit;
     struct process_exit launch_exit;
@@ -120,6 +139,7 @@ struct process {
     int64_t end_ns;
     struct interval window; /* the part that has a timeline, both ends included */
     GArray *pauses;         /* struct interval, in order: where the program paused recording */
+    GArray *dropped;        /* likewise, within the window: see trace/dropped.h */
     GArray *parameters;     /* struct parameter */
     struct surroundings surroundings;
     struct communication *communication; /* see trace/communication.h; NULL without transfers */
@@ -198,6 +218,15 @@ static inline const struct process *run_first_truncated(const struct run *run)
         if (run_process(run, i)->truncation)
             return run_process(run, i);
     return NULL;
+}
+
+static inline int64_t process_paused_ns(const struct process *process)
+{
+    int64_t sum_ns = 0;
+
+    for (size_t i = 0; i < process->pauses->len; i++)
+        sum_ns += interval_ns(g_array_index(process->pauses, struct interval, i));
+    return sum_ns;
 }
 
 static inline bool lane_is_openmp(const struct lane *lane)

@@ -4,6 +4,7 @@ import collections
 import contextlib
 import os
 import pathlib
+import re
 import resource
 import signal
 import sqlite3
@@ -176,6 +177,21 @@ def test_truncated_trace(program):
     assert 0 < kept < all_calls == 300
     export("otf2", "out.otf2", result.trace)
     assert read_otf2("out.otf2")
+
+    dropped = [(round(gap["start_s"] * 1e9), round(gap["end_s"] * 1e9))
+               for gap in info(result.trace)["dropped"]]
+    rows = query("out.db", "SELECT d.start_ns, d.end_ns, work_ns + barrier_ns FROM dropped d "
+                           "JOIN threads ON thread = id WHERE number = 0")
+    assert [row[:2] for row in rows] == dropped != []
+    assert 0 < sum(row[2] for row in rows) <= sum(end - start for start, end in dropped)
+    export("csv", "out.csv", result.trace)
+    assert [round(float(row["start_s"]) * 1e9) for row in read_csv("out.csv")
+            if (row["kind"], row["thread"]) == ("dropped", "1")] == [start for start, _ in dropped]
+    export("perfetto", "out.json", result.trace)
+    assert [piece.duration_ns for piece in read_perfetto("out.json")
+            if piece.name == "dropped from the timeline"] == [end - start for start, end in dropped]
+    off_ns = re.findall(r"MEASUREMENT_ON_OFF +1 +(\d+) +Mode: OFF", otf2_print("out.otf2"))
+    assert len({start for start, _ in dropped} - set(map(int, off_ns))) <= 1  # but in the pause
 
 
 def files():

@@ -162,6 +162,11 @@ def test_nested_teams():
     assert len(result.teams) >= 7
 
 
+def test_a_thinned_trace_is_consistent(program):
+    path = trace(program, 2000, env={"OMPTLOG_MAX_RECORDS": "5K", **PASSIVE}).trace
+    assert info(path)["dropped"] and replay(path).counts["ACQUIRE_LOCK"] > 0
+
+
 def test_any_stretch_is_consistent(program):
     path = trace(program, 20, env=PASSIVE).trace
     export("otf2", "all.otf2", path)

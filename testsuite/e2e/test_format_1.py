@@ -32,7 +32,8 @@ def reading(path):
     return {
         "info": omptlog_json("info", path),
         "summary": omptlog_json("summary", "--threads", path),
-        "report": {key: report[key] for key in ("wall_s", "window_s", "threads")},
+        "report": {"wall_s": report["wall_s"], "window_s": report["timeline_s"],
+                   "threads": report["threads"]},
         "spans": [{column: text for column, text in row.items() if text}
                   for row in read_csv("spans.csv")],
         "others": sorted(({"time": time, "kind": kind, **dict(re.findall(r"(\w+)=(\S+)", rest))}

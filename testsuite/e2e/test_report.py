@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from harness import CLANG_14, PROGRAMS, build, omptlog, omptlog_json, trace
+from harness import CLANG_14, PROGRAMS, build, info, omptlog, omptlog_json, trace
 
 CLASSES = ["work", "serial", "limited", "imbalance", "lock", "starved", "runtime", "preempted",
            "blocked", "kernel", "tracer"]
@@ -118,13 +118,14 @@ def test_truncated_run(program, keep):
     settings = {"OMPTLOG_MAX_RECORDS": "100K", "OMPTLOG_KEEP": keep}
     path = trace(program, "no_cut_off", env=settings).trace
     text = prose(omptlog("report", path).stdout)
-    assert re.match(rf"This covers [\d.]+% of the run, .* truncated at 100K .* the {keep} ", text)
     assert f"losses.c:{program.line('/* recursive */')} task, entered 514,228 times" in text
     report = omptlog_json("report", path)
-    assert 0 < report["window_s"] < report["wall_s"]
+    assert 0 < report["timeline_s"] < report["wall_s"]
+    assert report["window_s"] == report["wall_s" if report["estimated"] else "timeline_s"]
     assert sum(filter(None, report["time_s"].values())) == pytest.approx(2 * report["window_s"])
 
-    gap = ["--from", report["to_s"] + 1e-6] if keep == "first" else ["--to", report["from_s"] / 2]
+    window = info(path)["timeline"]
+    gap = ["--from", window["end_s"] + 1e-6] if keep == "first" else ["--to", window["start_s"] / 2]
     text = prose(omptlog("report", *gap, path).stdout)
     assert re.match(r"The trace was truncated at .* Nothing was recorded in that time", text)
     assert omptlog_json("report", *gap, path)["from_s"] is None

@@ -31,11 +31,16 @@ def assert_whole_run_is_counted(process, regions=REGIONS):
                for thread in process["threads"])
 
 
-def regions_in_timeline(path):
-    """The regions in which each busy thread took part: the same, but for one at the cut."""
+def regions_by_thread(path):
     seen = collections.defaultdict(list)
     for event in events(path, "parallel", "begin"):
         seen[event.thread].append(int(field(event, "region")))
+    return seen
+
+
+def regions_in_timeline(path):
+    """The regions in which each busy thread took part: the same, but for one at the cut."""
+    seen = regions_by_thread(path)
     assert seen["thread 0"] == list(range(seen["thread 0"][0], seen["thread 0"][-1] + 1))
     assert len(set(seen["thread 0"]) ^ set(seen["thread 1"])) <= 1
     return seen["thread 0"]
@@ -53,7 +58,7 @@ def trace_bytes():
 @pytest.mark.parametrize("mode, status", (("", 0), ("kill", KILLED)))
 @pytest.mark.parametrize("limit", (100, 50000))
 def test_the_record_limit(runtime, limit, mode, status):
-    result = flood(runtime, REGIONS, mode, status=status, max_records=limit)
+    result = flood(runtime, REGIONS, mode, status=status, max_records=limit, keep="first")
     process = info(result.trace)
     assert_whole_run_is_counted(process)
     assert busiest(process) == limit
@@ -63,7 +68,7 @@ def test_the_record_limit(runtime, limit, mode, status):
 
 
 def test_the_default_limit_and_none(runtime):
-    result = flood(runtime, 70000)
+    result = flood(runtime, 70000, keep="first")
     assert "truncated at 2000K records per thread" in result.stderr
     assert busiest(info(result.trace)) == 2000000
     assert_whole_run_is_counted(info(result.trace), 70000)
@@ -73,7 +78,7 @@ def test_the_default_limit_and_none(runtime):
 
 
 @pytest.mark.parametrize("mode, status", (("", 0), ("kill", KILLED), ("threads", 0)))
-@pytest.mark.parametrize("keep", ("first", "LAST"))
+@pytest.mark.parametrize("keep", ("first", "LAST", "spread"))
 @pytest.mark.parametrize("size, limit", (("16 KB", 16000), ("64kib", 65536)))
 def test_the_size_limit(runtime, size, limit, keep, mode, status):
     regions = 1000 if mode == "threads" else REGIONS
@@ -83,7 +88,9 @@ def test_the_size_limit(runtime, size, limit, keep, mode, status):
     assert [file.name for file in pathlib.Path().iterdir()] == ["trace.tlog"]
     assert limit / 2 <= trace_bytes() <= limit
     assert_whole_run_is_counted(info(path), regions)
-    if mode != "threads":
+    if keep == "spread":
+        assert info(path)["dropped"] and omptlog_json("report", path)["estimated"]
+    elif mode != "threads":
         kept = regions_in_timeline(path)
         assert kept[0] == 1 if keep == "first" else kept[-1] == regions
 
@@ -101,13 +108,49 @@ def test_keep_last(runtime, limit, mode, status):
     assert [file.name for file in pathlib.Path().iterdir()] == ["trace.tlog"]
 
 
-def test_keep_last_of_a_short_run_keeps_all(runtime):
-    path = flood(runtime, 100, keep="last").trace
+@pytest.mark.parametrize("mode, status", (("", 0), ("kill", KILLED)))
+@pytest.mark.parametrize("limit", (100, 20000))
+def test_keep_spread(runtime, limit, mode, status):
+    path = flood(runtime, REGIONS, mode, status=status, max_records=limit).trace
+    for _ in ("as left", "resolved"):
+        process = info(path)
+        assert_whole_run_is_counted(process)
+        assert limit / 2 <= busiest(process) <= limit
+        first, second = (set(regions_by_thread(path)[f"thread {number}"]) for number in (0, 1))
+        assert len(first ^ second) <= 2 * len(process["dropped"])
+        assert limit == 100 or {1, REGIONS} <= first & second
+        assert limit == 100 or len({4 * (region - 1) // REGIONS for region in first & second}) == 4
+        omptlog("resolve", path)
+    assert [file.name for file in pathlib.Path().iterdir()] == ["trace.tlog"]
+
+
+@pytest.mark.parametrize("settings", ({"OMPTLOG_MAX_RECORDS": 5000}, {"OMPTLOG_MAX_SIZE": 40000}))
+def test_the_limits_hold_at_every_moment(settings):
+    with running(build("flood.c"), -1, env=settings) as process:
+        for look in range(1, 12):
+            wait_until(lambda: progress() > 300 * look)
+            process.send_signal(signal.SIGSTOP)
+            wait_until(lambda: is_stopped(process.pid))
+            assert busiest(info("trace.tlog")) <= settings.get("OMPTLOG_MAX_RECORDS", 1e9)
+            assert trace_bytes() <= settings.get("OMPTLOG_MAX_SIZE", 1e9)
+            process.send_signal(signal.SIGCONT)
+        assert info("trace.tlog")["dropped"]
+
+
+def is_stopped(pid):
+    return all(path.read_text().rpartition(") ")[2][0] == "T"
+               for path in pathlib.Path(f"/proc/{pid}/task").glob("*/stat"))
+
+
+@pytest.mark.parametrize("keep", ("last", "spread"))
+def test_a_short_run_is_kept_whole(runtime, keep):
+    path = flood(runtime, 100, keep=keep, max_records=4500).trace
     assert not info(path)["truncated"]
     assert regions_in_timeline(path) == list(range(1, 101))
 
 
-@pytest.mark.parametrize("keep, limit", (("first", 0), ("first", 500), ("last", 500)))
+@pytest.mark.parametrize("keep, limit", (("first", 0), ("first", 500), ("last", 500),
+                                         ("spread", 500), ("spread", 20000)))
 @pytest.mark.parametrize("seed", range(3))
 def test_a_kill_at_any_moment_counts_nothing_twice(keep, limit, seed):
     """With tiny blocks, much of the time is spent between writing one and starting the next."""
@@ -134,7 +177,8 @@ def test_quiet(runtime):
     assert flood(runtime, 10, quiet="Yes").stderr == ""
 
 
-@pytest.mark.parametrize("settings", [{}, {"OMPTLOG_KEEP": "last"}, {"OMPTLOG_STACKS": 1}])
+@pytest.mark.parametrize("settings", [{}, {"OMPTLOG_KEEP": "first"}, {"OMPTLOG_KEEP": "last"},
+                                      {"OMPTLOG_STACKS": 1}])
 def test_recursion_is_timed_once(toolchain, settings):
     path = trace(build("recursion.c", toolchain), 18,
                  env={"OMPTLOG_MAX_RECORDS": 1000, **settings}).trace

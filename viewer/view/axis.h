@@ -32,11 +32,6 @@ void axis_undo(struct axis *axis);
 /* Likewise, but past the views that would be a zoom inward. */
 void axis_back(struct axis *axis);
 
-static inline int64_t interval_ns(struct interval interval)
-{
-    return interval.end_ns - interval.start_ns;
-}
-
 static inline bool interval_equal(struct interval a, struct interval b)
 {
     return a.start_ns == b.start_ns && a.end_ns == b.end_ns;

@@ -128,6 +128,7 @@ static void add_run(const struct gathering *gathering, const struct report *repo
 
     set->threads = MAX(set->threads, report->threads);
     set->partial |= report->threads > 0 && report->covered_ns < report->wall_ns;
+    set->estimated |= report->timeline_ns < report->covered_ns;
     for (unsigned i = 0; i < run->processes->len; i++)
         set->sees_static_loops &= process_can_see(run_process(run, i), CAPABILITY_STATIC_LOOPS);
     for (int i = 0; i < CLASS_COUNT; i++)

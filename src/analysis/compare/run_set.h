@@ -25,6 +25,7 @@ struct run_set {
     int64_t longest_ns;
     unsigned threads; /* the most in any run */
     bool partial;     /* the classes and sites of some run cover less than all of it */
+    bool estimated;   /* or more than its timeline */
     bool sees_static_loops;
     bool measured[CLASS_COUNT];
     struct measured *program;

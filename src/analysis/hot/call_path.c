@@ -51,18 +51,23 @@ static unsigned first_outside_c_library(const struct stack *stack)
     return at;
 }
 
-/* The runtime names what it calls for itself. Anything else is a body, which went on by a jump. */
+static const char *function_of(const struct code *code)
+{
+    return code->lines[code->line_count - 1].function;
+}
+
+/*
+ * The runtime names what it calls for itself, though libomp jumps to sched_yield. Anything else is
+ * a body, which went on by a jump.
+ */
 static bool is_in_runtime(const struct stack *stack)
 {
     const unsigned at = first_outside_c_library(stack);
 
     return at < stack->depth && is_runtime(stack->codes[at]) &&
-           (at == 0 || stack->codes[at]->callee);
-}
-
-static const char *function_of(const struct code *code)
-{
-    return code->lines[code->line_count - 1].function;
+           (at == 0 || stack->codes[at]->callee ||
+            (function_of(stack->codes[0]) &&
+             g_str_has_suffix(function_of(stack->codes[0]), "sched_yield")));
 }
 
 /* The user's line is at frame `at`, inlined `outward` calls away from the code there. */

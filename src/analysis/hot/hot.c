@@ -1,5 +1,7 @@
 #include "analysis/hot/hot.h"
 
+#include <string.h>
+
 #include "analysis/hot/region_entries.h"
 
 /* Fewer say less of an imbalance than all the samples of its site do. */
@@ -105,6 +107,20 @@ static void add_under(GHashTable *tallies, void *key, const struct hot_line *lin
     hot_tally_add(g_hash_table_lookup(tallies, key), line);
 }
 
+/* Only a timeline tells which these are, so each counts for those without one too. */
+static void add_awaited(struct hot *hot, const struct sample_state *state, struct hot_line line)
+{
+    int64_t *const times_ns[] = {&line.time_ns,   &line.asleep_ns,   &line.kernel_ns,
+                                 &line.atomic_ns, &line.flushing_ns, &line.denormal_ns};
+    const int64_t more_ns =
+        (int64_t)CLAMP(state->stands_for_more * (double)line.time_ns, 0, (double)hot->spare_ns / 2);
+
+    hot->spare_ns -= more_ns;
+    for (size_t i = 0; i < G_N_ELEMENTS(times_ns); i++)
+        *times_ns[i] += *times_ns[i] > 0 ? more_ns : 0;
+    add_under(hot->awaited, site_key(state->phase), &line);
+}
+
 static void add_sample(struct hot *hot, const struct stack_sample *sample,
                        const struct sample_state *state, const struct call_path *path)
 {
@@ -126,25 +142,39 @@ static void add_sample(struct hot *hot, const struct stack_sample *sample,
     hot_tally_add(hot->run, &line);
     if (!sample->lane)
         hot_tally_add(hot->outside, &line);
-    if (!state->is_known)
+    if (!state->site)
         return;
     add_under(hot->by_site, site_key(state->site), &line);
     if (state->phase && site_key(state->phase) != site_key(state->site))
         add_under(hot->by_site, site_key(state->phase), &line);
     if (state->is_awaited && state->phase)
-        add_under(hot->awaited, site_key(state->phase), &line);
+        add_awaited(hot, state, line);
     if (state->is_serial)
         add_under(hot->by_stretch, stretch_key(state->after, state->before), &line);
 }
 
+/* By its name, for either runtime. */
+static bool may_wait(const char *call)
+{
+    static const char *const words[] = {"barrier", "wait",     "fork", "parallel",
+                                        "teams",   "critical", "set_", "_end",
+                                        "ordered", "reduce",   "copy", "doacross"};
+
+    for (size_t i = 0; call && i < G_N_ELEMENTS(words); i++)
+        if (strstr(call, words[i]))
+            return true;
+    return !call;
+}
+
 /*
- * Without a timeline the stack must tell, and then all time in the runtime is waiting. With one, a
- * call that is no event is work too: an atomic update, or polling a lock.
+ * A call of the runtime that is no event is work too: an atomic update, or polling a lock. Without
+ * a timeline the stack must tell.
  */
 static bool is_at_work(const struct sample_state *state, const struct call_path *path)
 {
-    return state->is_known ? state->is_work && (!path->is_in_runtime || path->is_users_call)
-                           : !path->is_in_runtime;
+    if (path->is_in_runtime && !path->is_users_call)
+        return false;
+    return state->is_known ? state->is_work : !path->is_in_runtime || !may_wait(path->callee);
 }
 
 static void add_if_at_work(struct hot *hot, const struct stack_sample *sample,

@@ -5,13 +5,14 @@
 #include "trace/samples/samples.h"
 
 struct sample_state {
-    bool is_known; /* false outside the time that the replay covers, and then so is the rest */
+    bool is_known; /* false without a timeline; only the site and stretch may then be estimated */
     bool is_work;
     bool is_primary; /* of the outermost region that the thread is in */
     bool is_serial;
     bool is_awaited; /* by another of its team, at a barrier */
     uint32_t after;  /* the regions around the serial stretch, as in `struct stretch` */
     uint32_t before;
+    double stands_for_more;          /* so many like it have no timeline */
     const struct site *region;       /* that outermost one, or NULL */
     const struct site_ledger *site;  /* that the work is charged to */
     const struct site_ledger *phase; /* that its phase is named after; may be NULL */

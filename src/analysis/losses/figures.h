@@ -31,7 +31,8 @@ struct report {
     const struct run *run;
     int64_t wall_ns;
     struct interval range; /* from the first to the last moment analysed */
-    int64_t covered_ns;    /* the range, less pauses and what truncation left out */
+    int64_t covered_ns;    /* the range, less pauses and what cannot be estimated */
+    int64_t timeline_ns;   /* the part of that with a timeline, in the process that has least */
     bool ranged;           /* the options asked for less than the whole run */
     unsigned threads;
     unsigned cpus; /* 0 when unknown */

@@ -186,23 +186,25 @@ static void add_site(struct site_ledger *sum, const struct site_ledger *part, do
 #undef X
 }
 
+void stretch_add(struct stretch *sum, const struct stretch *part, double weight)
+{
+    sum->count += part->count;
+    sum->duration_ns += part->duration_ns;
+    for (int i = 0; i < CLASS_COUNT; i++)
+        sum->delay_ns[i] += part->delay_ns[i];
+    add_presence(&sum->presence, &part->presence, weight);
+    if (loss_merge(&sum->loss, &part->loss, weight)) {
+        sum->name = part->name;
+        sum->orphan = part->orphan;
+    }
+}
+
 static void add_stretches(struct ledger *sum, const struct id_table *stretches, double weight)
 {
     size_t position = 0;
 
-    for (const struct stretch *part; (part = id_table_next(stretches, &position));) {
-        struct stretch *stretch = ledger_stretch(sum, part->after, part->before);
-
-        stretch->count += part->count;
-        stretch->duration_ns += part->duration_ns;
-        for (int i = 0; i < CLASS_COUNT; i++)
-            stretch->delay_ns[i] += part->delay_ns[i];
-        add_presence(&stretch->presence, &part->presence, weight);
-        if (loss_merge(&stretch->loss, &part->loss, weight)) {
-            stretch->name = part->name;
-            stretch->orphan = part->orphan;
-        }
-    }
+    for (const struct stretch *part; (part = id_table_next(stretches, &position));)
+        stretch_add(ledger_stretch(sum, part->after, part->before), part, weight);
 }
 
 void ledger_add(struct ledger *sum, const struct ledger *part, double weight)

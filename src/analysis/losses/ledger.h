@@ -95,6 +95,7 @@ void ledger_finish(struct ledger *sum);
 
 struct site_ledger *ledger_create_site(struct ledger *ledger, uint32_t index);
 struct stretch *ledger_stretch(struct ledger *ledger, uint32_t after, uint32_t before);
+void stretch_add(struct stretch *sum, const struct stretch *part, double weight);
 struct histogram *histogram_new(void);
 struct construct_profile *construct_profile_new(void);
 void site_ledger_free(void *site);

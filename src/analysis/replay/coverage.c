@@ -1,14 +1,6 @@
 #include "analysis/replay/coverage.h"
 
-#include "trace/cursor.h"
-
-static int compare_starts(const void *a, const void *b)
-{
-    const struct interval *first = a;
-    const struct interval *second = b;
-
-    return (first->start_ns > second->start_ns) - (first->start_ns < second->start_ns);
-}
+#include "trace/dropped.h"
 
 static void add_gap(GArray *gaps, const struct process *process, int64_t start_ns, int64_t end_ns)
 {
@@ -18,22 +10,24 @@ static void add_gap(GArray *gaps, const struct process *process, int64_t start_n
         g_array_append_val(gaps, gap);
 }
 
-static GArray *find_gaps(const struct run *run)
+static GArray *find_gaps(const struct run *run, enum reach reach)
 {
     GArray *gaps = g_array_new(FALSE, FALSE, sizeof(struct interval));
 
     for (size_t i = 0; i < run->processes->len; i++) {
         const struct process *process = run_process(run, i);
 
-        add_gap(gaps, process, process->start_ns, process->window.start_ns);
-        add_gap(gaps, process, process->window.end_ns, process->end_ns);
+        if (reach == REACH_WINDOWS) {
+            add_gap(gaps, process, process->start_ns, process->window.start_ns);
+            add_gap(gaps, process, process->window.end_ns, process->end_ns);
+        }
         for (size_t p = 0; p < process->pauses->len; p++) {
             struct interval pause = g_array_index(process->pauses, struct interval, p);
 
             add_gap(gaps, process, pause.start_ns, pause.end_ns);
         }
     }
-    g_array_sort(gaps, compare_starts);
+    g_array_sort(gaps, intervals_by_start);
     return gaps;
 }
 
@@ -50,14 +44,33 @@ static void add_piece(struct coverage *coverage, int64_t start_ns, int64_t end_n
     g_array_append_val(coverage->pieces, piece);
 }
 
-void coverage_init(struct coverage *coverage, const struct run *run, int64_t from_ns, int64_t to_ns)
+/* Totals do not say when, so they are of no use for a range or beside a pause. */
+enum reach coverage_reach(const struct run *run, int64_t from_ns, int64_t to_ns)
 {
-    g_autoptr(GArray) gaps = find_gaps(run);
+    enum reach reach = REACH_WINDOWS;
+
+    for (size_t i = 0; from_ns <= 0 && to_ns >= run->duration_ns && i < run->processes->len; i++) {
+        const struct process *process = run_process(run, i);
+
+        if (process->pauses->len > 0)
+            return REACH_WINDOWS;
+        if (interval_ns(process->window) == process->end_ns - process->start_ns)
+            continue;
+        if (process->totals_lost || process->damaged || process->dropped->len > 0)
+            return REACH_WINDOWS;
+        reach = REACH_TOTALS;
+    }
+    return reach;
+}
+
+void coverage_init(struct coverage *coverage, const struct run *run, int64_t from_ns, int64_t to_ns,
+                   enum reach reach)
+{
+    g_autoptr(GArray) gaps = find_gaps(run, reach);
     int64_t at_ns = MAX(from_ns, 0);
 
     to_ns = MIN(to_ns, run->duration_ns);
-    *coverage =
-        (struct coverage){.pieces = g_array_new(FALSE, FALSE, sizeof(struct coverage_piece))};
+    *coverage = (struct coverage){reach, g_array_new(FALSE, FALSE, sizeof(struct coverage_piece))};
     for (size_t i = 0; i < gaps->len; i++) {
         struct interval gap = g_array_index(gaps, struct interval, i);
 
@@ -96,7 +109,23 @@ int64_t coverage_clock(const struct coverage *coverage, int64_t time_ns)
     return piece ? piece->before_ns + MAX(time_ns - piece->start_ns, 0) : coverage->length_ns;
 }
 
-static int compare_times(const void *a, const void *b)
+int64_t coverage_length_ns(const struct coverage *coverage, struct interval within)
+{
+    return coverage_clock(coverage, within.end_ns) - coverage_clock(coverage, within.start_ns);
+}
+
+int64_t coverage_timeline_ns(const struct coverage *coverage, const struct process *process)
+{
+    int64_t missing_ns =
+        coverage_length_ns(coverage, (struct interval){process->start_ns, process->end_ns}) -
+        coverage_length_ns(coverage, process->window);
+
+    for (size_t i = 0; i < process->dropped->len; i++)
+        missing_ns += coverage_length_ns(coverage, process_dropped(process, i));
+    return coverage->length_ns - missing_ns;
+}
+
+int times_in_order(const void *a, const void *b)
 {
     int64_t first = *(const int64_t *)a;
     int64_t second = *(const int64_t *)b;
@@ -143,8 +172,8 @@ unsigned peak_threads(const struct run *run, size_t first, size_t count, enum he
             }
         }
     }
-    g_array_sort(starts, compare_times);
-    g_array_sort(ends, compare_times);
+    g_array_sort(starts, times_in_order);
+    g_array_sort(ends, times_in_order);
 
     unsigned peak = 0;
     unsigned ended = 0;

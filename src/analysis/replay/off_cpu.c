@@ -126,10 +126,11 @@ static void settle(struct replay *replay, struct thread *thread, int64_t running
         charge_stop(replay, thread, runtime_ns - running_ns);
 }
 
-void off_cpu_read(struct replay *replay, struct thread *thread, const struct span *stats)
+static void take_reading(struct replay *replay, struct thread *thread,
+                         struct partial_reading reading)
 {
-    const double preempted = 1000.0 * (double)stats->sched_stats.preempted_us;
-    const double running = 1000.0 * (double)stats->sched_stats.running_us;
+    const double preempted = reading.preempted_ns;
+    const double running = reading.running_ns;
     const int64_t seen_ns = replay->now - thread->last_reading;
     /* A reading reaches back past the start of the coverage, or across a pause. */
     const double part =
@@ -150,8 +151,37 @@ void off_cpu_read(struct replay *replay, struct thread *thread, const struct spa
     settle(replay, thread, running_ns, preempted_ns);
     mutex_judge_last_hold(replay, thread);
     system_time_take_reading(replay, thread, running_ns, asleep_ns);
-    thread->period.seen_part = part;
+    thread->period.seen_part = part * reading.part;
     thread->last_reading = replay->now;
+}
+
+void off_cpu_read(struct replay *replay, struct thread *thread, const struct span *stats)
+{
+    const struct partial_reading *first = g_steal_pointer(&thread->first_reading);
+
+    take_reading(
+        replay, thread,
+        first ? *first
+              : (struct partial_reading){true, 1, 1000.0 * (double)stats->sched_stats.running_us,
+                                         1000.0 * (double)stats->sched_stats.preempted_us});
+}
+
+void off_cpu_resume(struct replay *replay)
+{
+    for (size_t i = 0; i < replay->process->lanes->len; i++) {
+        const struct partial_reading *first = &replay->excerpt.edges[i].first;
+
+        replay->threads[i].first_reading = first->is_known ? first : NULL;
+        replay->threads[i].has_readings =
+            process_lane(replay->process, i)->start_ns < replay->start_ns;
+    }
+}
+
+void off_cpu_break_off(struct replay *replay)
+{
+    for (size_t i = 0; i < replay->process->lanes->len; i++)
+        if (replay->excerpt.edges[i].next.is_known)
+            take_reading(replay, &replay->threads[i], replay->excerpt.edges[i].next);
 }
 
 void off_cpu_begin(struct replay *replay, struct thread *thread)

@@ -247,7 +247,8 @@ void phase_end(struct replay *replay, struct team *team)
                                : team->phase.barrier_site ? team->phase.barrier_site
                                                           : team->site;
     /* A loop can be followed by a second barrier: its reduction's, or its region's. */
-    bool is_new = (construct || site != team->shared_site) && replay->now > team->phase.start;
+    bool is_new = (construct || site != team->shared_site) && replay->now > team->phase.start &&
+                  !replay->has_broken_off;
 
     if (team->site != replay->outside)
         profile_phase(team, site, &work, is_new);

@@ -5,6 +5,7 @@
 #include "analysis/replay/classic.h"
 #include "analysis/replay/idle.h"
 #include "analysis/replay/mutexes.h"
+#include "analysis/replay/off_cpu.h"
 #include "analysis/replay/read_ahead.h"
 #include "analysis/replay/spans.h"
 
@@ -96,6 +97,10 @@ static void advance_slowly(struct driver *driver, int64_t time_ns)
 
     next_due_ns = MIN(next_due_ns, next_sample_ns);
     set_time(driver, time_ns);
+    if (replay->excerpt.breaks_off && replay->now_ns == driver->end_ns && !replay->has_broken_off) {
+        off_cpu_break_off(replay);
+        replay->has_broken_off = true;
+    }
 
     const struct coverage_piece *piece = coverage_piece_at(replay->coverage, replay->now_ns);
     replay->is_covered = piece && piece->start_ns <= replay->now_ns;
@@ -166,7 +171,8 @@ static void start(struct driver *driver, const struct replay_job *job, struct le
 {
     struct replay *replay = &driver->replay;
     const struct process *process = job->process;
-    struct interval range = replay_range(process, job->coverage);
+    struct interval range =
+        job->excerpt ? job->excerpt->time : replay_range(process, job->coverage);
 
     *replay = (struct replay){.process = process,
                               .coverage = job->coverage,
@@ -186,6 +192,10 @@ static void start(struct driver *driver, const struct replay_job *job, struct le
     serial_begin(replay, NO_REGION);
     for (size_t i = 0; i < process->lanes->len; i++)
         thread_init(replay, &replay->threads[i], &job->profiles[i]);
+    if (job->excerpt) {
+        replay->excerpt = *job->excerpt;
+        off_cpu_resume(replay);
+    }
     driver->end_ns = range.end_ns;
     driver->changes = list_life_changes(replay);
     driver->steady_until_ns = INT64_MIN;
@@ -224,5 +234,6 @@ void replay_process(const struct replay_job *job, struct ledger *ledger)
     if (driver.end_ns > driver.replay.start_ns)
         replay_events(&driver, job);
     finish(&driver);
-    ledger_close(ledger, replay_range(job->process, job->coverage));
+    if (!job->excerpt)
+        ledger_close(ledger, replay_range(job->process, job->coverage));
 }

@@ -13,10 +13,12 @@
 #include "analysis/hot/sample_state.h"
 #include "analysis/losses/ledger.h"
 #include "analysis/replay/coverage.h"
+#include "analysis/replay/excerpt.h"
 
 struct replay_job {
     const struct process *process;
     const struct coverage *coverage;
+    const struct excerpt *excerpt; /* NULL for all of the coverage */
     unsigned peak;
     unsigned peak_without_helpers;
     struct thread_profile *profiles; /* one per lane */

@@ -140,8 +140,9 @@ static void begin_chunk(const struct replay *replay, struct frame *frame, const 
 static void begin_task_wait(struct frame *frame, const struct task_latch *awaited)
 {
     const struct team *team = frame->member->team;
-    bool may_wait = (awaited && awaited->unfinished > 0) || team->phase.began_earlier ||
-                    team->phase.hides_tasks;
+    const bool knows_children = frame->task->site && !frame->task->stranger;
+    bool may_wait = (awaited && awaited->unfinished > 0) || team->phase.lacks_tasks ||
+                    (!knows_children && (team->phase.began_earlier || team->phase.hides_tasks));
 
     if (!may_wait)
         frame->activity = ACTIVITY_RUNTIME;
@@ -290,7 +291,8 @@ ALWAYS_INLINE void begin(struct replay *replay, struct thread *thread, enum kind
 ALWAYS_INLINE void profile_span(struct replay *replay, const struct thread *thread, enum kind kind,
                                 const struct span *span)
 {
-    const int64_t start_ns = CLAMP(span->start, replay->start_ns, replay->now_ns);
+    const int64_t start_ns =
+        CLAMP(span->start, replay->excerpt.resumes ? 0 : replay->start_ns, replay->now_ns);
     const double measure_ns =
         span_measure_ns(kind, start_ns, replay->now_ns, (int64_t)span->argument[1],
                         span_is_leaf(span, thread->nested_end_ns));
@@ -313,7 +315,8 @@ ALWAYS_INLINE void end(struct replay *replay, struct thread *thread, enum kind k
             serial_note_name(replay, span);
         return;
     }
-    if (replay->is_covered && (kind_has(kind, TRAIT_LISTED) || kind == KIND_SECTIONS))
+    if (replay->is_covered && !replay->has_broken_off &&
+        (kind_has(kind, TRAIT_LISTED) || kind == KIND_SECTIONS))
         profile_span(replay, thread, kind, span);
     if (kind_runs_or_awaits_tasks(kind))
         thread->nested_end_ns = replay->now_ns;

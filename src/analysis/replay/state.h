@@ -7,6 +7,7 @@
 
 #include "analysis/losses/ledger.h"
 #include "analysis/replay/coverage.h"
+#include "analysis/replay/excerpt.h"
 #include "analysis/replay/sample_join.h"
 #include "base/pool.h"
 #include "format/pairing.h"
@@ -99,6 +100,7 @@ struct thread {
 
     int64_t last_record;
     int64_t last_reading;
+    const struct partial_reading *first_reading; /* stands in for the next, unless NULL */
     bool has_readings;
     int64_t unplaced_ns;   /* preemption that a reading reported */
     int64_t woken_late_ns; /* the part of it that fell in idle time */
@@ -130,6 +132,8 @@ struct replay {
     int64_t now_ns;
     int64_t start_ns;
     bool is_covered;
+    struct excerpt excerpt; /* all 0 without one */
+    bool has_broken_off;    /* the excerpt is over, and what is open goes on beyond it */
     struct thread *threads;
     unsigned peak;
     double share;                /* 1 / peak */

@@ -136,15 +136,42 @@ void task_create(struct replay *replay, struct thread *thread, const struct span
         }
     } else if (UNLIKELY(replay->tasks.count >= MAX_LIVE_TASKS)) {
         replay->ledger->critical_path_lost = true;
-        team->phase.hides_tasks = true;
+        team->phase.hides_tasks = team->phase.lacks_tasks = true;
     } else {
         task = add_task(replay, team, span, &frame->task->path);
         link_to_parent(replay, task, frame->task);
         /* A team of one runs every task at once, whatever the program would allow. */
         task->undeferred = (span->task_create.flags & TASK_UNDEFERRED) && team->size > 1;
-        if (!task->undeferred)
+        if (UNLIKELY(team->phase.backlog > 0) && span->task_create.flags & TASK_DEPENDENT)
+            task_set_state(replay, task, TASK_BLOCKED);
+        else if (!task->undeferred)
             task_set_state(replay, task, TASK_READY);
     }
+}
+
+/* With dependences it is not known which are ready, so see `presume_freed`. */
+static void change_backlog(const struct replay *replay, struct team *team, int change)
+{
+    team_advance(team, replay->now);
+    team->phase.backlog += change;
+    team->unfinished += change;
+    team->ready += replay->excerpt.backlog_may_be_blocked ? 0 : change;
+}
+
+/* A task that ends may free one of the backlog. If so, that begins within microseconds. */
+static void presume_freed(const struct replay *replay, struct team *team)
+{
+    enum { HAND_OVER_NS = 5000 };
+    struct phase *phase = &team->phase;
+
+    phase->freed = replay->now < phase->freed_until ? phase->freed + 1 : 1;
+    phase->freed_until = replay->now + HAND_OVER_NS;
+}
+
+void tasks_take_backlog(struct replay *replay, struct team *team)
+{
+    change_backlog(replay, team, replay->excerpt.backlog);
+    replay->excerpt.backlog = 0;
 }
 
 void task_begin(struct replay *replay, struct thread *thread, const struct span *span)
@@ -157,8 +184,11 @@ void task_begin(struct replay *replay, struct thread *thread, const struct span 
         task = add_task(replay, frame->member->team, span, &frame->member->team->path);
         task->stranger = task->team->phase.hides_tasks = true;
         replay->strangers++;
+        if (task->team->phase.backlog > 0 && !(span->flags & SPAN_BEGAN_EARLIER))
+            change_backlog(replay, task->team, -1);
     }
     task_set_state(replay, task, TASK_STARTED);
+    task->team->phase.freed -= task->team->phase.freed > 0;
     task->references++;
     task->running++;
     task->team->task_site = task->site;
@@ -197,6 +227,8 @@ static void complete(struct replay *replay, struct task *task)
 {
     id_table_remove(&replay->tasks, task->id);
     finish(replay, task);
+    if (UNLIKELY(replay->excerpt.backlog_may_be_blocked) && task->team->phase.backlog > 0)
+        presume_freed(replay, task->team);
     phase_end_if_complete(replay, task->team);
     task_unref(replay, task);
 }

@@ -58,6 +58,8 @@ void task_done(struct replay *replay, uint64_t id);
 void task_join_children(struct replay *replay, struct task *task);
 void task_set_state(struct replay *replay, struct task *task, enum task_state state);
 void task_unref(struct replay *replay, struct task *task);
+/* Gives a team that an excerpt begins in the tasks that were waiting there. */
+void tasks_take_backlog(struct replay *replay, struct team *team);
 void tasks_clear(struct replay *replay);
 /* Charges the team's starvation since the last call to the task that ran meanwhile. */
 void tasks_blame_starvation(struct team *team, struct site_ledger *site, struct instance instance);

@@ -164,6 +164,8 @@ void team_enter(struct replay *replay, struct thread *thread, struct frame *fram
         team->size = (unsigned)CLAMP(span->region.size, 1, MAX_THREADS);
         team->share = 1.0 / team->size;
         set_awaited(replay, team, team->size - 1);
+        if (UNLIKELY(replay->excerpt.backlog > 0) && span->flags & SPAN_BEGAN_EARLIER)
+            tasks_take_backlog(replay, team);
     }
     add_member(replay, thread, frame, team);
     frame->member->index = (unsigned)MIN(span->region.index, lanes - 1);

@@ -45,6 +45,10 @@ struct team {
         int64_t start_length_ns; /* of the path */
         bool began_earlier;      /* than the time analysed */
         bool hides_tasks;        /* whose creation was not seen */
+        bool lacks_tasks;        /* for which there was no room */
+        int backlog;             /* of the former, how many are known to wait for their start */
+        int freed;               /* of those, how many are presumed to have become ready */
+        int64_t freed_until;
         bool closing;
         unsigned arrived;
         struct member *last;
@@ -103,6 +107,12 @@ ALWAYS_INLINE void team_advance(struct team *team, int64_t now)
     if (team->ready > 0) {
         team->clocks[TEAM_TASK_READY] += elapsed;
     } else if (team->unfinished > 0) {
+        if (UNLIKELY(team->phase.freed > 0)) {
+            const int64_t ready_ns = CLAMP(team->phase.freed_until - (now - elapsed), 0, elapsed);
+
+            team->clocks[TEAM_TASK_READY] += ready_ns;
+            elapsed -= ready_ns;
+        }
         team->clocks[TEAM_STARVED] += elapsed;
         team->unblamed_starved_ns += elapsed * team->waiting;
     } else if (UNLIKELY(team->solo_in_mpi)) {

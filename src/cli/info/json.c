@@ -117,18 +117,24 @@ static json_object *exit_json(const struct process *process, enum exit_way way)
     return process->exit.way == way ? json_object_new_int(process->exit.number) : NULL;
 }
 
+static json_object *intervals_json(const GArray *intervals)
+{
+    json_object *list = json_object_new_array();
+
+    for (guint i = 0; i < intervals->len; i++)
+        json_object_array_add(list, interval_json(g_array_index(intervals, struct interval, i)));
+    return list;
+}
+
 static void set_extent(json_object *object, const struct overview *overview)
 {
     const struct process *process = overview->process;
-    json_object *pauses = json_object_new_array();
 
-    for (guint i = 0; i < process->pauses->len; i++)
-        json_object_array_add(pauses,
-                              interval_json(g_array_index(process->pauses, struct interval, i)));
     set(object, "start_s", json_of_seconds(process->start_ns));
     set(object, "duration_s", json_of_seconds(process->end_ns - process->start_ns));
     set(object, "timeline", interval_json(process->window));
-    set(object, "pauses", pauses);
+    set(object, "pauses", intervals_json(process->pauses));
+    set(object, "dropped", intervals_json(process->dropped));
     set(object, "records", json_object_new_uint64(overview->records));
     set(object, "regions", json_object_new_uint64(overview->regions));
     set(object, "abrupt", json_object_new_boolean(process->abrupt));

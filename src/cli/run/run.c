@@ -247,7 +247,7 @@ static const GOptionEntry OPTIONS[] = {
     {"max-size", 0, 0, G_OPTION_ARG_FILENAME, &flags.max_size,
      "File size limit per process (default: 1GiB; 0: none)", "SIZE"},
     {"keep", 0, 0, G_OPTION_ARG_FILENAME, &flags.keep,
-     "Which end of a run to keep at a limit (default: first)", "first|last"},
+     "Past a limit, keep spread (default), first or last", "PARTS"},
     {"stacks", 0, 0, G_OPTION_ARG_NONE, &flags.stacks,
      "Record the call path of each region and task", NULL},
     {"no-sampling", 0, 0, G_OPTION_ARG_NONE, &flags.no_sampling,

@@ -61,6 +61,9 @@ static void warn_of_limits(GPtrArray *warnings, const struct run_set *set, const
              "%s was truncated or paused: its classes and sites cover only its "
              "timeline. The verdict covers whole runs.",
              side);
+    else if (set->estimated)
+        WARN(warnings, "%s was truncated: its classes and sites are estimated for whole runs.",
+             side);
 }
 
 char **diff_warnings(const struct comparison *comparison)

@@ -127,6 +127,8 @@ json_object *report_json(const struct report *report, const GPtrArray *sites)
 
     json_put(root, "wall_s", json_of_seconds(report->wall_ns));
     json_put(root, "window_s", json_of_seconds(report->covered_ns));
+    json_put(root, "timeline_s", json_of_seconds(report->timeline_ns));
+    json_put(root, "estimated", json_object_new_boolean(report->timeline_ns < report->covered_ns));
     json_put(root, "from_s", has_range ? json_of_seconds(report->range.start_ns) : NULL);
     json_put(root, "to_s", has_range ? json_of_seconds(report->range.end_ns) : NULL);
     json_put(root, "truncated", json_object_new_boolean(run_first_truncated(report->run) != NULL));

@@ -48,7 +48,12 @@ static void add_caveats(struct page *page, const struct report *report)
                  PERCENT((double)report->covered_ns / (double)report->wall_ns),
                  DURATION(report->range.start_ns), DURATION(report->range.end_ns),
                  report->covered_ns < range_ns ? ", less what was not recorded" : "");
-    if (truncation)
+    if (report->timeline_ns < report->covered_ns)
+        page_add(page, ITEM_SENTENCE,
+                 "Classes and gains are estimated from exact totals and %s of timeline (%s).",
+                 DURATION(report->timeline_ns),
+                 PERCENT((double)report->timeline_ns / (double)report->covered_ns));
+    else if (truncation)
         page_add(page, ITEM_SENTENCE, "The trace was %s.", truncation);
     if (cut_short && cut_short->out_of_sight)
         page_add(page, ITEM_SENTENCE, "The program may still be running on another host.");
@@ -70,7 +75,12 @@ static void add_title(struct page *page, const struct report *report)
         if (report->cpus > 0)
             g_string_append_printf(text, " on %u CPU%s", report->cpus, plural(report->cpus));
     }
-    g_string_append_printf(text, "   %s", DURATION(report->wall_ns));
+    g_string_append(text, "   ");
+    /* Gains are of the time covered, so that is what they must stand beside. */
+    if (report->covered_ns > 0 && report->covered_ns < report->wall_ns)
+        g_string_append_printf(text, "%s of the run", DURATION(report->covered_ns));
+    else
+        g_string_append(text, DURATION(report->wall_ns));
     if (find_process(run, had_another_runtime))
         g_string_append(text, "   libomp in place of libgomp");
     page_add(page, ITEM_TITLE, "%s", text->str);
@@ -138,7 +148,8 @@ static void add_findings(struct page *page, const struct report *report, size_t 
 
 static void add_top_sites(struct page *page, const struct report *report)
 {
-    if (report->top_sites->len == 0)
+    /* Stretches from all over the run leave these little to add. */
+    if (report->top_sites->len == 0 || run_first_truncated(report->run)->is_thinned)
         return;
     page_add(page, ITEM_LINE,
              "Top sites of the whole run, by thread time including what is inside:");

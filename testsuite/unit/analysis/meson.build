@@ -6,6 +6,7 @@ unit_tests += {'report': [
   files(
     'report/delays.c',
     'report/grid.c',
+    'report/estimates.c',
     'report/hot.c',
     'report/locks.c',
     'report/main.c',
@@ -17,5 +18,6 @@ unit_tests += {'report': [
     'report/stacks.c',
     'report/tasks.c',
     'report/windows.c',
+    '../thinning.c',
   ),
   present_dep]}

@@ -121,7 +121,7 @@ static int64_t parsed(int setting, const char *text)
         return REFUSED;
     return setting == SETTING_MAX_RECORDS ? (int64_t)settings.max_records
            : setting == SETTING_MAX_SIZE  ? (int64_t)settings.max_size
-                                          : settings.keep_last || settings.quiet;
+                                          : settings.keep == KEEP_LAST || settings.quiet;
 }
 
 static void test_settings(void)

@@ -174,7 +174,7 @@ static void test_beyond_the_timeline_the_stack_tells(void)
     const struct report *report = report_of(s, 100, 1);
 
     assert_lines(hot_of_run(report->hot), "11<9 - 30, 9 memset 20");
-    assert_lines(hot_of_site(report->hot, site_at_line(report, 10)->site), "");
+    assert_lines(hot_of_site(report->hot, site_at_line(report, 10)->site), "11<9 - 30");
     scene_clear(&s->scene);
 }
 

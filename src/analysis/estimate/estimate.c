@@ -1,0 +1,215 @@
+#include "analysis/estimate/estimate.h"
+
+#include <math.h>
+
+#include "analysis/estimate/estimator.h"
+#include "analysis/estimate/sample_sites.h"
+
+void estimator_calibrate_by_site(const struct estimator *estimator, struct calibration *calibration)
+{
+    const double least_share = 0.0005;
+    const struct survey *survey = &estimator->survey;
+    const struct process *process = survey->process;
+
+    for (size_t i = 0; i < survey->columns->len; i++) {
+        const struct column *column = survey_column(survey, i);
+
+        if ((double)column->whole.total_ns >=
+            least_share * (double)(process->end_ns - process->start_ns))
+            calibration_add(calibration, column->excerpt_ns, column_rest_ns(survey, column));
+    }
+}
+
+static struct site_ledger *site_or_outside(const struct ledger *ledger, size_t index)
+{
+    return index < ledger->trace->sites->len ? ledger->sites[index] : ledger->outside;
+}
+
+static double on_cpu_ns(const int64_t time_ns[CLASS_COUNT])
+{
+    return (double)MAX(time_ns[CLASS_WORK] + time_ns[CLASS_KERNEL], 0);
+}
+
+/* As the replay does, it goes where the page faults were, or else evenly. */
+static void set_kernel_time(struct ledger *ledger, const struct kernel_rates *rates, unsigned peak)
+{
+    const double all_ns = on_cpu_ns(ledger->time_ns);
+    const bool is_from_faults = rates->share <= rates->faults_per_ns * SLOW_PAGE_FAULT_NS;
+    double seen_faults = 0;
+
+    for (size_t i = 0; i <= ledger->trace->sites->len; i++)
+        seen_faults += site_or_outside(ledger, i) ? site_or_outside(ledger, i)->page_faults : 0;
+    for (size_t i = 0; all_ns > 0 && i <= ledger->trace->sites->len; i++) {
+        struct site_ledger *site = site_or_outside(ledger, i);
+
+        if (!site)
+            continue;
+        const double own_ns = on_cpu_ns(site->profile.time_ns);
+        const double faulting_ns =
+            seen_faults > 0 ? all_ns * site->page_faults / seen_faults : own_ns;
+        const double wanted_ns =
+            MIN(rates->share * (is_from_faults ? faulting_ns : own_ns), own_ns);
+        const int64_t more_ns = llround(wanted_ns - site->system_ns);
+
+        site_blame(site, CLASS_WORK, -more_ns, 0);
+        site_blame(site, CLASS_KERNEL, more_ns,
+                   site == ledger->outside  ? 1
+                   : site->team_threads > 0 ? site->team_runs / site->team_threads
+                                            : 1.0 / MAX(peak, 1));
+        ledger->time_ns[CLASS_WORK] -= more_ns;
+        ledger->time_ns[CLASS_KERNEL] += more_ns;
+        site->system_ns = wanted_ns;
+        site->page_faults = rates->faults_per_ns * faulting_ns;
+    }
+}
+
+static size_t first_sample_from(const struct samples *samples, int64_t time_ns)
+{
+    size_t low = 0;
+
+    for (size_t high = samples->count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+
+        if (samples->all[middle].time_ns < time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static const struct site_ledger *same_site_in(struct ledger *sum, const struct ledger *part,
+                                              const struct site_ledger *site)
+{
+    if (!site || site == part->outside)
+        return site ? sum->outside : NULL;
+    return ledger_site(sum, site->profile.site->index);
+}
+
+static bool goes_on(int64_t done_ns, void *context)
+{
+    const struct replay_job *job = context;
+
+    (void)done_ns;
+    return job->advance(0, job->context);
+}
+
+static void add_excerpt(struct estimator *estimator, const struct excerpt *excerpt, double weight,
+                        const struct kernel_rates *kernel)
+{
+    const struct replay_job *whole = estimator->job;
+    const unsigned lanes = whole->process->lanes->len;
+    const size_t first = first_sample_from(whole->samples, excerpt->time.start_ns);
+    struct samples samples = {.count =
+                                  first_sample_from(whole->samples, excerpt->time.end_ns) - first};
+    g_autofree struct thread_profile *profiles = g_new(struct thread_profile, lanes);
+    struct replay_job job = *whole;
+    struct ledger *sum = estimator->scaling.sum;
+    struct ledger part;
+
+    for (unsigned i = 0; i < lanes; i++)
+        profiles[i] = (struct thread_profile){whole->profiles[i].lane, .cpu = -1};
+    if (samples.count > 0) {
+        samples.all = whole->samples->all + first;
+        job.sample_states += first;
+    }
+    job.coverage = &estimator->whole;
+    job.excerpt = excerpt;
+    job.profiles = profiles;
+    job.samples = &samples;
+    job.advance = goes_on;
+    job.context = (void *)whole;
+    ledger_init(&part, sum->trace);
+    replay_process(&job, &part);
+    for (size_t i = 0; i < samples.count; i++) {
+        job.sample_states[i].stands_for_more = weight - 1;
+        job.sample_states[i].site = same_site_in(sum, &part, job.sample_states[i].site);
+        job.sample_states[i].phase = same_site_in(sum, &part, job.sample_states[i].phase);
+    }
+    if (kernel->are_known)
+        set_kernel_time(&part, kernel, job.peak);
+    scaling_add(&estimator->scaling, &part, excerpt, weight);
+    for (unsigned i = 0; i < lanes; i++)
+        scaling_add_thread(&estimator->scaling, &whole->profiles[i], &profiles[i], weight);
+    ledger_clear(&part);
+}
+
+/* What is known of an end holds only while that end stays. */
+static void add_part_of(struct estimator *estimator, size_t index, struct interval range)
+{
+    const unsigned lanes = estimator->job->process->lanes->len;
+    struct excerpt part = estimator->survey.excerpts[index];
+    g_autofree struct lane_edges *edges = g_new0(struct lane_edges, lanes);
+
+    if (range.start_ns > part.time.start_ns)
+        part = (struct excerpt){{range.start_ns, part.time.end_ns}, false, part.breaks_off};
+    part.breaks_off &= range.end_ns >= part.time.end_ns;
+    part.time.end_ns = MIN(part.time.end_ns, range.end_ns);
+    part.edges = edges;
+    add_excerpt(estimator, &part, 1, &estimator->kernel[index]);
+}
+
+void estimator_add_excerpts(struct estimator *estimator)
+{
+    const struct replay_job *job = estimator->job;
+    const struct interval range = replay_range(job->process, job->coverage);
+    int64_t done_ns = range.start_ns;
+
+    for (size_t i = 0; i < estimator->survey.count; i++) {
+        const struct excerpt *excerpt = &estimator->survey.excerpts[i];
+        const int64_t inside_ns = interval_overlap_ns(excerpt->time, range);
+        const bool is_inside = inside_ns > 0 && inside_ns == interval_ns(excerpt->time);
+        const int64_t now_ns = CLAMP(excerpt->time.end_ns, done_ns, range.end_ns);
+
+        if (is_inside || estimator->weights[i] > 0)
+            add_excerpt(estimator, excerpt, is_inside + estimator->weights[i],
+                        &estimator->kernel[i]);
+        if (inside_ns > 0 && !is_inside)
+            add_part_of(estimator, i, range);
+        if (!job->advance(now_ns - done_ns, job->context))
+            break;
+        done_ns = now_ns;
+    }
+    job->advance(range.end_ns - done_ns, job->context);
+    scaling_finish(&estimator->scaling);
+}
+
+/* Rounding leaves a little over, or too much. */
+static void close_ledger(struct ledger *ledger, const struct replay_job *job, struct interval range)
+{
+    enum time_class largest = CLASS_SERIAL;
+    int64_t left_ns = job->peak * coverage_length_ns(job->coverage, range);
+
+    ledger->accounted_ns = left_ns;
+    for (enum time_class which = 0; which < CLASS_COUNT; which++) {
+        left_ns -= ledger->time_ns[which];
+        largest = ledger->time_ns[which] > ledger->time_ns[largest] ? which : largest;
+    }
+    ledger->time_ns[largest] += left_ns;
+    ledger_close(ledger, range);
+}
+
+bool estimate_process(const struct replay_job *job, struct ledger *ledger)
+{
+    const struct process *process = job->process;
+    const struct interval range = replay_range(process, job->coverage);
+    struct estimator estimator = {job, .scaling = {ledger}};
+    bool is_answered = true;
+
+    if (coverage_timeline_ns(job->coverage, process) == job->coverage->length_ns) {
+        replay_process(job, ledger);
+        return true;
+    }
+    coverage_init(&estimator.whole, process->run, 0, INT64_MAX, job->coverage->reach);
+    if (process->dropped->len > 0)
+        estimate_dropped(&estimator);
+    else
+        is_answered = estimate_beyond_window(&estimator);
+    close_ledger(ledger, job, range);
+    sample_sites_guess(job->samples, job->sample_states, ledger);
+    g_free(estimator.weights);
+    g_free(estimator.kernel);
+    survey_clear(&estimator.survey);
+    coverage_clear(&estimator.whole);
+    return is_answered;
+}

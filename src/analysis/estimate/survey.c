@@ -1,0 +1,212 @@
+#include "analysis/estimate/survey.h"
+
+/* After such a gap between records the recorder takes a reading at once. */
+enum { READ_GAP_NS = 333333 };
+
+static void column_free(struct column *column)
+{
+    g_free(column->whole_ns);
+    g_free(column->surveyed_ns);
+    g_free(column->excerpt_ns);
+    g_free(column);
+}
+
+static void add_total(struct survey *survey, const struct lane *lane,
+                      const struct site_total *total)
+{
+    struct column *column = survey_find(survey, total->kind, total->site);
+
+    if (!column) {
+        column = g_new(struct column, 1);
+        *column = (struct column){{total->kind, total->site, .shortest_ns = INT64_MAX},
+                                  .whole_ns = g_new0(double, lane->process->lanes->len),
+                                  .surveyed_ns = g_new0(double, lane->process->lanes->len),
+                                  .excerpt_ns = g_new0(double, survey->count)};
+        g_ptr_array_add(survey->columns, column);
+        id_table_insert(&survey->by_key, (uint64_t)total->site << KIND_BITS | total->kind, column);
+    }
+    column->whole.count = MIN(column->whole.count + total->count, (uint64_t)MAX_TIME);
+    column->whole.total_ns = MIN(column->whole.total_ns + total->total_ns, 32 * MAX_TIME);
+    if (total->longest_ns > 0)
+        column->whole.shortest_ns = MIN(column->whole.shortest_ns, total->shortest_ns);
+    column->whole.longest_ns = MAX(column->whole.longest_ns, total->longest_ns);
+    column->primary_count += lane->role == ROLE_INITIAL ? total->count : 0;
+    column->whole_ns[lane->number] = (double)total->total_ns;
+}
+
+static void add_totals(struct survey *survey, const struct lane *lane)
+{
+    struct lane_totals *totals = lane_totals_timing(lane, RECURSION_ONCE);
+
+    for (unsigned i = 0; i < totals->sites->len; i++)
+        add_total(survey, lane, &g_array_index(totals->sites, struct site_total, i));
+    lane_totals_free(totals);
+}
+
+struct pass {
+    struct survey *survey;
+    const struct lane *lane;
+    size_t begun; /* the excerpts that start no later than the event in hand */
+    double backlog;
+    bool has_dependent_tasks;
+    int64_t read_at_ns; /* 0 while unknown */
+    int64_t last_record_ns;
+};
+
+static void pass_to(struct pass *pass, int64_t time_ns)
+{
+    struct survey *survey = pass->survey;
+
+    for (; pass->begun < survey->count && survey->excerpts[pass->begun].time.start_ns <= time_ns;
+         pass->begun++) {
+        struct excerpt *excerpt = &survey->excerpts[pass->begun];
+
+        excerpt->backlog = (int)CLAMP(excerpt->backlog + pass->backlog, -1e9, 1e9);
+        excerpt->backlog_may_be_blocked |= pass->has_dependent_tasks;
+    }
+}
+
+/* Counts down through those that reach past a time: `for (i = pass->begun; earlier(...);)`. */
+static bool earlier(const struct survey *survey, size_t *index, int64_t time_ns)
+{
+    return *index > 0 && survey->excerpts[--*index].time.end_ns > time_ns;
+}
+
+static void time_span(const struct pass *pass, const struct event *event)
+{
+    const struct survey *survey = pass->survey;
+    struct column *column = survey_find(survey, event->span->kind, event->span->site);
+
+    if (!column)
+        return;
+    if (event->edge == EDGE_BEGIN) {
+        column->surveyed_count += !(event->span->flags & SPAN_BEGAN_EARLIER);
+        if (column->depth++ == 0)
+            column->since_ns = event->time_ns;
+    } else if (--column->depth == 0) {
+        for (size_t i = pass->begun; earlier(survey, &i, column->since_ns);) {
+            const double ns = (double)interval_overlap_ns(
+                survey->excerpts[i].time, (struct interval){column->since_ns, event->time_ns});
+
+            column->excerpt_ns[i] += ns;
+            column->surveyed_ns[pass->lane->number] += ns;
+        }
+    }
+}
+
+/* Time off the CPU lay in the long gap before the reading, as far as that holds it. */
+static double off_cpu_part(struct interval read, int64_t gap_start_ns, double off_ns,
+                           struct interval within)
+{
+    const struct interval gap = {gap_start_ns, read.end_ns};
+    const struct interval rest = {read.start_ns, gap_start_ns};
+    const double in_gap = off_ns > 0 ? MIN((double)interval_ns(gap) / off_ns, 1) : 1;
+
+    return in_gap * (double)interval_overlap_ns(gap, within) / (double)MAX(interval_ns(gap), 1) +
+           (1 - in_gap) * (double)interval_overlap_ns(rest, within) /
+               (double)MAX(interval_ns(rest), 1);
+}
+
+static void share_reading(struct pass *pass, const struct span *stats)
+{
+    const struct survey *survey = pass->survey;
+    const struct interval read = {pass->read_at_ns, stats->start};
+    const int64_t gap_start_ns = read.end_ns - pass->last_record_ns >= READ_GAP_NS
+                                     ? MAX(pass->last_record_ns, read.start_ns)
+                                     : read.start_ns;
+    const double off_ns =
+        MAX((double)interval_ns(read) - 1000.0 * (double)stats->sched_stats.running_us, 0);
+    const double preempted_ns = MIN(1000.0 * (double)stats->sched_stats.preempted_us, off_ns);
+
+    pass->read_at_ns = read.end_ns;
+    for (size_t i = pass->begun; read.start_ns > 0 && earlier(survey, &i, read.start_ns);) {
+        const struct excerpt *excerpt = &survey->excerpts[i];
+        const double seen_ns = (double)interval_overlap_ns(read, excerpt->time);
+        const double off_part = off_cpu_part(read, gap_start_ns, off_ns, excerpt->time);
+        const struct partial_reading seen = {true, seen_ns / (double)MAX(interval_ns(read), 1),
+                                             MAX(seen_ns - off_part * off_ns, 0),
+                                             off_part * preempted_ns};
+
+        survey->preempted_ns[i] += seen.preempted_ns;
+        if (read.end_ns >= excerpt->time.end_ns)
+            excerpt->edges[pass->lane->number].next = seen;
+        else if (read.start_ns < excerpt->time.start_ns)
+            excerpt->edges[pass->lane->number].first = seen;
+    }
+}
+
+static void take_event(struct pass *pass, const struct event *event)
+{
+    const struct span *span = event->span;
+    uint64_t meters[METER_TIME] = {0};
+
+    pass_to(pass, event->time_ns);
+    event_count(event, meters);
+    pass->backlog += (double)(int64_t)meters[METER_BACKLOG];
+    pass->has_dependent_tasks |= meters[METER_DEPENDENT_TASKS] > 0;
+    if (span->kind == KIND_SCHED_STATS)
+        share_reading(pass, span);
+    else if (event->edge == EDGE_BEGIN || event->edge == EDGE_END)
+        time_span(pass, event);
+    if (!kind_has(span->kind, TRAIT_KERNEL))
+        pass->last_record_ns = event->time_ns;
+}
+
+static void pass_over(struct survey *survey, const struct lane *lane)
+{
+    struct pass pass = {survey, lane};
+    g_autoptr(GArray) gaps = lane_gaps(lane);
+    struct lane_cursor *cursor = lane_cursor_of_all_records(lane);
+    unsigned next_gap = 0;
+
+    for (struct event event; lane_cursor_next(cursor, &event);) {
+        for (; next_gap < gaps->len; next_gap++) {
+            const struct lane_gap *gap = &g_array_index(gaps, struct lane_gap, next_gap);
+
+            if (gap->time.end_ns > event.time_ns)
+                break;
+            pass_to(&pass, gap->time.start_ns);
+            pass.backlog += gap->totals.gain[METER_BACKLOG];
+            pass.has_dependent_tasks |= gap->totals.gain[METER_DEPENDENT_TASKS] > 0;
+            pass.read_at_ns = gap->read_at_ns;
+            pass.last_record_ns = gap->time.end_ns;
+        }
+        take_event(&pass, &event);
+    }
+    pass_to(&pass, INT64_MAX);
+    lane_cursor_free(cursor);
+}
+
+void survey_init(struct survey *survey, const struct process *process, GArray *excerpts)
+{
+    const size_t count = excerpts->len;
+
+    *survey = (struct survey){process, (struct excerpt *)g_array_free(excerpts, FALSE), count,
+                              g_ptr_array_new_with_free_func((GDestroyNotify)column_free),
+                              .preempted_ns = g_new0(double, count)};
+    for (size_t i = 0; i < count; i++)
+        survey->excerpts[i].edges = g_new0(struct lane_edges, process->lanes->len);
+    for (unsigned i = 0; i < process->lanes->len; i++)
+        add_totals(survey, process_lane(process, i));
+    for (unsigned i = 0; i < process->lanes->len; i++)
+        pass_over(survey, process_lane(process, i));
+}
+
+void survey_clear(struct survey *survey)
+{
+    for (size_t i = 0; i < survey->count; i++)
+        g_free(survey->excerpts[i].edges);
+    g_free(survey->excerpts);
+    g_free(survey->preempted_ns);
+    id_table_clear(&survey->by_key, NULL);
+    g_ptr_array_unref(survey->columns);
+}
+
+double column_rest_ns(const struct survey *survey, const struct column *column)
+{
+    double ns = 0;
+
+    for (unsigned i = 0; i < survey->process->lanes->len; i++)
+        ns += column->whole_ns[i] - column->surveyed_ns[i];
+    return MAX(ns, 0);
+}

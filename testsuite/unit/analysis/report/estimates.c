@@ -1,0 +1,324 @@
+/* A thinned or truncated run is reported on as the whole one is. */
+#include "../../thinning.h"
+#include "scenes.h"
+#include "trace/dropped.h"
+
+enum { PIECE_RECORDS = 16 };
+static const double SPACING_MS = 4;
+
+struct pair {
+    struct trace *traces[2]; /* the whole, and the thinned */
+    const struct process *thinned;
+    struct report *whole;
+    struct report *estimate;
+};
+
+static struct scene long_scene(void)
+{
+    struct scene scene = {
+        construct_in_blocks(&(struct process_chunk){.flags = PROCESS_SCHEDULER}, 1024), 2};
+
+    construct_thread(scene.c, 0, ROLE_INITIAL, 0, NULL);
+    return scene;
+}
+
+static void report_on(struct pair *pair, double from, double to)
+{
+    const struct report_options options = {AT(from), AT(to)};
+
+    report_free(pair->whole);
+    report_free(pair->estimate);
+    pair->whole = report_new(trace_newest_run(pair->traces[0]), &options, NULL);
+    pair->estimate = report_new(trace_newest_run(pair->traces[1]), &options, NULL);
+    assert_exact_sum(pair->estimate);
+    g_assert_cmpint(pair->estimate->covered_ns, ==, pair->whole->covered_ns);
+}
+
+static struct pair pair_of(struct scene *scene, double end)
+{
+    g_autoptr(GBytes) whole = construct_bytes(scene->c, AT(end));
+    g_autoptr(GBytes) thinned = thinned_bytes(whole, PIECE_RECORDS, SPACING_MS * 1e6);
+    struct pair pair = {
+        {trace_open_bytes("whole", whole, NULL), trace_open_bytes("thinned", thinned, NULL)}};
+
+    pair.thinned = run_process(trace_newest_run(pair.traces[1]), 0);
+    report_on(&pair, 0, end);
+    g_assert_cmpint(pair.estimate->timeline_ns, <, pair.estimate->covered_ns / 10 * 7);
+    return pair;
+}
+
+static void pair_clear(struct pair *pair)
+{
+    g_auto(GStrv) warnings = trace_take_warnings(pair->traces[1]);
+
+    g_assert_null(warnings[0]);
+    report_free(pair->whole);
+    report_free(pair->estimate);
+    trace_free(pair->traces[0]);
+    trace_free(pair->traces[1]);
+}
+
+/* Classes within a point, and gains within 5%. */
+static void assert_agreement(const struct pair *pair, unsigned findings)
+{
+    for (int side = 0; side < 2; side++) {
+        const struct report *report = side ? pair->estimate : pair->whole;
+
+        for (unsigned i = 0; i < report->findings->len; i++)
+            g_test_message("%s: %s gains %.1f ms", side ? "estimate" : "whole",
+                           where_of(report_finding(report, i)),
+                           (double)report_finding(report, i)->gain_ns / 1e6);
+    }
+    for (int i = 0; i < CLASS_COUNT; i++)
+        g_assert_cmpfloat_with_epsilon(report_share(pair->estimate, i),
+                                       report_share(pair->whole, i), 0.01);
+    g_assert_cmpuint(pair->whole->findings->len, ==, findings);
+    g_assert_cmpuint(pair->estimate->findings->len, ==, findings);
+    for (unsigned i = 0; i < findings; i++) {
+        const struct finding *expected = report_finding(pair->whole, i);
+        const struct finding *found = report_finding(pair->estimate, i);
+
+        g_assert_cmpint(found->cause, ==, expected->cause);
+        g_assert_cmpint(found->remedy, ==, expected->remedy);
+        g_assert_cmpuint(found->site->line, ==, expected->site->line);
+        g_assert_cmpfloat_with_epsilon((double)found->gain_ns / (double)expected->gain_ns, 1, 0.05);
+    }
+}
+
+static double loops(struct scene *scene, double at, unsigned line, int count, double first,
+                    double second, double serial)
+{
+    const uint32_t site = scene_line(scene, line);
+
+    for (int i = 0; i < count; i++)
+        at = parallel_loop(scene, at, site, first, second) + serial;
+    return at;
+}
+
+static double close_region(struct scene *scene, double at, uint32_t site)
+{
+    arrive(scene, 0, at, site, BARRIER_CLOSING);
+    arrive(scene, 1, at, site, BARRIER_CLOSING);
+    join_team(scene, at);
+    return at;
+}
+
+/* Each thread asks again as soon as it has let go. */
+static double contend(struct scene *scene, double at, unsigned line, int count, double hold)
+{
+    const uint32_t region = scene_line(scene, line);
+    const uint32_t critical = scene_line(scene, line + 1);
+
+    fork_team(scene, at, region);
+    for (int i = 0; i < count; i++) {
+        BEGIN(scene->c, i % 2, AT(at + MAX(i - 1, 0) * hold), KIND_CRITICAL, critical, 7);
+        ACQUIRED(scene->c, i % 2, AT(at + i * hold), KIND_CRITICAL);
+        END(scene->c, i % 2, AT(at + (i + 1) * hold), KIND_CRITICAL);
+    }
+    return close_region(scene, at + count * hold, region);
+}
+
+/* All are created first, and then run with a pause between them: by both, or chained by one. */
+static double run_backlog(struct scene *scene, double at, unsigned line, int count, bool is_chain)
+{
+    const double each = 0.02;
+    const double pause = 0.004;
+    const uint32_t region = scene_line(scene, line);
+    const uint32_t task = scene_line(scene, line + 1);
+    const uint64_t first_id = (uint64_t)line << 20;
+
+    fork_team(scene, at, region);
+    for (int i = 0; i < count; i++) {
+        RECORD(scene->c, 0, AT(at += 1e-5), EDGE_INSTANT, KIND_TASK_CREATE, task, first_id + i,
+               is_chain ? TASK_DEPENDENT : 0);
+        if (is_chain)
+            INSTANT(scene->c, 0, AT(at), KIND_DEPENDENCE, 0, 64, DEPENDENCE_INOUT);
+    }
+    arrive(scene, 0, at, region, BARRIER_CLOSING);
+    arrive(scene, 1, at, region, BARRIER_CLOSING);
+    for (int i = 0; i < count; i++) {
+        run_task(scene, is_chain ? 0 : i % 2, at + pause, at + pause + each, task, first_id + i);
+        at += is_chain || i % 2 ? pause + each : 0;
+    }
+    join_team(scene, at);
+    return at;
+}
+
+static void test_several_phases(void)
+{
+    struct scene scene = long_scene();
+    double at = loops(&scene, 30, 10, 8000, 0.01, 0.04, 0.02);
+
+    at = contend(&scene, at, 20, 30000, 0.015);
+    at = run_backlog(&scene, at, 30, 20000, false);
+    at = run_backlog(&scene, at, 40, 10000, true);
+    at = loops(&scene, at, 50, 10, 2, 12, 0);
+    struct pair pair = pair_of(&scene, at);
+
+    assert_agreement(&pair, 6);
+    for (size_t i = 0; i < pair.whole->sites->len; i++) {
+        const struct site_profile *site = report_site(pair.whole, i);
+
+        g_assert_cmpuint(site_at_line(pair.estimate, site->site->line)->count, ==, site->count);
+    }
+    for (int i = 0; i < 3; i++) {
+        const double ranges[][2] = {{100, 450}, {300, 900}, {900, at}};
+
+        report_on(&pair, ranges[i][0], ranges[i][1]);
+        assert_agreement(&pair, pair.whole->findings->len);
+    }
+    pair_clear(&pair);
+}
+
+static void test_a_range_inside_a_dropped_stretch(void)
+{
+    struct scene scene = long_scene();
+    struct pair pair = pair_of(&scene, loops(&scene, 0, 10, 10000, 0.005, 0.015, 0));
+    const struct interval gap = process_dropped(pair.thinned, pair.thinned->dropped->len / 2);
+
+    report_on(&pair, (double)gap.start_ns / 1e6, (double)gap.end_ns / 1e6);
+    g_assert_cmpint(pair.estimate->timeline_ns, ==, 0);
+    g_assert_cmpfloat_with_epsilon(report_share(pair.estimate, CLASS_IMBALANCE), 1.0 / 3, 0.02);
+    pair_clear(&pair);
+}
+
+static void test_what_is_sparse_is_kept(void)
+{
+    struct scene scene = long_scene();
+    const double sparse = loops(&scene, 0, 10, 10000, 0.02, 0.02, 0);
+    const double dense = loops(&scene, sparse, 20, 30, 5, 5, 0);
+    const double late = loops(&scene, dense, 10, 10000, 0.02, 0.02, 0);
+    const double end =
+        loops(&scene, loops(&scene, late, 10, 1, 0.02, 40.02, 0), 10, 1000, 0.02, 0.02, 0);
+    struct pair pair = pair_of(&scene, end);
+
+    g_assert_cmpint(process_dropped_ns(pair.thinned, (struct interval){0, AT(0.1)}), ==, 0);
+    g_assert_cmpint(process_dropped_ns(pair.thinned, (struct interval){AT(sparse), AT(dense)}), ==,
+                    0);
+    g_assert_cmpint(process_dropped_ns(pair.thinned, (struct interval){AT(end - 0.02), AT(end)}),
+                    ==, 0);
+    assert_agreement(&pair, 1);
+    g_assert_cmpint(report_finding(pair.estimate, 0)->worst.start_ns, ==, AT(late));
+    g_assert_cmpint(instance_ns(report_finding(pair.estimate, 0)->worst), ==, AT(40.02));
+    pair_clear(&pair);
+}
+
+/* Of a period that is exactly the spacing, evenly spaced stretches would see one half alone. */
+static void test_a_period_does_not_fool_it(void)
+{
+    const double period = (1 << 22) / 1e6;
+    struct scene scene = long_scene();
+    int64_t in_first_half_ns = 0;
+    double at = 0;
+
+    for (int i = 0; i < 200; i++)
+        at = loops(&scene, loops(&scene, at, 10, 64, period / 128, 0.01, 0), 20, 64, 0.02,
+                   period / 128, 0);
+    struct pair pair = pair_of(&scene, at);
+
+    for (int i = 0; i < 200; i++)
+        in_first_half_ns +=
+            AT(period / 2) -
+            process_dropped_ns(pair.thinned,
+                               (struct interval){AT(i * period), AT((i + 0.5) * period)});
+    g_assert_cmpfloat_with_epsilon((double)in_first_half_ns / (double)pair.estimate->timeline_ns,
+                                   0.5, 0.1);
+    assert_agreement(&pair, 2);
+    pair_clear(&pair);
+}
+
+static void test_coarse_totals_are_exact(void)
+{
+    struct scene scene = long_scene();
+    struct pair pair = pair_of(&scene, contend(&scene, 0, 20, 20000, 0.01));
+
+    for (unsigned lane = 0; lane < 2; lane++) {
+        g_autofree struct coarse_totals *all = lane_coarse_totals(process_lane(pair.thinned, lane));
+        double wait_ns = 0;
+
+        for (size_t i = 0; i <= 2 * pair.thinned->dropped->len; i++)
+            wait_ns += coarse_time_ns(&all[i], ACTIVITY_MUTEX);
+        g_assert_cmpfloat(wait_ns, ==, AT(0.01) * (9999 + lane));
+        for (size_t i = 0; i < pair.thinned->dropped->len; i++)
+            g_assert_cmpfloat(coarse_time_ns(&all[2 * i + 1], ACTIVITY_MUTEX) +
+                                  coarse_time_ns(&all[2 * i + 1], ACTIVITY_WORK),
+                              ==, interval_ns(process_dropped(pair.thinned, i)));
+    }
+    pair_clear(&pair);
+}
+
+/* Readings come every 2 ms, so most stretches hold none. One in ten follows a preemption. */
+static void test_the_kernels_readings(void)
+{
+    struct scene scene = long_scene();
+    const uint32_t site = scene_line(&scene, 10);
+    double at = 0;
+
+    for (int reading = 0; reading < 600; reading++) {
+        const double off = reading % 10 == 9 ? 3 : 0;
+
+        for (int i = 0; i < 99; i++)
+            at = parallel_loop(&scene, at, site, 0.02, 0.02);
+        fork_team(&scene, at, site);
+        arrive(&scene, 1, at + 0.02, site, BARRIER_CLOSING);
+        at += 0.02 + off;
+        read_stats(&scene, 0, at, off, 2);
+        read_stats(&scene, 1, at, 0, 2 + off);
+        for (unsigned thread = 0; thread < 2; thread++)
+            read_usage(&scene, thread, at, (struct usage){0.4, 400});
+        arrive(&scene, 0, at, site, BARRIER_CLOSING);
+        join_team(&scene, at += 1e-5);
+    }
+    struct pair pair = pair_of(&scene, at);
+
+    assert_agreement(&pair, 2);
+    g_assert_cmpint(report_thread(pair.estimate, 0)->preempted_ns, ==, AT(180));
+    pair_clear(&pair);
+}
+
+static const struct report *report_of_first(struct scene *scene, double window_end, double end)
+{
+    scene->c->status = (struct status_chunk){STATUS_RECORD_LIMIT, .window_end = AT(window_end)};
+    return scene_report(scene, end);
+}
+
+static void test_totals_reach_a_late_phase(void)
+{
+    struct scene scene = long_scene();
+    const double late = loops(&scene, 0, 10, 10000, 0.02, 0.02, 0);
+    const struct report *report =
+        report_of_first(&scene, 32, loops(&scene, late, 20, 20, 2, 22, 0) + 100);
+
+    g_assert_cmpint(report->covered_ns, ==, AT(740));
+    g_assert_cmpint(report->timeline_ns, ==, AT(32));
+    g_assert_cmpfloat_with_epsilon((double)report->time_ns[CLASS_SERIAL], 100e6, 1e3);
+    g_assert_cmpuint(site_at_line(report, 10)->count, ==, 10000);
+    g_assert_cmpstr(evidence_of(assert_finding(report, 0, CAUSE_IMBALANCE, 20, 400, 200)), ==,
+                    "Thread 1 does 1.8x the mean work, and the most in 20 of 20 runs.");
+    scene_clear(&scene);
+}
+
+static void test_totals_do_not_reach_a_late_lock(void)
+{
+    struct scene scene = long_scene();
+    const double late = loops(&scene, 0, 10, 2000, 0.02, 0.02, 0);
+    const struct report *report = report_of_first(&scene, 32, contend(&scene, late, 20, 100, 1));
+
+    g_assert_cmpint(report->covered_ns, ==, AT(32));
+    g_assert_cmpint(report->timeline_ns, ==, AT(32));
+    scene_clear(&scene);
+}
+
+void add_estimate_tests(void)
+{
+    g_test_add_func("/estimates/several-phases", test_several_phases);
+    g_test_add_func("/estimates/a-range-inside-a-dropped-stretch",
+                    test_a_range_inside_a_dropped_stretch);
+    g_test_add_func("/estimates/what-is-sparse-is-kept", test_what_is_sparse_is_kept);
+    g_test_add_func("/estimates/a-period-does-not-fool-it", test_a_period_does_not_fool_it);
+    g_test_add_func("/estimates/coarse-totals-are-exact", test_coarse_totals_are_exact);
+    g_test_add_func("/estimates/the-kernels-readings", test_the_kernels_readings);
+    g_test_add_func("/estimates/totals-reach-a-late-phase", test_totals_reach_a_late_phase);
+    g_test_add_func("/estimates/totals-do-not-reach-a-late-lock",
+                    test_totals_do_not_reach_a_late_lock);
+}
