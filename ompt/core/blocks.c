@@ -357,8 +357,7 @@ void blocks_flush(struct thread *thread)
     guest_leave(&visit);
 }
 
-static enum outcome write_seal(struct thread *thread, struct seal *seal, int64_t window_end,
-                               enum size_mark mark)
+static bool make_seal(struct thread *thread, struct seal *seal, int64_t window_end)
 {
     const uint64_t region = thread->slot->worker_in;
 
@@ -368,20 +367,39 @@ static enum outcome write_seal(struct thread *thread, struct seal *seal, int64_t
         .window_end = window_end,
         .keep_last = storage.settings.keep == KEEP_LAST,
     };
-    if (!live_seal(thread->slot, seal, &thread->workspace->scratch,
-                   compressor_of(thread->workspace)))
-        return OUTCOME_NO_ROOM;
-    return storage_append(seal->chunks, storage_size_limit(mark));
+    return live_seal(thread->slot, seal, &thread->workspace->scratch,
+                     compressor_of(thread->workspace));
+}
+
+static enum outcome write_seal(struct thread *thread, struct seal *seal, int64_t window_end,
+                               enum size_mark mark)
+{
+    return make_seal(thread, seal, window_end)
+               ? storage_append(seal->chunks, storage_size_limit(mark))
+               : OUTCOME_NO_ROOM;
+}
+
+/* A server may start a thread for each request, which a write would take longer than. */
+static bool was_brief(const struct thread *thread)
+{
+    enum { FEW_RECORDS = 256 };
+
+    return thread_position(thread) < FEW_RECORDS;
 }
 
 enum outcome blocks_seal(struct thread *thread)
 {
-    const enum outcome outcome = storage_flush_journal();
+    enum { SMALL_SEAL_BYTES = 8192 };
+    const uint64_t limit = storage_size_limit(MARK_TIMELINE);
     struct seal seal;
 
-    return outcome == OUTCOME_WRITTEN
-               ? write_seal(thread, &seal, storage.live->window_end, MARK_TIMELINE)
-               : outcome;
+    if (!make_seal(thread, &seal, storage.live->window_end))
+        return OUTCOME_NO_ROOM;
+    if (was_brief(thread) && seal.chunks.size <= SMALL_SEAL_BYTES)
+        return storage_append_later(seal.chunks, limit);
+    const enum outcome outcome = storage_flush_journal();
+
+    return outcome == OUTCOME_WRITTEN ? storage_append(seal.chunks, limit) : outcome;
 }
 
 enum outcome blocks_seal_at_exit(struct thread *thread, struct closing *closing)
@@ -410,6 +428,8 @@ void blocks_release(struct thread *thread)
 
     slot->thread_plus_one = 0;
     slot->worker_in = 0;
+    if (was_brief(thread))
+        return;
     madvise((void *)buffers, (uintptr_t)slot + LIVE_SLOT_BYTES - buffers, MADV_DONTNEED);
     madvise(thread->workspace, sizeof *thread->workspace, MADV_DONTNEED);
     thread->workspace->compressor = NULL;

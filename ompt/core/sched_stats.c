@@ -9,7 +9,7 @@
 
 #include "guest/guest.h"
 
-enum { WORTH_EXPLAINING_NS = 50000, USAGE_EVERY_NS = 20000000 };
+enum { WORTH_EXPLAINING_NS = 50000, NEW_THREAD_NS = 200000, USAGE_EVERY_NS = 20000000 };
 /* At this rate page faults matter, and usage is read with every sample to show where they are. */
 enum { FREQUENT_FAULT_EVERY_NS = 100000 };
 
@@ -42,7 +42,8 @@ bool sched_stats_prepare(unsigned cpus)
 void sched_stats_start(struct sched_stats *stats)
 {
     *stats = (struct sched_stats){clock_ns(CLOCK_MONOTONIC), clock_ns(CLOCK_THREAD_CPUTIME_ID)};
-    if (has_run_delay)
+    /* A new thread has next to none, and the reading would cost a brief one more than its life. */
+    if (has_run_delay && stats->running_ns >= NEW_THREAD_NS)
         read_run_delay(&stats->run_delay_ns);
     stats->usage_wall_ns = stats->wall_ns - USAGE_EVERY_NS;
     sched_stats_usage(stats, (uint64_t[SPAN_ARGUMENTS]){0}, &(uint64_t){0});

@@ -218,6 +218,24 @@ enum outcome storage_flush_journal(void)
     return outcome;
 }
 
+enum outcome storage_append_later(struct bytes chunks, uint64_t size_limit)
+{
+    struct live_header *live = storage.live;
+    enum outcome outcome = OUTCOME_WRITTEN;
+
+    pthread_mutex_lock(&storage.journal_lock);
+    if (storage.size + live->journal_bytes + chunks.size > size_limit)
+        outcome = OUTCOME_NO_ROOM;
+    else if (live->journal_bytes + chunks.size > sizeof live->journal)
+        outcome = flush_journal_locked();
+    if (outcome == OUTCOME_WRITTEN) {
+        memcpy(live->journal + live->journal_bytes, chunks.data, chunks.size);
+        live->journal_bytes += (uint32_t)chunks.size;
+    }
+    pthread_mutex_unlock(&storage.journal_lock);
+    return outcome;
+}
+
 /* Returns the chunk's size, or 0 if it does not fit. */
 static size_t add_to_journal(const struct metadata *metadata)
 {

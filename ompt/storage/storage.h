@@ -45,6 +45,8 @@ void storage_describe_attribute(const char *key, const char *value);
 size_t storage_describe(const struct metadata *metadata);
 /* For chunks that a program can repeat at will: together they get a part of the size limit. */
 bool storage_describe_if_room(const struct metadata *metadata);
+/* For a few small chunks, which need no system call there. */
+enum outcome storage_append_later(struct bytes chunks, uint64_t size_limit);
 enum outcome storage_flush_journal(void);
 
 /* Appends, unless the file would then be over `size_limit`. Warns once of a failure. */

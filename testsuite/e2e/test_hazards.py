@@ -307,7 +307,13 @@ def test_threads_that_end_give_their_buffers_back(runtime):
     with running(build("flood.c", runtime), -1, "threads") as program:
         wait_until(lambda: progress() > 300)
         assert pathlib.Path("trace.tlog.live").stat().st_size < 8 << 20
+        ended = progress()
         program.kill()
+    # The last of them were still in the live state alone.
+    entries = [count(info("trace.tlog"), "critical")]
+    omptlog("resolve", "trace.tlog")
+    entries.append(count(info("trace.tlog"), "critical"))
+    assert entries[0] == entries[1] >= 20 * ended
 
 
 @pytest.mark.parametrize("how", ("primary", "worker", "busy"))
