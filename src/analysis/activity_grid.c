@@ -1,6 +1,7 @@
 #include "analysis/activity_grid.h"
 
 #include "analysis/activity.h"
+#include "trace/dropped.h"
 #include "trace/parallel.h"
 
 enum { MOST_ROWS = 64, MOST_BINS = 1 << 15, MOST_CELLS = 1 << 19, SITES_PER_BIN = 16 };
@@ -16,6 +17,7 @@ struct lane_reading {
     const struct activity_grid *grid;
     struct grid_row *row;
     double *work_ns; /* the lane's own, by bin, until its delays have been taken out */
+    const struct coarse_totals *coarse; /* NULL if nothing was dropped */
     size_t bin;      /* that `sites` are of */
     unsigned site_count;
     struct main_site sites[SITES_PER_BIN];
@@ -233,7 +235,7 @@ static uint32_t innermost_site(const struct span_stack *stack)
     return 0;
 }
 
-static void read_piece(struct lane_reading *reading, const struct lane *lane, struct interval piece)
+static void read_kept(struct lane_reading *reading, const struct lane *lane, struct interval piece)
 {
     struct lane_cursor *cursor = lane_cursor_new(lane, piece.start_ns, piece.end_ns);
     const struct span_stack *stack = lane_cursor_stack(cursor);
@@ -247,6 +249,40 @@ static void read_piece(struct lane_reading *reading, const struct lane *lane, st
         piece.start_ns = next_ns;
     } while (piece.start_ns < piece.end_ns && lane_cursor_next(cursor, &event));
     lane_cursor_free(cursor);
+}
+
+static void add_dropped(struct lane_reading *reading, const struct coarse_totals *totals,
+                        struct interval dropped, struct interval piece)
+{
+    const struct activity_grid *grid = reading->grid;
+
+    piece = (struct interval){MAX(piece.start_ns, dropped.start_ns), MIN(piece.end_ns, dropped.end_ns)};
+    for (size_t bin = bin_at(grid, piece.start_ns); bin <= bin_at(grid, piece.end_ns); bin++) {
+        const int64_t start_ns = grid->range.start_ns + (int64_t)bin * grid->bin_ns;
+        const double part =
+            (double)interval_overlap_ns(piece, (struct interval){start_ns, start_ns + grid->bin_ns}) /
+            (double)interval_ns(dropped);
+
+        for (int layer = 0; layer < ACTIVITY_SAME; layer++)
+            if (part * coarse_time_ns(totals, layer) > 0)
+                (layer == ACTIVITY_WORK ? reading->work_ns : layer_of(reading, layer))[bin] +=
+                    part * coarse_time_ns(totals, layer);
+    }
+}
+
+static void read_piece(struct lane_reading *reading, const struct lane *lane, struct interval piece)
+{
+    const struct process *process = lane->process;
+
+    for (size_t i = MAX(process_kept_at(process, piece.start_ns), 1) - 1;
+         i < process_kept_count(process) && process_kept(process, i).start_ns < piece.end_ns; i++) {
+        const struct interval kept = process_kept(process, i);
+
+        if (interval_overlap_ns(kept, piece) > 0)
+            read_kept(reading, lane, (struct interval){MAX(kept.start_ns, piece.start_ns), MIN(kept.end_ns, piece.end_ns)});
+        if (i < process->dropped->len)
+            add_dropped(reading, &reading->coarse[2 * i + 1], process_dropped(process, i), piece);
+    }
 }
 
 /* Where the process has no timeline, in order. */
@@ -264,7 +300,10 @@ static void read_lane(struct lane_reading *reading, const struct lane *lane)
     g_autoptr(GArray) gaps = gaps_of(lane->process);
     const int64_t end_ns = MIN(lane->end_ns, reading->grid->range.end_ns);
     int64_t at_ns = MAX(lane->start_ns, reading->grid->range.start_ns);
+    g_autofree struct coarse_totals *coarse =
+        lane->process->dropped->len > 0 ? lane_coarse_totals(lane) : NULL;
 
+    reading->coarse = coarse;
     for (size_t i = 0; i < gaps->len && at_ns < end_ns; i++) {
         const struct interval gap = g_array_index(gaps, struct interval, i);
         const struct interval missing = {CLAMP(gap.start_ns, at_ns, end_ns),

@@ -64,7 +64,7 @@ int64_t process_dropped_ns(const struct process *process, struct interval within
 static struct coarse_totals difference(const struct process_store *store, const uint64_t *before,
                                        const uint64_t *after)
 {
-    struct coarse_totals totals;
+    struct coarse_totals totals = {0};
 
     for (int i = 0; i < METER_COUNT; i++) {
         const int64_t gain = (int64_t)(after[i] - before[i]);
@@ -192,6 +192,7 @@ struct coarse_totals *lane_coarse_totals(const struct lane *lane)
     for (size_t i = 0; lane_own_activity(lane) == ACTIVITY_WORK && i < count; i++) {
         double *time_ns = sharing.all[i].gain + METER_TIME;
 
+        sharing.all[i].serial_ns = time_ns[ACTIVITY_IDLE];
         time_ns[ACTIVITY_WORK] += time_ns[ACTIVITY_IDLE];
         time_ns[ACTIVITY_IDLE] = 0;
     }

@@ -42,6 +42,7 @@ static inline void event_count(const struct event *event, uint64_t meters[METER_
 /* Its meters' gains over one stretch, with times in nanoseconds. */
 struct coarse_totals {
     double gain[METER_COUNT];
+    double serial_ns; /* of its work, what lay outside all spans */
 };
 
 static inline double coarse_time_ns(const struct coarse_totals *totals, enum activity activity)

@@ -1,5 +1,6 @@
 /* What commands and keys do. */
 #include "app/app.h"
+#include "index/dropped.h"
 
 enum { SCROLL_STEP_PX = 40, MOST_TALLER_STEPS = 12, MOST_TYPED_BYTES = 4096 };
 
@@ -29,6 +30,16 @@ static void fit_selection(struct app *app)
     } else {
         scene_say(&app->scene, "Click a span first.");
     }
+}
+
+static void fit_kept_stretch(struct scene *scene)
+{
+    const struct interval kept = dropped_nearest_kept(scene->document->index, scene->axis.range);
+
+    if (interval_ns(kept) > 0)
+        axis_fit(&scene->axis, kept);
+    else
+        scene_say(scene, "This trace has dropped no stretch.");
 }
 
 static void toggle_panel(struct app *app, enum panel panel)
@@ -128,6 +139,9 @@ static void act_on_document(struct app *app, enum command command)
     switch (command) {
     case COMMAND_FIT:
         fit_selection(app);
+        break;
+    case COMMAND_KEPT:
+        fit_kept_stretch(&app->scene);
         break;
     case COMMAND_HIGHLIGHT:
     case COMMAND_ONLY:

@@ -3,6 +3,7 @@
  * there: pointing at a sliver of red gives a barrier.
  */
 #include "app/app.h"
+#include "index/dropped.h"
 #include "present/words.h"
 #include "view/details.h"
 #include "view/endings.h"
@@ -108,13 +109,41 @@ static bool pick_stretch(const struct target *target, struct grid grid, int x, s
     return pick_at(where, pick) || pick_serial(found.lane, found.time_ns, pick);
 }
 
+/* Whether the pointer's column is mostly dropped, and if so in which stretch. */
+static bool find_dropped(const struct scene *scene, const struct row *row, size_t *index)
+{
+    const int x = scene->pointer_x - scene_row_rect(scene, row).x;
+    const struct interval column = columns_range(scene_grid(scene), x, x + 1);
+    const struct process *process = row->content.lane->lane->process;
+
+    *index = dropped_first_after(process, column.start_ns);
+    return 2 * process_dropped_ns(process, column) > interval_ns(column);
+}
+
+static GArray *describe_dropped(const struct lane_index *lane, size_t index)
+{
+    static const char *const labels[ACTIVITY_SAME] = {
+        "Idle", "Work", "Fork and join", "Tracer", "Lock wait", "Barrier", "Waiting for tasks", "MPI"};
+    const struct coarse_totals *totals = lane_dropped_totals(lane, index);
+    GArray *sheet = sheet_new();
+
+    sheet_add(sheet, ENTRY_TITLE, NULL, "Dropped stretch");
+    sheet_add_duration(sheet, "Length", interval_ns(process_dropped(lane->lane->process, index)));
+    for (int activity = 0; totals && activity < ACTIVITY_SAME; activity++)
+        if (labels[activity] && coarse_time_ns(totals, activity) >= 1)
+            sheet_add_duration(sheet, labels[activity], (int64_t)coarse_time_ns(totals, activity));
+    sheet_add(sheet, ENTRY_REMARK, NULL, "E goes to the nearest kept stretch.");
+    return sheet;
+}
+
 bool app_pick_at_pointer(const struct app *app, struct pick *pick)
 {
     const struct scene *scene = &app->scene;
     const struct row *row = scene_row_at(scene, scene->pointer_y);
 
     if (!row || row->type != ROW_LANE ||
-        !rect_contains(scene_row_rect(scene, row), scene->pointer_x, scene->pointer_y))
+        !rect_contains(scene_row_rect(scene, row), scene->pointer_x, scene->pointer_y) ||
+        find_dropped(scene, row, &(size_t){0}))
         return false;
     const struct rect rect = scene_row_rect(scene, row);
     const struct image *image = scene_images(scene, row).best;
@@ -187,5 +216,10 @@ GArray *app_tooltip(const struct app *app)
 
     if (rect_contains(scene->layout.names, scene->pointer_x, scene->pointer_y))
         return describe_lane(scene, row->content.lane);
+    size_t dropped = 0;
+
+    if (rect_contains(scene->layout.lanes, scene->pointer_x, scene->pointer_y) &&
+        find_dropped(scene, row, &dropped))
+        return describe_dropped(row->content.lane, dropped);
     return app_pick_at_pointer(app, &pick) ? details_brief(scene->document, &rule, &pick) : NULL;
 }

@@ -1,6 +1,7 @@
 #include "index/delays.h"
 
 #include "analysis/losses/ledger.h"
+#include "trace/dropped.h"
 
 /* Kernel time comes in ticks, and so says little of less than a period. */
 enum { LEAST_SLEEP_NS = 50000, PERIOD_NS = 19000000, TICK_ERROR_NS = 20000000 };
@@ -63,6 +64,11 @@ static int64_t time_of_event_before(const struct lane *lane, int64_t time_ns)
     return found_ns;
 }
 
+static bool reaches_dropped(const struct delay_meter *meter, int64_t from_ns, int64_t to_ns)
+{
+    return process_dropped_ns(meter->lane->process, (struct interval){from_ns, to_ns}) > 0;
+}
+
 static void take_reading(struct delay_meter *meter, const struct step *step, bool was_at_work)
 {
     const int64_t now_ns = step->event.time_ns;
@@ -74,7 +80,12 @@ static void take_reading(struct delay_meter *meter, const struct step *step, boo
         gap.start_ns = time_of_event_before(meter->lane, gap.start_ns);
         meter->work_ns += meter->first_ns - gap.start_ns;
     }
+    if (reaches_dropped(meter, gap.start_ns, now_ns))
+        gap.start_ns = now_ns;
     const int64_t gap_ns = gap.end_ns - gap.start_ns;
+
+    if (reaches_dropped(meter, meter->reading_ns, now_ns))
+        meter->work_ns = gap_ns;
     const int64_t asleep_ns = meter->work_ns - running_ns - preempted_ns;
 
     if (asleep_ns >= LEAST_SLEEP_NS &&
@@ -130,6 +141,11 @@ static void take_usage(struct delay_meter *meter, const struct event *event)
                                 meter->usage_work_ns,
                                 (double)event->span->usage.page_faults};
 
+    if (reaches_dropped(meter, meter->usage_ns, event->time_ns)) {
+        meter->usage_ns = event->time_ns;
+        meter->usage_work_ns = 0;
+        return;
+    }
     g_array_append_val(meter->period, usage);
     meter->period_system_ns +=
         ns_of(event->span->usage.system_us, event->time_ns - meter->usage_ns);

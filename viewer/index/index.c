@@ -1,5 +1,6 @@
 #include "index/index.h"
 
+#include "trace/dropped.h"
 #include "trace/merge.h"
 
 enum { PART_RECORDS = 1 << 18 };
@@ -99,6 +100,7 @@ void index_free(struct index *index)
         for (size_t p = 0; p < index->lanes[i].part_count; p++)
             piece_free(index->lanes[i].parts[p].piece);
         g_free(index->lanes[i].parts);
+        g_free(index->lanes[i].coarse);
     }
     g_free(index->lanes);
     g_ptr_array_unref(index->parts);
@@ -114,6 +116,8 @@ void index_build_part(struct index *index, struct part *part)
     struct piece *piece = piece_build(lane->lane, part->range, lane->usual_summary_ns,
                                       part->range.end_ns == lane->range.end_ns);
 
+    if (part == lane->parts && !lane->coarse && lane->lane->process->dropped->len > 0)
+        g_atomic_pointer_set(&lane->coarse, lane_coarse_totals(lane->lane));
     if (part->piece)
         g_async_queue_push(index->retired, part->piece);
     g_atomic_pointer_set(&part->piece, piece);

@@ -22,6 +22,7 @@ struct lane_index {
     int64_t usual_summary_ns;
     struct part *parts;
     size_t part_count;
+    struct coarse_totals *coarse; /* see index/dropped.h; built with the first part */
     gint version; /* atomic; changes with any of its pieces */
 };
 

@@ -1,5 +1,7 @@
 #include "index/piece.h"
 
+#include "trace/dropped.h"
+
 enum {
     RECORDS_PER_SHARE = 16, /* bounds the index's size on a lane with very many sites */
     FREE_SHARES = 8,
@@ -27,7 +29,7 @@ struct builder {
     int64_t start_ns;
     int64_t previous_start_ns;
     uint32_t records;
-    bool ends_lane;
+    int64_t last_end_ns; /* from when a span that goes on has no later end */
 };
 
 ALWAYS_INLINE struct pending *pending_of(struct builder *builder, uint32_t situation)
@@ -103,7 +105,7 @@ ALWAYS_INLINE void add_end(struct builder *builder, const struct step *step)
 {
     const struct span *span = step->event.span;
 
-    if ((span->flags & SPAN_GOES_ON) && !builder->ends_lane)
+    if ((span->flags & SPAN_GOES_ON) && step->event.time_ns < builder->last_end_ns)
         return;
     const double measure_ns = span_measure_ns(span->kind, span->start, step->event.time_ns,
                                               (int64_t)span->argument[1], step->leaf);
@@ -205,7 +207,7 @@ struct piece *piece_build(const struct lane *lane, struct interval range, int64_
         .usual_summary_ns = MAX(usual_summary_ns, 1),
         .start_ns = range.start_ns,
         .previous_start_ns = range.start_ns,
-        .ends_lane = ends_lane,
+        .last_end_ns = ends_lane ? process_kept(lane->process, lane->process->dropped->len).start_ns : INT64_MAX,
     };
 
     delay_meter_init(&builder.meter, &builder.piece->delays, lane, range.start_ns);

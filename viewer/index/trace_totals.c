@@ -1,5 +1,7 @@
 #include "index/trace_totals.h"
 
+#include "index/dropped.h"
+
 static void *key_of(const struct trace_totals *totals, struct siblings siblings)
 {
     return GSIZE_TO_POINTER((siblings.run * totals->site_count + siblings.site) * KIND_COUNT +
@@ -183,6 +185,7 @@ struct trace_totals *trace_totals_new(const struct index *index)
 
         for (size_t p = 0; p < lane->part_count; p++)
             add_piece(totals, lane, part_piece(&lane->parts[p]), cpus);
+        totals->lanes[i].work_ns = MAX(totals->lanes[i].work_ns + lane_dropped_work_ns(lane), 0);
     }
     g_array_sort(totals->cpus, compare_cpus);
     return totals;

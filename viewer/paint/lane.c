@@ -201,6 +201,7 @@ static void paint_gaps(const struct painter *painter, const struct canvas *canva
     const struct process *process = lane->lane->process;
     const bool cut = process->truncation && process->window.end_ns < lane->lane->end_ns;
 
+    paint_dropped(painter, canvas, rect, lane);
     paint_gap(painter, canvas, rect, (struct interval){-MAX_TIME, lane->range.start_ns}, NULL);
     paint_gap(painter, canvas, rect, (struct interval){lane->range.end_ns, 4 * MAX_TIME},
               cut ? "truncated" : NULL);

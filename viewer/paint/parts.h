@@ -19,6 +19,8 @@ static inline int px(const struct painter *painter, double size)
 void paint_charts(const struct painter *painter);
 void paint_ruler(const struct painter *painter);
 void paint_rows(const struct painter *painter);
+void paint_dropped(const struct painter *painter, const struct canvas *canvas, struct rect rect,
+                   const struct lane_index *lane);
 void paint_lane(const struct painter *painter, const struct canvas *canvas, const struct row *row);
 void paint_path(const struct painter *painter, const struct canvas *canvas);
 void paint_overlays(const struct painter *painter);

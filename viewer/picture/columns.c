@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "index/dropped.h"
+
 /* Starting a cursor costs a block, so a narrow gap between wide summaries is decoded with them. */
 enum { BRIDGED_SUMMARIES = 48 };
 
@@ -278,6 +280,69 @@ static void add_part(const struct query *query, const struct part *part)
     g_array_unref(inking.inks);
 }
 
+/* The first that the kept stretches have, so that the legend has it too. */
+static enum state mutex_wait_state(const struct color_rule *rule)
+{
+    for (enum state state = STATE_CRITICAL_WAIT;
+         rule && rule->totals && state <= STATE_ORDERED_WAIT; state++)
+        if (rule->totals->states >> state & 1)
+            return state;
+    return STATE_CRITICAL_WAIT;
+}
+
+/* Totals say what a thread did, but not where. */
+static void add_coarse_totals(const struct query *query, struct interval time,
+                              const struct coarse_totals *totals)
+{
+    static const uint8_t states[ACTIVITY_SAME] = {
+        [ACTIVITY_WORK] = STATE_PARALLEL,     [ACTIVITY_RUNTIME] = STATE_FORK,
+        [ACTIVITY_FLUSH] = STATE_FLUSH,       [ACTIVITY_BARRIER] = STATE_BARRIER,
+        [ACTIVITY_TASKWAIT] = STATE_TASKWAIT, [ACTIVITY_MPI] = STATE_MPI,
+        [ACTIVITY_MPI_WAIT] = STATE_MPI};
+    const double from = grid_x(query->columns->grid, (double)time.start_ns);
+    const double to = grid_x(query->columns->grid, (double)time.end_ns);
+    g_autoptr(GArray) situations = g_array_new(FALSE, FALSE, sizeof(struct situation));
+    struct situation situation = {NO_SITE, NO_SITE, NO_SITE, NO_SITE, -1, .data_hue = NO_HUE};
+
+    for (int activity = 0; activity < ACTIVITY_SAME; activity++) {
+        situation.state =
+            activity == ACTIVITY_MUTEX ? mutex_wait_state(query->rule) : states[activity];
+        situation.activity = activity;
+        g_array_append_val(situations, situation);
+    }
+    situation.state = STATE_SERIAL;
+    situation.activity = ACTIVITY_WORK;
+    struct inking inking = inking_new(query, g_array_append_val(situations, situation));
+
+    for (int activity = 0; activity < ACTIVITY_SAME; activity++)
+        spread(query->columns, from, to, inks_of(&inking, activity),
+               MIN((coarse_time_ns(totals, activity) -
+                    (activity == ACTIVITY_WORK) * totals->serial_ns) /
+                       (double)interval_ns(time),
+                   1));
+    /* The pieces have all of it as serial code. */
+    if (lane_own_activity(query->row->lane->lane) == ACTIVITY_WORK)
+        spread(query->columns, from, to, inks_of(&inking, ACTIVITY_SAME),
+               MIN(totals->serial_ns / (double)interval_ns(time), 1) - 1);
+    g_array_unref(inking.inks);
+}
+
+static void add_dropped(const struct query *query)
+{
+    const struct lane_index *lane = query->row->lane;
+    const struct process *process = lane->lane->process;
+    struct pixel_column *bar = query->columns->tracks[BAR_TRACK];
+
+    for (size_t i = dropped_first_after(process, query->range.start_ns);
+         i < process->dropped->len && process_dropped(process, i).start_ns < query->range.end_ns;
+         i++)
+        if (lane_dropped_totals(lane, i) && interval_ns(lane_dropped(lane, i)) > 0)
+            add_coarse_totals(query, lane_dropped(lane, i), lane_dropped_totals(lane, i));
+    for (int x = 0; process->dropped->len > 0 && x < query->columns->grid.width; x++)
+        for (int ink = 0; ink < FILL_INKS; ink++)
+            bar[x].share[ink] = MAX(bar[x].share[ink], 0);
+}
+
 /* A span that was open when recording paused must not bridge the gap. */
 static void clear_pauses(struct columns *columns, const GArray *pauses)
 {
@@ -349,6 +414,7 @@ static struct columns *run_query(const struct color_rule *rule, const struct row
 
     for (size_t i = 0; i < row->lane->part_count; i++)
         add_part(&query, &row->lane->parts[i]);
+    add_dropped(&query);
     clear_pauses(columns, row->lane->lane->process->pauses);
     for (size_t i = 0; i < row->lane->part_count; i++)
         add_part_delays(&query, &row->lane->parts[i]);

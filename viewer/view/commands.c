@@ -8,6 +8,7 @@ const struct command_info COMMANDS[COMMAND_COUNT] = {
     [COMMAND_UNDO] = {"undo", NULL, "Backspace", "Previous view"},
     [COMMAND_WHOLE] = {"whole", "Whole run", "Home", "Show everything"},
     [COMMAND_FIT] = {"fit", "Fit the selection", "f", "Fit the selection"},
+    [COMMAND_KEPT] = {"kept", NULL, "e", "Go to the nearest kept stretch"},
     [COMMAND_ZOOM_IN] = {"zoom-in", NULL, "w", "Zoom in at the pointer"},
     [COMMAND_ZOOM_OUT] = {"zoom-out", NULL, "s", "Zoom out at the pointer"},
     [COMMAND_PAN_LEFT] = {"pan-left", NULL, "a Left", "Pan left"},

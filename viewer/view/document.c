@@ -83,12 +83,12 @@ static void note_incomplete_processes(struct document *document)
         }
     }
     document->has_endings = abrupt.count > 0 || running.count > 0;
-    document->is_truncated = truncated.count > 0;
+    document->is_truncated = truncated.first && !truncated.first->is_thinned;
     note_processes(document, true, abrupt, "",
                    "ended abruptly: each lane says where its thread was");
     if (truncated.first) {
         g_autofree char *how = process_truncation_text(truncated.first);
-        g_autofree char *after = g_strconcat("is ", how, NULL);
+        g_autofree char *after = g_strconcat("is ", how, truncated.first->is_thinned ? ". The rest is dimmed, and drawn from totals" : NULL, NULL);
 
         note_processes(document, false, truncated, "The trace of ", after);
     }

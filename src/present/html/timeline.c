@@ -248,5 +248,8 @@ void html_add_timeline(struct html *html, const struct activity_grid *grid,
     html_put(html,
              "<p class=\"readout\">Drag across a stretch to zoom in. Point at a thread to see "
              "what it did.</p></div>\n");
+    if (run_first_truncated(grid->run) && run_first_truncated(grid->run)->is_thinned)
+        html_put(html, "<p class=\"aside\">Between the stretches that were kept, this is drawn from "
+                       "totals, which name no site.</p>\n");
     html_end_section(html);
 }

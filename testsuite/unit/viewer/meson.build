@@ -2,4 +2,5 @@ if has_viewer
   foreach area : ['picture', 'picking', 'view', 'rows', 'lanes', 'app']
     unit_tests += {'viewer-' + area: [files(area + '.c', 'indexed.c'), viewer_dep]}
   endforeach
+  unit_tests += {'viewer-dropped': [files('dropped.c', 'indexed.c', '../thinning.c'), viewer_dep]}
 endif
