@@ -4,7 +4,7 @@
 
 /* The UI has some 2 GB in a browser. docs/exports.md says how the rest was measured. */
 static const double MEMORY_BYTES = 2e9;
-static const double MEMORY_PER_BYTE = 4;
+static const double MEMORY_PER_BYTE = 3;
 /* A suggestion must not end at the very limit. */
 static const double PART_SUGGESTED = 0.5;
 

@@ -89,7 +89,7 @@ def test_gzip(format, small, large):  # noqa: F811
 
 def test_a_warning_comes_before_more_than_the_ui_opens():
     """Nobody reads the output, so the export cannot have got far."""
-    path = trace(build("task_flows.c", CLANG_14, "-DROUNDS=1000", f"-Dspawn={'s' * 1000}"),
+    path = trace(build("task_flows.c", CLANG_14, "-DROUNDS=1200", f"-Dspawn={'s' * 1000}"),
                  env={"OMP_NUM_THREADS": 1}).trace
     with started(OMPTLOG, "export", "-f", "perfetto", "-o", "-", path,
                  stderr=subprocess.PIPE) as process:
