@@ -8,8 +8,8 @@
 enum { EXIT_UNUSABLE = 1, EXIT_USAGE = 2, MOST_FINDINGS = 1000000 };
 
 static struct {
-    char *png, *svg, *theme, *align, *size, *from, *to, *view, *color, *palette, *sort, *finding,
-        *scale;
+    char *png, *svg, *theme, *align, *pane, *size, *from, *to, *view, *color, *palette, *sort,
+        *finding, *scale;
     gboolean path, fold, help, version;
 } given;
 
@@ -25,6 +25,7 @@ static const GOptionEntry OPTIONS[] = {
     {TEXT_OPTION(color, "What the colours stand for", "state|site|core|data|device")},
     {TEXT_OPTION(palette, "Which colours to use", "classic|color-blind")},
     {TEXT_OPTION(theme, "The colours around the lanes", "dark|light")},
+    {TEXT_OPTION(pane, "What the lower pane shows", "table|hot|flame|source|diff|runs|none")},
     {TEXT_OPTION(sort, "The order of the lanes", "number|name|name-down|work")},
     {TEXT_OPTION(align, "Start each run at zero, or place it by the wall clock", "start|clock")},
     {"fold", 0, 0, G_OPTION_ARG_NONE, &given.fold, "Show each process or site as one lane"},
@@ -101,7 +102,8 @@ static bool read_preferences(struct launch *launch, GError **error)
 {
     const char *const choices[][2] = {{"size", given.size},   {"view", given.view},
                                       {"color", given.color}, {"palette", given.palette},
-                                      {"sort", given.sort},   {"theme", given.theme}};
+                                      {"sort", given.sort},   {"theme", given.theme},
+                                      {"pane", given.pane}};
     g_autofree char *path = preferences_path();
     g_autoptr(GError) damage = NULL;
 
@@ -113,6 +115,8 @@ static bool read_preferences(struct launch *launch, GError **error)
         if (choices[i][1] &&
             !preferences_set(&launch->preferences, choices[i][0], choices[i][1], error))
             return false;
+    if ((given.png || given.svg) && !given.pane)
+        launch->preferences.pane = PANE_NONE;
     launch->size_given = given.size != NULL;
     return true;
 }

@@ -129,6 +129,16 @@ class Viewer:
     def place(self, name, across=0.5, down=0.5):
         return point_in(self.state["places"][name], across, down)
 
+    def pane_spot(self, name, index=0):
+        """Something to click in the lower pane, once it is there."""
+        def named(state):
+            return [spot for spot in state["pane"]["spots"] if name in spot["name"]]
+
+        return point_in(named(self.settle(named))[index])
+
+    def pane_rows(self):
+        return [line.split("\t") for line in self.settle()["pane"]["table"].splitlines()[1:]]
+
     def x_of(self, time_ns):
         lanes, (start, end) = self.state["places"]["lanes"], self.range
         return lanes["x"] + int((time_ns - start) / (end - start) * lanes["width"])

@@ -50,10 +50,11 @@ def test_options_change_the_picture(solver):
     assert "D55E00" in colors(solver, "--palette", "color-blind")
     pictures = set()
     for options in ((), ("--view", "sites"), ("--sort", "name-down"), ("--finding", 1),
-                    ("--fold",), ("--critical-path",), ("--color", "device"), ()):
+                    ("--fold",), ("--critical-path",), ("--color", "device"), ("--pane", "hot"),
+                    ("--pane", "flame"), ()):
         tlogview("--png", "out.png", solver, *options)
         pictures.add(pathlib.Path("out.png").read_bytes())
-    assert len(pictures) == 7
+    assert len(pictures) == 9
     tlogview("--png", "out.png", "--scale", 2, solver)
     assert size().startswith("2560x")
 
@@ -67,7 +68,7 @@ def test_a_light_figure_for_a_paper(solver):
     fills = [element.get("fill", "")[1:].upper() for element in ElementTree.parse("out.svg").iter()]
     assert fills[1] == "FFFFFF" and set(SEVEN.values()) <= set(fills)
     words = svg_texts("out.svg")
-    assert {"thread 0", "barrier", "read mesh"} <= words and "solver" not in words
+    assert {"thread 0", "barrier", "read mesh", "step #0 [CPU]"} <= words and "solver" not in words
 
 
 def test_names_stay_text_in_a_figure():
@@ -177,3 +178,10 @@ def test_help_and_version():
     assert "Examples:" in tlogview("--help").stdout
     version = harness.omptlog("--version").stdout.split()[1]
     assert tlogview("--version").stdout == f"tlogview {version}\n"
+
+
+def test_the_table_of_a_thinned_trace_has_only_what_was_kept():
+    path = trace(build("viewer/busy.c"), 60, env={"OMPTLOG_MAX_RECORDS": "100k",
+                                                  "OMPTLOG_KEEP": "spread"}).trace
+    tlogview("--svg", "out.svg", "--pane", "table", "--critical-path", path)
+    assert any("of this range that was kept" in text for text in svg_texts("out.svg"))

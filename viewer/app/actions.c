@@ -75,7 +75,10 @@ static bool move_view(struct app *app, enum command command)
 {
     struct scene *scene = &app->scene;
     const int step_px = layout_px(&scene->layout, SCROLL_STEP_PX);
-    const int page_px = MAX(scene->layout.lanes.height - step_px, step_px);
+    const bool in_pane = rect_contains(scene->layout.pane, scene->pointer_x, scene->pointer_y);
+    const int page_px =
+        MAX((in_pane ? scene->layout.pane : scene->layout.lanes).height - step_px, step_px);
+    int *scroll_px = in_pane ? &scene->pane.scroll_px : &scene->scroll_px;
 
     if (command == COMMAND_ZOOM_UP)
         axis_zoom_in(&scene->axis);
@@ -91,9 +94,9 @@ static bool move_view(struct app *app, enum command command)
     else if (command == COMMAND_PAN_LEFT || command == COMMAND_PAN_RIGHT)
         axis_pan(&scene->axis, command == COMMAND_PAN_LEFT ? -KEY_PAN : KEY_PAN);
     else if (command == COMMAND_SCROLL_UP || command == COMMAND_SCROLL_DOWN)
-        scene->scroll_px += command == COMMAND_SCROLL_UP ? -step_px : step_px;
+        *scroll_px += command == COMMAND_SCROLL_UP ? -step_px : step_px;
     else if (command == COMMAND_PAGE_UP || command == COMMAND_PAGE_DOWN)
-        scene->scroll_px += command == COMMAND_PAGE_UP ? -page_px : page_px;
+        *scroll_px += command == COMMAND_PAGE_UP ? -page_px : page_px;
     else if (command == COMMAND_TALLER || command == COMMAND_SHORTER)
         app->taller_steps = CLAMP(app->taller_steps + (command == COMMAND_TALLER ? 1 : -1),
                                   -MOST_TALLER_STEPS, MOST_TALLER_STEPS);
@@ -145,6 +148,9 @@ static void act_on_document(struct app *app, enum command command)
     case COMMAND_FINDINGS:
         toggle_panel(app, command == COMMAND_DETAILS ? PANEL_DETAILS : PANEL_FINDINGS);
         break;
+    case COMMAND_LONGEST:
+        app_go_to_longest(app);
+        break;
     case COMMAND_FOLD:
         app_fold_all(app);
         break;
@@ -195,13 +201,16 @@ void app_command(struct app *app, enum command command)
         app->legend_wanted = !app->legend_wanted;
     else if (command == COMMAND_OPEN || command == COMMAND_ADD)
         app_choose_file(app, command == COMMAND_ADD);
+    else if (command >= COMMAND_PANE_SITES && command <= COMMAND_PANE_RUNS)
+        app_show_tab(app, scene_command_is_on(scene, command) ? PANE_NONE
+                                                              : command - COMMAND_PANE_SITES);
     else if (command == COMMAND_SAVE_SETTINGS)
         save_preferences(app);
     else if (scene->document && move_view(app, command))
         return;
     else if (!choose(scene, command) && scene->document)
         act_on_document(app, command);
-    app->sheet_is_stale = true;
+    app->sheet_is_stale = app->pane_is_stale = true;
 }
 
 bool edit_line(GString *line, const char *key, bool typed)

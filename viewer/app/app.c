@@ -26,6 +26,7 @@ struct app *app_new(struct preferences preferences, struct start start, bool int
     app->scene.chosen_site = NO_SITE;
     app->scene.pointer_x = app->scene.pointer_y = -1;
     app->painted.hotspots = g_array_new(FALSE, FALSE, sizeof(struct hotspot));
+    app->painted.pane_spots = g_array_new(FALSE, FALSE, sizeof(struct pane_spot));
     app->toggled = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     app->legend_wanted = !interactive;
     app->scene.shows_path = start.shows_path;
@@ -44,6 +45,7 @@ static void close_document(struct app *app)
         background_job_cancel(&app->jobs[i]);
     app_select(app, NULL);
     app_drop_reports(app);
+    app_drop_pane(app);
     delivery_clear(&scene->delivery);
     g_clear_pointer(&app->render_pool, render_pool_free);
     matches_set(&app->matches, NULL);
@@ -76,6 +78,7 @@ void app_free(struct app *app)
     g_free(app->copied);
     g_free(app->scene.message);
     g_array_unref(app->painted.hotspots);
+    g_array_unref(app->painted.pane_spots);
     g_hash_table_unref(app->toggled);
     g_strfreev(app->paths);
     g_clear_error(&app->failure);
@@ -293,7 +296,7 @@ void app_receive(struct app *app)
         return;
     if (!scene->totals && (scene->totals = render_pool_totals(app->render_pool))) {
         start_on_document(app, JOB_SERIAL_CODE, find_serial_code, (GDestroyNotify)serial_code_free);
-        app->sheet_is_stale = true;
+        app->sheet_is_stale = app->pane_is_stale = true;
     }
     if (background_job_take(&app->jobs[JOB_SERIAL_CODE], &result)) {
         scene->document->serial_code = result;

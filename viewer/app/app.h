@@ -17,6 +17,8 @@ enum job_name {
     JOB_HOLDS,
     JOB_SERIAL_CODE,
     JOB_PATH,
+    JOB_STUDY,
+    JOB_CONTRAST,
     JOB_COUNT,
 };
 
@@ -29,6 +31,8 @@ enum drag {
     DRAG_MEASURE,
     DRAG_PAN,
     DRAG_THUMB,
+    DRAG_PANE_THUMB,
+    DRAG_TABS,
     DRAG_FIRST_BAR,
     DRAG_SECOND_BAR,
     DRAG_BOTH_BARS,
@@ -87,6 +91,14 @@ struct app {
     bool finding_is_new; /* and so may lie outside the panel's view */
     bool shows_measurement;
     struct dragging drag;
+
+    double pane_share;           /* 0 until the user has dragged it */
+    struct scope wanted_scope;   /* of the study that is being made */
+    struct scope insisted_scope; /* to be studied however large it is */
+    unsigned measured_run;
+    unsigned contrasted_runs[2];
+    bool pane_is_stale;
+    bool reveals_marked_row;
 };
 
 /* app.c */
@@ -139,6 +151,8 @@ void app_save_picture(struct app *app, const struct fonts *fonts);
 void app_select(struct app *app, const struct pick *pick);
 /* Selects a span and brings it into sight. */
 void app_visit(struct app *app, struct whereabouts where);
+/* Of the selection or the finding, or on its own. The pane follows it. */
+void app_choose_site(struct app *app, uint32_t site, enum kind kind);
 void app_reveal_lane(struct app *app, const struct pick *pick);
 void app_focus(struct app *app, enum focus focus);
 void app_search(struct app *app, const char *text);
@@ -152,6 +166,17 @@ void app_receive_reports(struct app *app);
 void app_drop_reports(struct app *app);
 /* The run that the findings are about: the selection's, else the newest that is shown. */
 unsigned app_current_run(const struct app *app);
+
+/* pane.c */
+/* Starts and picks up the pane's background work, and brings its contents up to date. */
+void app_update_pane(struct app *app);
+void app_drop_pane(struct app *app);
+void app_show_tab(struct app *app, enum pane_tab tab);
+void app_show_source(struct app *app, const char *file, unsigned line);
+void app_go_to_longest(struct app *app);
+void app_press_pane(struct app *app, int clicks);
+/* NULL where there is nothing to say. */
+GArray *app_pane_tooltip(const struct app *app);
 
 /* pointer.c */
 enum pointer_button { BUTTON_MAIN, BUTTON_OTHER };

@@ -2,6 +2,10 @@
 #include "app/app.h"
 
 enum { LONGEST_SHORT_NAME = 11, LEGEND_CELL_PX = 112, SITE_LEGEND_CELL_PX = 140 };
+enum { PLOTS_PX = 190, LANE_PX = 88 }; /* roughly, with the legend and some bands */
+
+#define USUAL_PANE_SHARE 0.4
+#define MOST_PANE_SHARE 0.6
 
 void app_toggle_group(struct app *app, int64_t group)
 {
@@ -36,6 +40,21 @@ static bool has_long_names(const struct scene *scene)
            (scene->folds_all && run_process(trace_newest_run(index->trace), 0)->rank < 0);
 }
 
+/* It takes what a few plain lanes leave empty. */
+static double pane_share(const struct app *app)
+{
+    const struct scene *scene = &app->scene;
+    const size_t lanes = scene->document->index->lane_count;
+
+    if (scene->preferences.pane == PANE_NONE)
+        return 0;
+    if (app->pane_share > 0)
+        return app->pane_share;
+    const double spare = 1 - app->scale * (double)(PLOTS_PX + LANE_PX * lanes) / app->height;
+
+    return scene->interactive ? CLAMP(spare, USUAL_PANE_SHARE, MOST_PANE_SHARE) : USUAL_PANE_SHARE;
+}
+
 struct layout_request app_layout_request(const struct app *app, const GArray *legend)
 {
     const struct scene *scene = &app->scene;
@@ -53,6 +72,8 @@ struct layout_request app_layout_request(const struct app *app, const GArray *le
 
     if (scene->document) {
         request.panel = scene->panel != PANEL_NONE;
+        request.pane_share = pane_share(app);
+        request.has_histogram = scene->pane.contents.histogram != NULL;
         request.long_names = has_long_names(scene);
         request.notices = (int)scene->document->notices->len;
     }

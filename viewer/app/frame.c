@@ -52,10 +52,10 @@ static GArray *panel_sheet(const struct app *app)
 
 static void update_progress(struct app *app)
 {
-    static const char *const doing[JOB_COUNT] = {[JOB_OPEN] = "Reading the trace",
-                                                 [JOB_FINDINGS] = "Analysing",
-                                                 [JOB_MEASURE] = "Measuring",
-                                                 [JOB_PATH] = "Following the critical path"};
+    static const char *const doing[JOB_COUNT] = {
+        [JOB_OPEN] = "Reading the trace", [JOB_FINDINGS] = "Analysing",
+        [JOB_MEASURE] = "Measuring",      [JOB_STUDY] = "Filling the pane",
+        [JOB_CONTRAST] = "Comparing",     [JOB_PATH] = "Following the critical path"};
     struct scene *scene = &app->scene;
 
     scene->busy_with = NULL;
@@ -83,6 +83,7 @@ void app_update(struct app *app, int64_t patience_us)
         app_want_path(app);
         order_images(app);
         render_pool_collect(app->render_pool, scene->totals ? patience_us : 0, &scene->delivery);
+        app_update_pane(app);
         if (app->sheet_is_stale && scene->panel != PANEL_NONE) {
             g_clear_pointer(&scene->sheet, g_array_unref);
             scene->sheet = panel_sheet(app);

@@ -178,9 +178,10 @@ GArray *app_tooltip(const struct app *app)
     const struct color_rule rule = scene_color_rule(scene);
     struct pick pick;
 
-    if (app->drag.kind != DRAG_NONE || scene->menu || scene->help || scene->chooser || !row ||
-        !row_has_image(row))
+    if (app->drag.kind != DRAG_NONE || scene->menu || scene->help || scene->chooser)
         return NULL;
+    if (!row || !row_has_image(row))
+        return app_pane_tooltip(app);
     if (row->type != ROW_LANE)
         return scene->pointer_x < rect_right(scene->layout.lanes) ? describe_summary(scene, row)
                                                                   : NULL;

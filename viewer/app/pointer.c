@@ -5,6 +5,7 @@ enum { LEAST_DRAG_PX = 4, BAR_REACH_PX = 7, WHEEL_STEP_PX = 48 };
 
 #define WHEEL_ZOOM 1.3
 #define WHEEL_PAN 0.1
+#define LEAST_PANE_SHARE 0.12
 
 static bool is_over(const struct scene *scene, struct rect rect)
 {
@@ -30,6 +31,8 @@ static void press_panel(struct app *app)
             app_show_finding(app, spot->action.finding);
         else if (spot->action.span.lane)
             app_visit(app, spot->action.span);
+        else if (spot->action.file)
+            app_show_source(app, spot->action.file, spot->action.line);
         return;
     }
 }
@@ -44,6 +47,36 @@ static enum drag press_scrollbar(struct scene *scene)
         scene->scroll_px = layout_scroll_for_thumb(&scene->layout, content_px,
                                                    scene->pointer_y - thumb.height / 2);
     return DRAG_THUMB;
+}
+
+static void drag_pane_thumb(struct scene *scene)
+{
+    const struct pane_layout pane = pane_layout(&scene->pane.contents, &scene->layout);
+    const struct rect thumb = scrollbar_thumb(&scene->layout, pane.scrollbar, pane.content_px, 0);
+
+    scene->pane.scroll_px = scrollbar_scroll_for(&scene->layout, pane.scrollbar, pane.content_px,
+                                                 scene->pointer_y - thumb.height / 2);
+}
+
+static enum drag press_pane(struct app *app, int clicks)
+{
+    struct scene *scene = &app->scene;
+
+    if (!is_over(scene, pane_layout(&scene->pane.contents, &scene->layout).scrollbar)) {
+        app_press_pane(app, clicks);
+        return DRAG_NONE;
+    }
+    drag_pane_thumb(scene);
+    return DRAG_PANE_THUMB;
+}
+
+static void drag_tabs(struct app *app)
+{
+    const struct layout *layout = &app->scene.layout;
+    const int below_px = layout->status.y - app->scene.pointer_y - layout->tabs.height / 2;
+    const double share = (double)below_px / MAX(layout->status.y - rect_bottom(layout->notices), 1);
+
+    app->pane_share = CLAMP(share, LEAST_PANE_SHARE, 1);
 }
 
 /* The bars lie just outside the range. A press beyond them brings the range there. */
@@ -80,6 +113,10 @@ static enum drag press_main(struct app *app, bool shift, int clicks)
         app_command(app, COMMAND_FIT);
     } else if (is_over(scene, layout->panel)) {
         press_panel(app);
+    } else if (is_over(scene, layout->tabs)) {
+        return DRAG_TABS;
+    } else if (is_over(scene, layout->pane)) {
+        return press_pane(app, clicks);
     } else if (is_over(scene, layout->notices)) {
         app_select(app, NULL);
         scene->panel = PANEL_DETAILS;
@@ -145,6 +182,10 @@ static void follow_drag(struct app *app)
         int top = layout_thumb(&scene->layout, content_px, drag->scroll_px).y;
 
         scene->scroll_px = layout_scroll_for_thumb(&scene->layout, content_px, top + down);
+    } else if (drag->kind == DRAG_PANE_THUMB) {
+        drag_pane_thumb(scene);
+    } else if (drag->kind == DRAG_TABS) {
+        drag_tabs(app);
     } else if (drag->kind == DRAG_FIRST_BAR) {
         int64_t start_ns =
             CLAMP(moved.start_ns, extent.start_ns, drag->range.end_ns - LEAST_RANGE_NS);
@@ -225,6 +266,9 @@ void app_wheel(struct app *app, double turns, double sideways, bool shift)
     app->tooltip_is_stale = false;
     if (is_over(scene, layout->panel)) {
         scene->panel_scroll_px -= distance_px;
+    } else if (is_over(scene, layout->pane)) {
+        *(shift ? &scene->pane.sideways_px : &scene->pane.scroll_px) -= distance_px;
+        scene->pane.sideways_px += (int)lround(sideways * layout_px(layout, WHEEL_STEP_PX));
     } else if (shift || is_over(scene, layout->names) || is_over(scene, layout->scrollbar)) {
         scene->scroll_px -= distance_px;
     } else {

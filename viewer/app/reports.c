@@ -7,18 +7,18 @@ struct report_request {
     bool top_sites;
 };
 
-struct outcome {
+struct answer {
     struct report *report;
     GError *error;
 };
 
-static void outcome_free(void *data)
+static void answer_free(void *data)
 {
-    struct outcome *outcome = data;
+    struct answer *answer = data;
 
-    g_clear_pointer(&outcome->report, report_free);
-    g_clear_error(&outcome->error);
-    g_free(outcome);
+    g_clear_pointer(&answer->report, report_free);
+    g_clear_error(&answer->error);
+    g_free(answer);
 }
 
 static void *analyse(struct background_job *job)
@@ -30,10 +30,10 @@ static void *analyse(struct background_job *job)
                                            background_job_report_progress,
                                            job,
                                            request->top_sites};
-    struct outcome *outcome = g_new0(struct outcome, 1);
+    struct answer *answer = g_new0(struct answer, 1);
 
-    outcome->report = report_new(request->run, &options, &outcome->error);
-    return outcome;
+    answer->report = report_new(request->run, &options, &answer->error);
+    return answer;
 }
 
 static void start_report(struct app *app, enum job_name name, unsigned run, struct interval range)
@@ -42,7 +42,7 @@ static void start_report(struct app *app, enum job_name name, unsigned run, stru
 
     *request = (struct report_request){trace_run(app->scene.document->trace, run), range,
                                        name == JOB_FINDINGS};
-    background_job_start(&app->jobs[name], analyse, request, outcome_free, app->wake);
+    background_job_start(&app->jobs[name], analyse, request, answer_free, app->wake);
 }
 
 unsigned app_current_run(const struct app *app)
@@ -100,7 +100,8 @@ void app_show_finding(struct app *app, unsigned number)
         app_select(app, NULL);
         pick = scene->worst = pick_of_stretch(lane, range, finding->site->index);
     }
-    scene->chosen_site = finding->site->index;
+    app_choose_site(app, finding->site->index,
+                    finding->profile ? finding->profile->kind : KIND_NONE);
     matches_set(&app->matches, NULL);
     app->finding = number;
     app->finding_is_new = true;
@@ -115,6 +116,7 @@ void app_measure(struct app *app, unsigned run, struct interval range)
     app_select(app, NULL);
     g_clear_pointer(&app->measurement, report_free);
     app->scene.measured = range;
+    app->measured_run = run;
     app->scene.panel = PANEL_DETAILS;
     app->shows_measurement = true;
     start_report(app, JOB_MEASURE, run, range);
@@ -126,15 +128,15 @@ static void receive(struct app *app, enum job_name name, struct report **report)
 
     if (!background_job_take(&app->jobs[name], &result))
         return;
-    struct outcome *outcome = result;
-    *report = g_steal_pointer(&outcome->report);
+    struct answer *answer = result;
+    *report = g_steal_pointer(&answer->report);
     if (!*report) {
-        scene_say(&app->scene, "%s", outcome->error->message);
+        scene_say(&app->scene, "%s", answer->error->message);
         app->scene.panel = PANEL_NONE;
         if (app->start.finding > 0 && !app->failure)
-            app->failure = g_steal_pointer(&outcome->error);
+            app->failure = g_steal_pointer(&answer->error);
     }
-    outcome_free(outcome);
+    answer_free(answer);
     app->sheet_is_stale = true;
 }
 

@@ -8,6 +8,9 @@ static char *text_to_copy(const struct app *app)
     const struct color_rule rule = scene_color_rule(scene);
     g_autoptr(GArray) sheet = app_tooltip(app);
 
+    if (!sheet && scene->pane.contents.table &&
+        rect_contains(scene->layout.pane, scene->pointer_x, scene->pointer_y))
+        return pane_table_text(scene->pane.contents.table);
     if (!sheet && scene->panel != PANEL_NONE)
         return sheet_text(scene->sheet);
     if (!sheet && scene->selection.lane)
@@ -43,6 +46,7 @@ static bool save_figure(const struct app *app, const struct fonts *fonts, const 
 
     request.interactive = request.panel = false;
     request.is_figure = true;
+    request.pane_share = 0;
     request.menu = COMMAND_NONE;
     request.width -= figure.layout.panel.width;
     request.lanes_px = MAX(lanes_px, 1);

@@ -17,6 +17,20 @@ static void *find_links(struct background_job *job)
     return links_find(request->index, &request->pick, &job->cancelled);
 }
 
+void app_choose_site(struct app *app, uint32_t site, enum kind kind)
+{
+    struct scene *scene = &app->scene;
+
+    scene->chosen_site = site;
+    scene->pane.chosen_kind = kind;
+    app->pane_is_stale = true;
+    if (site == NO_SITE)
+        return;
+    scene->pane.file = trace_site(scene->document->trace, site)->file;
+    scene->pane.line = trace_site(scene->document->trace, site)->line;
+    app->reveals_marked_row = true;
+}
+
 void app_select(struct app *app, const struct pick *pick)
 {
     struct scene *scene = &app->scene;
@@ -25,7 +39,8 @@ void app_select(struct app *app, const struct pick *pick)
     g_clear_pointer(&scene->links, g_array_unref);
     scene->selection = pick ? *pick : (struct pick){0};
     scene->worst.lane = NULL;
-    scene->chosen_site = pick && !pick->is_serial ? pick->span.site : NO_SITE;
+    app_choose_site(app, pick && !pick->is_serial ? pick->span.site : NO_SITE,
+                    pick ? pick->span.kind : KIND_NONE);
     app->finding = 0;
     app->shows_measurement = false;
     app->sheet_is_stale = true;

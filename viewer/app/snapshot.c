@@ -38,6 +38,10 @@ static int fitting_height(const struct app *app, const struct fonts *fonts)
     g_autoptr(GArray) rows = rows_new(&plan);
     int height = app->height - layout->lanes.height + rows_height(rows) + layout_px(layout, 8);
 
+    if (scene->preferences.pane != PANE_NONE) /* which takes its share of what is added */
+        height = MAX(
+            (int)((height - layout->pane.height) / (1 - app_layout_request(app, NULL).pane_share)),
+            layout_px(layout, preferences_default().height_px));
     if (scene->panel != PANEL_NONE) {
         const int panel_bottom = layout->panel.y + panel_height_px(scene, fonts);
 

@@ -37,6 +37,9 @@ static json_object *places_json(const struct scene *scene)
         {"panel", layout->panel},
         {"notices", layout->notices},
         {"names", layout->names},
+        {"tabs", layout->tabs},
+        {"pane", layout->pane},
+        {"pane-scrollbar", pane_layout(&scene->pane.contents, layout).scrollbar},
         {"thumb",
          layout_thumb(layout, scene->rows ? rows_height(scene->rows) : 0, scene->scroll_px)},
     };
@@ -88,6 +91,30 @@ static json_object *chooser_json(const struct scene *scene)
     return object;
 }
 
+static json_object *pane_json(const struct app *app)
+{
+    const struct pane *pane = &app->scene.pane;
+    const struct pane_contents *contents = &pane->contents;
+    g_autofree char *table = contents->table ? pane_table_text(contents->table) : NULL;
+    json_object *object = json_object_new_object();
+    json_object *spots = json_put_array(object, "spots");
+
+    json_put(object, "caption", json_of_text(contents->caption));
+    json_put(object, "note", json_of_text(contents->note));
+    json_put(object, "table", json_of_text(table));
+    json_put(object, "plot", json_of_text(contents->plot ? contents->plot->title : NULL));
+    json_put(object, "scroll", json_object_new_int(pane->scroll_px));
+    json_put(object, "sideways", json_object_new_int(pane->sideways_px));
+    for (guint i = 0; i < app->painted.pane_spots->len; i++) {
+        const struct pane_spot *spot = &g_array_index(app->painted.pane_spots, struct pane_spot, i);
+        json_object *entry = rect_json(spot->rect);
+
+        json_put(entry, "name", json_of_text(spot->name));
+        json_object_array_add(spots, entry);
+    }
+    return object;
+}
+
 static void put_lists(json_object *state, const struct app *app)
 {
     const struct scene *scene = &app->scene;
@@ -119,6 +146,7 @@ void app_print_state(const struct app *app, double frame_ms, int64_t sent_pixels
     json_put(state, "frame_ms", json_object_new_double(frame_ms));
     json_put(state, "sent_pixels", json_object_new_int64(sent_pixels));
     json_put(state, "chooser", chooser_json(scene));
+    json_put(state, "pane", pane_json(app));
     json_put(state, "exact", json_object_new_boolean(scene->delivery.exact));
     json_put(state, "settled", json_object_new_boolean(app_is_settled(app)));
     json_put(state, "places", places_json(scene));

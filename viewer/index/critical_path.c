@@ -4,6 +4,7 @@
  */
 #include "index/critical_path.h"
 
+#include "trace/dropped.h"
 #include "trace/merge.h"
 
 struct hop;
@@ -239,6 +240,31 @@ static GArray *legs_up_to(const struct index *index, struct mark end)
     return legs;
 }
 
+/* Where it went in a dropped stretch is not known. Never empty. */
+static GArray *kept_parts(GArray *legs, const struct process *process)
+{
+    GArray *kept = g_array_new(FALSE, FALSE, sizeof(struct leg));
+
+    for (guint i = 0; i < legs->len; i++) {
+        struct leg rest = g_array_index(legs, struct leg, i);
+
+        for (size_t gap = MAX(process_kept_at(process, rest.range.start_ns), 1) - 1;
+             gap < process->dropped->len &&
+             process_dropped(process, gap).start_ns < rest.range.end_ns;
+             gap++) {
+            const struct interval dropped = process_dropped(process, gap);
+
+            if (dropped.start_ns > rest.range.start_ns)
+                g_array_append_vals(
+                    kept, &(struct leg){rest.lane, {rest.range.start_ns, dropped.start_ns}}, 1);
+            rest.range.start_ns = CLAMP(dropped.end_ns, rest.range.start_ns, rest.range.end_ns);
+        }
+        g_array_append_val(kept, rest);
+    }
+    g_array_unref(legs);
+    return kept;
+}
+
 static GArray *follow_process(const struct index *index, const struct process *process,
                               struct interval range, const gint *cancel)
 {
@@ -262,7 +288,7 @@ static GArray *follow_process(const struct index *index, const struct process *p
             pass.runners[i].stop.time_ns = MIN(range.end_ns, process_lane(process, i)->end_ns);
         end = later(end, pass.runners[i].stop);
     }
-    GArray *legs = legs_up_to(index, end);
+    GArray *legs = kept_parts(legs_up_to(index, end), process);
 
     for (guint i = 0; i < count; i++) {
         mark_set(&pass.runners[i].stop, (struct mark){0});

@@ -179,8 +179,10 @@ struct site_hues *site_hues_new(const struct index *index)
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
 
-    *hues = (struct site_hues){g_ptr_array_new_with_free_func(g_free),
-                               g_malloc0_n(trace->runs->len, trace->sites->len), trace->sites->len};
+    *hues = (struct site_hues){
+        g_ptr_array_new_with_free_func(g_free),
+        g_new0(const struct site_family *, (size_t)trace->runs->len * trace->sites->len),
+        trace->sites->len};
     for (unsigned run = 0; run < trace->runs->len; run++) {
         g_ptr_array_add(runs, members_of_run(index, run));
         if (run > 0)
@@ -194,18 +196,15 @@ struct site_hues *site_hues_new(const struct index *index)
                 member_at(index, runs->pdata[run], index_place(index, site));
 
             if (member)
-                hues->hues[run * hues->site_count + site] = member->family->hue;
+                hues->families[run * hues->site_count + site] = member->family;
         }
     }
-    while (hues->ranked->len > 0 &&
-           family_in(&hues->ranked->pdata[hues->ranked->len - 1])->time_ns == 0)
-        g_ptr_array_remove_index(hues->ranked, hues->ranked->len - 1);
     return hues;
 }
 
 void site_hues_free(struct site_hues *hues)
 {
     g_ptr_array_unref(hues->ranked);
-    g_free(hues->hues);
+    g_free(hues->families);
     g_free(hues);
 }

@@ -15,8 +15,8 @@ struct site_family {
 };
 
 struct site_hues {
-    GPtrArray *ranked; /* struct site_family: those that took time, most first */
-    uint8_t *hues;     /* by run, and then by site */
+    GPtrArray *ranked;                   /* struct site_family, most time first; some took none */
+    const struct site_family **families; /* by run, and then by site; NULL where it did not run */
     size_t site_count;
 };
 
@@ -24,7 +24,13 @@ struct site_hues {
 struct site_hues *site_hues_new(const struct index *index);
 void site_hues_free(struct site_hues *hues);
 
+static inline const struct site_family *site_family(const struct site_hues *hues, unsigned run,
+                                                    uint32_t site)
+{
+    return hues->families[run * hues->site_count + site];
+}
+
 static inline unsigned site_hue(const struct site_hues *hues, unsigned run, uint32_t site)
 {
-    return hues->hues[run * hues->site_count + site];
+    return site_family(hues, run, site) ? site_family(hues, run, site)->hue : 0;
 }

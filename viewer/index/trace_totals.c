@@ -211,3 +211,24 @@ double trace_totals_outlier(const struct trace_totals *totals, struct siblings s
 
     return all ? outlier_usual_ns(all, measure_ns) : 0;
 }
+
+double trace_totals_family_ns(const struct trace_totals *totals, unsigned run,
+                              const struct site_family *family)
+{
+    for (enum kind kind = KIND_PARALLEL; kind < KIND_COUNT; kind++) {
+        double sum_ns = 0;
+
+        for (uint32_t other = 0; other < totals->site_count; other++) {
+            const struct measures *all =
+                site_family(totals->hues, run, other) == family
+                    ? g_hash_table_lookup(totals->measures,
+                                          key_of(totals, (struct siblings){run, kind, other}))
+                    : NULL;
+
+            sum_ns += all ? all->sum_ns : 0;
+        }
+        if (sum_ns > 0)
+            return sum_ns;
+    }
+    return 0;
+}

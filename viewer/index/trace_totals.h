@@ -64,3 +64,7 @@ struct siblings {
 /* The mean measure (see `span_measure_ns`) of the other instances; 0 if this one is no outlier. */
 double trace_totals_outlier(const struct trace_totals *totals, struct siblings siblings,
                             double measure_ns);
+
+/* Its thread time in one run: in its region or named region, else in whatever else is measured. */
+double trace_totals_family_ns(const struct trace_totals *totals, unsigned run,
+                              const struct site_family *family);

@@ -2,16 +2,28 @@
 #include "paint/parts.h"
 #include "view/ruler.h"
 
-enum { TICK_SPACING_PX = 84, AREA_OPACITY = 110, SHADE_OPACITY = 150, HANDLE_PX = 5 };
+enum {
+    TICK_SPACING_PX = 84,
+    AREA_OPACITY = 110,
+    SHADE_OPACITY = 150,
+    HANDLE_PX = 5,
+    LINE_SMOOTHING_PX = 4
+};
 
-/* Negative where the chart does not reach. */
-static double chart_value(const struct chart *chart, unsigned run, double time_ns)
+/* The mean over `reach` columns to each side. Negative where the chart does not reach. */
+static double chart_value(const struct chart *chart, unsigned run, double time_ns, int reach)
 {
     double x = chart ? floor(grid_x(chart->grid, time_ns)) : -1;
 
     if (!chart || x < 0 || x >= chart->grid.width)
         return -1;
-    return (double)chart->working[(size_t)run * chart->grid.width + (size_t)x];
+    const int from = MAX((int)x - reach, 0);
+    const int to = MIN((int)x + reach + 1, chart->grid.width);
+    double sum = 0;
+
+    for (int near = from; near < to; near++)
+        sum += (double)chart->working[(size_t)run * chart->grid.width + near];
+    return sum / (to - from);
 }
 
 /* No more threads than CPUs can be at work, though a trace may not show which were preempted. */
@@ -48,14 +60,16 @@ static void paint_series(const struct painter *painter, struct rect rect, struct
     const uint32_t area = color_mix(theme_color(canvas.theme, COLOR_PLOT), color, AREA_OPACITY);
     const int line = px(painter, 1);
     const double per_thread = (double)rect.height / most_threads(scene);
+    /* Jagged lines of several runs would be one tangle. */
+    const int reach = scene->document->trace->runs->len > 1 ? px(painter, LINE_SMOOTHING_PX) : 0;
     int before = -1;
 
     for (int x = 0; x < rect.width; x++) {
         double time_ns = grid_time(grid, x + 0.5);
-        double working = chart_value(chart, run, time_ns);
+        double working = chart_value(chart, run, time_ns, reach);
 
         if (working < 0)
-            working = chart_value(scene->delivery.overview, run, time_ns);
+            working = chart_value(scene->delivery.overview, run, time_ns, 0);
         if (working < 0 || time_ns > (double)trace_run(scene->document->trace, run)->duration_ns)
             continue;
         int top = rect_bottom(rect) - CLAMP((int)lround(working * per_thread), line, rect.height);

@@ -17,7 +17,7 @@ static char *button_text(const struct scene *scene, enum command command)
     return g_strdup(label);
 }
 
-static void paint_button(const struct painter *painter, enum command command)
+void paint_button(const struct painter *painter, enum command command)
 {
     const struct scene *scene = painter->scene;
     struct rect rect = painter->layout->controls[command];

@@ -170,7 +170,7 @@ static void paint_labels(const struct painter *painter, const struct canvas *can
             box.width = taken.x - padding - box.x;
         if (label->height < font_height(painter->fonts->small))
             continue;
-        g_autofree char *text = label->state == STATE_SERIAL
+        g_autofree char *text = label->kind == KIND_NONE
                                     ? serial_text(painter, row, image->grid, label, box.width)
                                     : label_text(painter, label, box.width);
         if (text)

@@ -57,6 +57,8 @@ void paint_scene(const struct scene *scene, const struct fonts *fonts, const str
 
     themed.theme = scene->preferences.theme;
     g_array_set_size(painted->hotspots, 0);
+    if (painted->pane_spots)
+        g_array_set_size(painted->pane_spots, 0);
     canvas_fill(&themed, scene->layout.window, COLOR_WINDOW);
     if (scene->document) {
         paint_charts(&painter);
@@ -65,6 +67,7 @@ void paint_scene(const struct scene *scene, const struct fonts *fonts, const str
         paint_overlays(&painter);
         paint_notices(&painter);
         paint_legend(&painter);
+        paint_pane(&painter);
         paint_panel(&painter);
     }
     paint_placeholder(&painter);

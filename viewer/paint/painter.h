@@ -20,10 +20,17 @@ struct hotspot {
     struct action action;
 };
 
+struct pane_spot {
+    struct rect rect;
+    struct pane_target target;
+    char name[48]; /* the start of its text */
+};
+
 /* What only painting finds out, because it depends on the font. */
 struct painted {
     GArray *hotspots; /* struct hotspot */
     int panel_height_px;
+    GArray *pane_spots; /* struct pane_spot; NULL if nobody will click */
 };
 
 void paint_scene(const struct scene *scene, const struct fonts *fonts, const struct canvas *canvas,

@@ -22,6 +22,7 @@ void paint_rows(const struct painter *painter);
 void paint_lane(const struct painter *painter, const struct canvas *canvas, const struct row *row);
 void paint_path(const struct painter *painter, const struct canvas *canvas);
 void paint_overlays(const struct painter *painter);
+void paint_button(const struct painter *painter, enum command command);
 void paint_toolbar(const struct painter *painter);
 void paint_menu(const struct painter *painter);
 void paint_notices(const struct painter *painter);
@@ -32,8 +33,20 @@ void paint_tooltip(const struct painter *painter);
 void paint_help(const struct painter *painter);
 void paint_chooser(const struct painter *painter);
 
+/* The lower pane. */
+
+void paint_pane(const struct painter *painter);
+void paint_flame(const struct painter *painter, const struct flame *zoomed, struct rect rect);
+void paint_histogram(const struct painter *painter, const struct site_time *time, struct rect rect);
+void paint_plot(const struct painter *painter, const struct plot *plot, struct rect rect);
+/* Makes the part of `rect` that the canvas shows a place to click. Returns whether it is pointed
+ * at. */
+bool pane_add_spot(const struct painter *painter, const struct canvas *canvas, struct rect rect,
+                   struct pane_target target, const char *name);
+
 /* shapes.c */
 
+void paint_scrollbar(const struct painter *painter, struct rect bar, int content_px, int scroll_px);
 /* A raised box with a border, for what floats over the rest. */
 void paint_card(const struct painter *painter, struct rect rect);
 /* A small triangle around a point, pointing down or to the right. */

@@ -1,6 +1,7 @@
 /* The critical path over the lanes: a line where its legs are wide, and else its share of each
  * lane. */
 #include "paint/parts.h"
+#include "trace/dropped.h"
 
 enum { LEAST_LEG_PX = 4, PROBES = 8, STRIDE_PX = 4, NO_ROW = INT_MIN };
 
@@ -45,7 +46,9 @@ static void paint_legs(const struct painter *painter, const struct canvas *canva
 
         if (y != NO_ROW)
             paint_stroke(painter, canvas, start, end, is_rim);
-        if (y != NO_ROW && before.y != NO_ROW)
+        if (y != NO_ROW && before.y != NO_ROW &&
+            process_dropped_ns(leg->lane->lane->process,
+                               (struct interval){leg[-1].range.end_ns, leg->range.start_ns}) == 0)
             paint_stroke(painter, canvas, before, start, is_rim);
         before = end;
     }

@@ -40,7 +40,7 @@ static void paint_cpu_share(const struct painter *painter, const struct canvas *
     const double share = totals ? lane_cpu_share(totals, row->content.lane) : -1;
     struct font *font = painter->fonts->small;
 
-    if (share < 0 || row->content.site != NO_SITE ||
+    if (!totals || share < 0 || row->content.site != NO_SITE ||
         (share >= LOW_CPU_SHARE && totals->lanes[row->content.lane->id].has_bar))
         return;
     const struct word percent = word_percent(share);
@@ -49,8 +49,9 @@ static void paint_cpu_share(const struct painter *painter, const struct canvas *
     if (row->height >= 3 * name.height) {
         name.y += name.height;
         font_draw(font, canvas, name, ALIGN_LEFT, COLOR_MUTED, text);
-    } else if (row->height >= name.height && name_px + font_width(font, text) < name.width) {
-        font_draw(font, canvas, name, ALIGN_RIGHT, COLOR_MUTED, text);
+    } else if (row->height >= name.height &&
+               name_px + font_width(font, percent.text) < name.width) {
+        font_draw(font, canvas, name, ALIGN_RIGHT, COLOR_MUTED, percent.text);
     }
 }
 
@@ -84,22 +85,6 @@ static int paint_name(const struct painter *painter, const struct canvas *canvas
 
     paint_cpu_share(painter, canvas, row, box, used + px(painter, 4));
     return rect_bottom(box);
-}
-
-static void paint_scrollbar(const struct painter *painter)
-{
-    const struct scene *scene = painter->scene;
-    const struct rect thumb =
-        layout_thumb(painter->layout, rows_height(scene->rows), scene->scroll_px);
-    const int inset = px(painter, 3);
-
-    if (thumb.height == 0)
-        return;
-    canvas_rounded(painter->canvas, rect_inset(painter->layout->scrollbar, inset, 0), inset + 1,
-                   COLOR_CHROME);
-    canvas_rounded(painter->canvas, rect_inset(thumb, inset, 0), inset + 1,
-                   rect_contains(thumb, scene->pointer_x, scene->pointer_y) ? COLOR_TEXT
-                                                                            : COLOR_MUTED);
 }
 
 /* A picture cannot scroll, so it says what it leaves out. */
@@ -141,6 +126,7 @@ void paint_rows(const struct painter *painter)
         if (row_has_image(row))
             paint_lane(painter, &inside, row);
     }
-    paint_scrollbar(painter);
+    paint_scrollbar(painter, painter->layout->scrollbar, rows_height(scene->rows),
+                    scene->scroll_px);
     paint_overflow(painter, next);
 }

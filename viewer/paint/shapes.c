@@ -58,3 +58,17 @@ uint32_t run_color(const struct scene *scene, unsigned run)
 
     return scene->preferences.theme == THEME_LIGHT ? color_mix(hue, 0, OPAQUE / 4) : hue;
 }
+
+void paint_scrollbar(const struct painter *painter, struct rect bar, int content_px, int scroll_px)
+{
+    const struct scene *scene = painter->scene;
+    const struct rect thumb = scrollbar_thumb(painter->layout, bar, content_px, scroll_px);
+    const int inset = px(painter, 3);
+
+    if (thumb.height == 0)
+        return;
+    canvas_rounded(painter->canvas, rect_inset(bar, inset, 0), inset + 1, COLOR_CHROME);
+    canvas_rounded(painter->canvas, rect_inset(thumb, inset, 0), inset + 1,
+                   rect_contains(thumb, scene->pointer_x, scene->pointer_y) ? COLOR_TEXT
+                                                                            : COLOR_MUTED);
+}

@@ -40,7 +40,7 @@ static const struct {
     [INK_WAITING] = {"waiting", {COLOR_WAITING, COLOR_WAITING}},
     [INK_DIMMED] = {"", {COLOR_DIMMED, COLOR_DIMMED}},
     [INK_KERNEL] = {"kernel", {0xc9a06c, 0xcc79a8}},
-    [INK_BLOCKED] = {"blocked", {0x5a86b8, 0x56b4ea}},
+    [INK_BLOCKED] = {"blocked", {0x3f6b4f, 0x117734}},
     [INK_LOOP] = {"loop", {0x12b830, 0x117733}},
     [INK_CHUNK] = {"chunk", {0x00c8dc, 0x1f8fc8}},
     [INK_SECTION] = {"section", {0xe020d8, 0xcc6677}},

@@ -185,8 +185,7 @@ static bool do_a_job(struct render_pool *pool, bool *news)
     return pool->order.stand_ins && pool->order.rule.totals && draw_a_row(pool, true);
 }
 
-/* So that a frame need not wait for a core. Not while indexing: a busy machine would starve it. */
-static void yield_to_the_window(void)
+void yield_to_the_window(void)
 {
     id_t thread = (id_t)syscall(SYS_gettid);
 
@@ -201,7 +200,7 @@ static void *work(void *data)
 
     g_mutex_lock(&pool->lock);
     while (!pool->closing) {
-        if (pool->totals && !yielded) {
+        if (pool->totals && !yielded) { /* a busy machine would starve the indexing */
             yield_to_the_window();
             yielded = true;
         }

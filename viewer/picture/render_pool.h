@@ -55,3 +55,6 @@ void render_pool_order(struct render_pool *pool, const struct order *order);
 /* Waits up to so long for the rows to be exact. Replaces what `delivery` held. */
 void render_pool_collect(struct render_pool *pool, int64_t patience_us, struct delivery *delivery);
 void delivery_clear(struct delivery *delivery);
+
+/* Lowers the calling thread's priority, so that a frame need not wait for a core. */
+void yield_to_the_window(void);

@@ -4,9 +4,10 @@
 #include "picture/drawing.h"
 
 /* A plain stretch is one that the eye can follow; a dense one lies between those. */
-enum { LEAST_PLAIN_PX = 8, LEAST_DENSE_PX = 32 };
+enum { LEAST_PLAIN_PX = 8, LEAST_DENSE_PX = 32, FEW_HUES = 4, LEAST_HUE_PX = 4 };
 
 #define WHOLE_SHARE 0.999F
+#define SLIGHT_SHARE 0.01F
 
 int sole_ink(const struct drawing *drawing, const struct pixel_column *column)
 {
@@ -54,7 +55,7 @@ static void blur(float *values, int count, int reach)
 
 static void smooth(const struct drawing *drawing, struct pixel_column *shown, int count)
 {
-    g_autofree float *values = g_new(float, count);
+    g_autofree float *values = g_new0(float, count);
 
     for (int i = 0; i < drawing->ink_count; i++) {
         for (int x = 0; x < count; x++)
@@ -64,6 +65,15 @@ static void smooth(const struct drawing *drawing, struct pixel_column *shown, in
         for (int x = 0; x < count; x++)
             shown[x].share[drawing->inks[i]] = values[x];
     }
+}
+
+static bool look_alike(const struct drawing *drawing, const struct pixel_column *a,
+                       const struct pixel_column *b)
+{
+    for (int i = 0; i < drawing->ink_count; i++)
+        if (fabsf(a->share[drawing->inks[i]] - b->share[drawing->inks[i]]) > SLIGHT_SHARE)
+            return false;
+    return true;
 }
 
 /* Where spans are about as wide as pixels, their beat against the grid would be all there is to
@@ -76,12 +86,10 @@ static void smooth_dense_stretches(const struct drawing *drawing, const struct t
     int mixed = 0;
 
     for (int from = 0, to = 1; from <= width; from = to++) {
-        const int ink = from < width ? sole_ink(drawing, &track->columns[from]) : -1;
-
-        while (ink >= 0 && to < width && sole_ink(drawing, &track->columns[to]) == ink)
+        while (to < width && look_alike(drawing, &track->columns[from], &track->columns[to]))
             to++;
         if (from < width && to - from < LEAST_PLAIN_PX * scale) {
-            mixed += ink < 0;
+            mixed += sole_ink(drawing, &track->columns[from]) < 0 ? to - from : 0;
             continue;
         }
         if (from - dense_from >= LEAST_DENSE_PX * scale && 2 * mixed >= from - dense_from)
@@ -89,6 +97,15 @@ static void smooth_dense_stretches(const struct drawing *drawing, const struct t
         dense_from = to;
         mixed = 0;
     }
+}
+
+/* Many hues need some height each. Without that, they are better told apart side by side. */
+static bool would_blend_to_grey(const struct drawing *drawing, const struct track *track)
+{
+    const int hues =
+        __builtin_popcountll(drawing->columns->fill_inks >> INK_HUE & ((1U << HUES) - 1));
+
+    return hues > FEW_HUES && track->height < hues * LEAST_HUE_PX * drawing->shape.line_px;
 }
 
 void shares_prepare(struct drawing *drawing)
@@ -102,7 +119,7 @@ void shares_prepare(struct drawing *drawing)
         memcpy(track->shown, track->columns, (size_t)width * sizeof *track->shown);
         if (i == BAR_TRACK)
             show_delays(drawing->columns, track->shown);
-        if (track->height > 0)
+        if (track->height > 0 && !would_blend_to_grey(drawing, track))
             smooth_dense_stretches(drawing, track);
     }
 }

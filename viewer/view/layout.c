@@ -1,7 +1,5 @@
 #include "view/layout.h"
 
-#include <glib.h>
-
 enum {
     TOOLBAR_PX = 40,
     BUTTON_PX = 26,
@@ -20,6 +18,10 @@ enum {
     STATUS_PX = 24,
     MENU_PX = 228,
     LEAST_ENTRY_PX = 16,
+    TABS_PX = 28,
+    TAB_PX = 74,
+    LONGEST_PX = 108,
+    LEAST_PLOTS_PX = 230,
 };
 
 /* A narrow window moves buttons into More, those of the highest rank first. */
@@ -40,28 +42,6 @@ static const struct button {
 };
 
 enum { HIGHEST_RANK = 7 };
-
-static struct rect cut_top(struct rect *rest, int height)
-{
-    struct rect top = {rest->x, rest->y, rest->width, MIN(height, rest->height)};
-
-    rest->y += top.height;
-    rest->height -= top.height;
-    return top;
-}
-
-static struct rect cut_bottom(struct rect *rest, int height)
-{
-    height = MIN(height, rest->height);
-    rest->height -= height;
-    return (struct rect){rest->x, rect_bottom(*rest), rest->width, height};
-}
-
-static struct rect cut_right(struct rect *rest, int width)
-{
-    rest->width -= width;
-    return (struct rect){rect_right(*rest), rest->y, width, rest->height};
-}
 
 /* Returns the right edge of the last. */
 static int place_buttons(struct layout *layout, int highest_rank)
@@ -130,6 +110,36 @@ static void place_menu(struct layout *layout, enum command menu)
             (struct rect){left + i / rows * width, top + i % rows * height, width, height};
 }
 
+static void place_tabs(struct layout *layout, bool has_histogram)
+{
+    const int margin = layout_px(layout, MARGIN_PX);
+    const int width = MIN(layout_px(layout, TAB_PX), (layout->tabs.width - 2 * margin) / PANE_NONE);
+    struct rect tab = rect_inset(layout->tabs, 0, layout_px(layout, 3));
+
+    for (int i = 0; i < PANE_NONE; i++)
+        layout->controls[COMMAND_PANE_SITES + i] =
+            (struct rect){margin + i * width, tab.y, width - layout_px(layout, 1), tab.height};
+    tab.width = layout_px(layout, LONGEST_PX);
+    tab.x = rect_right(layout->tabs) - margin - tab.width;
+    if (has_histogram && tab.x > margin + PANE_NONE * width)
+        layout->controls[COMMAND_LONGEST] = tab;
+}
+
+/* A window that is too low for the charts has no room for the pane either. */
+static void place_pane(struct layout *layout, const struct layout_request *request,
+                       struct rect *rest)
+{
+    const int tabs_px = layout_px(layout, TABS_PX);
+    const int most_px = rest->height - tabs_px - layout_px(layout, LEAST_PLOTS_PX);
+
+    if (most_px < 2 * tabs_px || (!request->interactive && request->pane_share == 0))
+        return;
+    layout->pane = cut_bottom(rest, MIN((int)(request->pane_share * rest->height), most_px));
+    layout->tabs = cut_bottom(rest, tabs_px);
+    if (request->interactive)
+        place_tabs(layout, request->has_histogram);
+}
+
 static void place_legend(struct layout *layout, const struct layout_request *request,
                          struct rect *rest)
 {
@@ -183,6 +193,7 @@ static struct layout place_all(const struct layout_request *request)
     }
     if (request->panel)
         layout.panel = cut_right(&rest, MIN(layout_px(&layout, PANEL_PX), rest.width / 2));
+    place_pane(&layout, request, &rest);
     place_legend(&layout, request, &rest);
     place_plots(&layout, request, rest);
     if (command_menu(request->menu))
@@ -205,7 +216,12 @@ struct layout layout_new(const struct layout_request *request)
 
 enum command layout_control_at(const struct layout *layout, int x, int y)
 {
-    for (enum command command = COMMAND_NONE; command < COMMAND_COUNT; command++)
+    const bool in_menu = rect_contains(layout->menu, x, y); /* which may lie over the tabs */
+
+    for (const enum command *entry = layout->entries; in_menu && *entry; entry++)
+        if (rect_contains(layout->controls[*entry], x, y))
+            return *entry;
+    for (enum command command = COMMAND_NONE; !in_menu && command < COMMAND_COUNT; command++)
         if (rect_contains(layout->controls[command], x, y))
             return command;
     return COMMAND_NONE;
@@ -222,10 +238,9 @@ struct rect layout_legend_cell(const struct layout *layout, int index)
                          width, height};
 }
 
-struct rect layout_thumb(const struct layout *layout, int content_px, int scroll_px)
+struct rect scrollbar_thumb(const struct layout *layout, struct rect bar, int content_px,
+                            int scroll_px)
 {
-    const struct rect bar = layout->scrollbar;
-
     if (content_px <= bar.height || bar.height == 0)
         return (struct rect){0};
     int height = (int)((double)bar.height * bar.height / content_px);
@@ -235,10 +250,19 @@ struct rect layout_thumb(const struct layout *layout, int content_px, int scroll
     return (struct rect){bar.x, bar.y + (int)(progress * (bar.height - height)), bar.width, height};
 }
 
-int layout_scroll_for_thumb(const struct layout *layout, int content_px, int y)
+int scrollbar_scroll_for(const struct layout *layout, struct rect bar, int content_px, int y)
 {
-    const struct rect bar = layout->scrollbar;
-    int travel = MAX(bar.height - layout_thumb(layout, content_px, 0).height, 1);
+    int travel = MAX(bar.height - scrollbar_thumb(layout, bar, content_px, 0).height, 1);
 
     return (int)(CLAMP((double)(y - bar.y) / travel, 0, 1) * MAX(content_px - bar.height, 0));
+}
+
+struct rect layout_thumb(const struct layout *layout, int content_px, int scroll_px)
+{
+    return scrollbar_thumb(layout, layout->scrollbar, content_px, scroll_px);
+}
+
+int layout_scroll_for_thumb(const struct layout *layout, int content_px, int y)
+{
+    return scrollbar_scroll_for(layout, layout->scrollbar, content_px, y);
 }

@@ -1,11 +1,21 @@
 /* Where everything lies, in device pixels. Depends on no font and no window. */
 #pragma once
 
+#include <glib.h>
+
 #include "view/commands.h"
 
 struct rect {
     int x, y, width, height;
 };
+
+/* In the order of their commands. */
+enum pane_tab { PANE_SITES, PANE_HOT, PANE_FLAME, PANE_SOURCE, PANE_DIFF, PANE_RUNS, PANE_NONE };
+
+static inline bool pane_tab_follows_range(enum pane_tab tab)
+{
+    return tab <= PANE_SOURCE;
+}
 
 enum { MOST_NOTICES = 3, LEAST_HEIGHT_FOR_CHARTS_PX = 340 };
 
@@ -22,6 +32,8 @@ struct layout_request {
     enum command menu;  /* the one that is open */
     bool is_figure;     /* for a paper, which has a caption in place of a title */
     int lanes_px;       /* if not 0, the height is what gives the lanes this much */
+    double pane_share;  /* of the height that it shares with the plots; 0 if it is closed */
+    bool has_histogram;
 };
 
 /* What is not shown has no height. The plots all share the x and width of `lanes`. */
@@ -37,6 +49,8 @@ struct layout {
     struct rect lanes;
     struct rect scrollbar;
     struct rect legend;
+    struct rect tabs;
+    struct rect pane;
     struct rect panel;
     struct rect status;
     struct rect menu;
@@ -49,6 +63,11 @@ struct layout layout_new(const struct layout_request *request);
 
 enum command layout_control_at(const struct layout *layout, int x, int y);
 struct rect layout_legend_cell(const struct layout *layout, int index);
+
+/* As the next two, for any scroll bar. */
+struct rect scrollbar_thumb(const struct layout *layout, struct rect bar, int content_px,
+                            int scroll_px);
+int scrollbar_scroll_for(const struct layout *layout, struct rect bar, int content_px, int y);
 
 /* No height when everything fits. */
 struct rect layout_thumb(const struct layout *layout, int content_px, int scroll_px);
@@ -79,4 +98,26 @@ static inline struct rect rect_inset(struct rect rect, int across, int down)
 {
     return (struct rect){rect.x + across, rect.y + down, rect.width - 2 * across,
                          rect.height - 2 * down};
+}
+
+static inline struct rect cut_top(struct rect *rest, int height)
+{
+    struct rect top = {rest->x, rest->y, rest->width, MIN(height, rest->height)};
+
+    rest->y += top.height;
+    rest->height -= top.height;
+    return top;
+}
+
+static inline struct rect cut_bottom(struct rect *rest, int height)
+{
+    height = MIN(height, rest->height);
+    rest->height -= height;
+    return (struct rect){rest->x, rect_bottom(*rest), rest->width, height};
+}
+
+static inline struct rect cut_right(struct rect *rest, int width)
+{
+    rest->width -= width;
+    return (struct rect){rect_right(*rest), rest->y, width, rest->height};
 }

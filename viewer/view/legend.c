@@ -57,7 +57,8 @@ static void add_sites(const struct builder *builder, bool named_only)
     for (guint i = 0; i < ranked->len; i++) {
         const struct site_family *family = g_ptr_array_index(ranked, i);
 
-        if ((!named_only || trace_site(builder->rule->trace, family->site)->name) &&
+        if (family->time_ns > 0 &&
+            (!named_only || trace_site(builder->rule->trace, family->site)->name) &&
             ++count <= HUES)
             add(builder, SWATCH_FILL, INK_HUE + family->hue,
                 g_strdup(document_site_label(builder->document, family->site)));

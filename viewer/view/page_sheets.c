@@ -145,7 +145,13 @@ void sheet_add_source(GArray *sheet, const struct site *site, const struct run *
     page_add_source(page, site, run);
     const size_t indent = shared_indent(page);
 
+    const guint first = sheet->len;
+
     add_topic(&(struct rendering){sheet, page, .indent = indent}, TOPIC_DETAILS, "Source");
+    for (guint i = first; i < sheet->len; i++)
+        if (g_array_index(sheet, struct entry, i).type == ENTRY_SOURCE)
+            g_array_index(sheet, struct entry, i).action =
+                (struct action){.file = site->file, .line = site->line};
     if (indent == SIZE_MAX)
         sheet_add(sheet, ENTRY_FIELD, "File", "%s", site->file);
     page_free(page);

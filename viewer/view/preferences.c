@@ -12,6 +12,7 @@ const char *const COLORING_WORDS[] = {"state", "site", "core", "data", "device",
 const char *const PALETTE_WORDS[] = {"classic", "color-blind", NULL};
 const char *const SORT_WORDS[] = {"number", "name", "name-down", "work", NULL};
 const char *const THEME_WORDS[] = {"dark", "light", NULL};
+const char *const PANE_WORDS[] = {"table", "hot", "flame", "source", "diff", "runs", "none", NULL};
 
 struct preferences preferences_default(void)
 {
@@ -63,7 +64,8 @@ static bool set_word(unsigned *value, const char *const *words, const char *key,
     return refuse(key, text, expected, error);
 }
 
-static const char *const KEYS[] = {"size", "view", "color", "palette", "sort", "theme", NULL};
+static const char *const KEYS[] = {"size", "view",  "color", "palette",
+                                   "sort", "theme", "pane",  NULL};
 
 bool preferences_set(struct preferences *preferences, const char *key, const char *text,
                      GError **error)
@@ -78,6 +80,8 @@ bool preferences_set(struct preferences *preferences, const char *key, const cha
         return set_word(&preferences->palette, PALETTE_WORDS, key, text, error);
     if (strcmp(key, "theme") == 0)
         return set_word(&preferences->theme, THEME_WORDS, key, text, error);
+    if (strcmp(key, "pane") == 0)
+        return set_word(&preferences->pane, PANE_WORDS, key, text, error);
     return set_word(&preferences->sort, SORT_WORDS, "sort order", text, error);
 }
 
@@ -172,6 +176,7 @@ bool preferences_save(const struct preferences *preferences, const char *path, G
     write_key(file, "palette", PALETTE_WORDS[preferences->palette]);
     write_key(file, "sort", SORT_WORDS[preferences->sort]);
     write_key(file, "theme", THEME_WORDS[preferences->theme]);
+    write_key(file, "pane", PANE_WORDS[preferences->pane]);
     if (g_mkdir_with_parents(directory, 0700) != 0) {
         int cause = errno;
 

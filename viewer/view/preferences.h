@@ -2,6 +2,7 @@
 #pragma once
 
 #include "picture/color_rule.h"
+#include "view/layout.h"
 
 enum arrangement { VIEW_THREADS, VIEW_SITES };
 enum sort { SORT_NUMBER, SORT_NAME, SORT_NAME_DOWN, SORT_WORK };
@@ -16,6 +17,7 @@ struct preferences {
     enum palette palette;
     enum sort sort;
     enum theme theme;
+    enum pane_tab pane;
 };
 
 /* The words of the settings file and the command line, by value; each ends with NULL. */
@@ -24,6 +26,7 @@ extern const char *const COLORING_WORDS[];
 extern const char *const PALETTE_WORDS[];
 extern const char *const SORT_WORDS[];
 extern const char *const THEME_WORDS[];
+extern const char *const PANE_WORDS[];
 
 struct preferences preferences_default(void);
 

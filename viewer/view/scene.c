@@ -142,6 +142,8 @@ bool scene_command_is_on(const struct scene *scene, enum command command)
         return scene->legend != NULL;
     default:
         return command == scene->menu ||
+               (preferences->pane != PANE_NONE &&
+                command == COMMAND_PANE_SITES + preferences->pane) ||
                command == COMMAND_VIEW_THREADS + preferences->arrangement ||
                command == COMMAND_COLOR_STATE + preferences->coloring ||
                command == COMMAND_SORT_NUMBER + preferences->sort;

@@ -8,6 +8,7 @@
 #include "view/chooser.h"
 #include "view/document.h"
 #include "view/layout.h"
+#include "view/pane.h"
 #include "view/rows.h"
 
 enum panel { PANEL_NONE, PANEL_DETAILS, PANEL_FINDINGS };
@@ -38,6 +39,7 @@ struct scene {
     uint32_t chosen_site; /* of the selection, the finding or a row of the pane; else NO_SITE */
     enum focus focus;
 
+    struct pane pane;
     GArray *sheet; /* the panel's */
     enum panel panel;
     int panel_scroll_px;

@@ -17,6 +17,8 @@ enum entry_type {
 struct action {
     unsigned finding;        /* from 1 */
     struct whereabouts span; /* without a lane for none */
+    const char *file;        /* to show in the pane, or NULL */
+    unsigned line;
 };
 
 struct entry {
@@ -42,5 +44,5 @@ char *sheet_text(const GArray *sheet);
 
 static inline bool action_exists(const struct action *action)
 {
-    return action->finding > 0 || action->span.lane;
+    return action->finding > 0 || action->span.lane || action->file;
 }

@@ -5,11 +5,11 @@
 
 #include "work.h"
 
-static void assemble(int threads)
+static void assemble(int threads, int step)
 {
 #pragma omp parallel for schedule(dynamic, 2) /* assemble */
     for (int cell = 0; cell < 10 * threads; cell++)
-        WORK_MS(1.5 + 5 * scatter(cell));
+        WORK_MS(1.5 + 5 * scatter(100 * step + cell)); /* cells */
 }
 
 static void relax(int threads, int balanced)
@@ -45,7 +45,7 @@ int main(int argc, char **argv)
     omptlog_end("read mesh");
     for (int number = 0; number < steps; number++) {
         omptlog_enter(step, number);
-        assemble(threads);
+        assemble(threads, number);
         WORK_MS(4);
         relax(threads, argc > 2);
         omptlog_leave(step);

@@ -97,12 +97,12 @@ static void test_nothing_overlaps_at_any_size(void)
 {
     for (int width = LEAST_WIDTH_PX; width <= 2560; width += 97) {
         for (int halves = 2; halves <= 6; halves++) {
-            const struct layout l =
-                layout_new(&(struct layout_request){width * halves / 2, width * halves / 3,
-                                                    halves / 2.0, true, true, true, 5, 20, 104});
-            const struct rect areas[] = {l.toolbar, l.notices, l.overview,  l.detail,
-                                         l.ruler,   l.names,   l.scrollbar, l.lanes,
-                                         l.legend,  l.panel,   l.status};
+            const struct layout l = layout_new(&(struct layout_request){
+                width * halves / 2, width * halves / 3, halves / 2.0, true, true, true, 5, 20, 104,
+                .pane_share = 0.9, .has_histogram = true});
+            const struct rect areas[] = {l.toolbar, l.notices,   l.overview, l.detail, l.ruler,
+                                         l.names,   l.scrollbar, l.lanes,    l.legend, l.panel,
+                                         l.status,  l.tabs,      l.pane};
 
             assert_apart_and_inside(&l, areas, G_N_ELEMENTS(areas));
             assert_apart_and_inside(&l, l.controls, COMMAND_COUNT);
@@ -210,10 +210,15 @@ static void test_every_button_is_in_reach_at_any_size(void)
         const struct layout layout = layout_new(
             &(struct layout_request){width, width * 5 / 8, 1, true, .menu = COMMAND_MORE_MENU});
 
-        assert_apart_and_inside(&layout, layout.controls, COMMAND_COUNT);
+        for (const enum command *entry = layout.entries; *entry; entry++) {
+            const struct rect rect = layout.controls[*entry];
+
+            assert_apart_and_inside(&layout, &rect, 1);
+            g_assert_cmpint(layout_control_at(&layout, rect.x, rect.y), ==, *entry);
+        }
         g_assert_cmpint(layout.menu.x, >=, 0);
         for (enum command command = COMMAND_NONE; command < COMMAND_COUNT; command++)
-            if (wide.controls[command].height > 0)
+            if (wide.controls[command].height > 0 && wide.controls[command].y < wide.toolbar.height)
                 g_assert_cmpint(layout.controls[command].height, >=, 16);
     }
 }
