@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "format/crc32.h"
 #include "guest/clock.h"
 #include "storage/holes.h"
 
@@ -231,15 +232,17 @@ static uint32_t slice(struct thread *thread, struct shelf_series *series, const 
 static bool read_back(struct workspace *workspace, const struct shelved *stored,
                       struct block *block)
 {
-    const struct bytes payload = {workspace->scratch.chunks, stored->size - CHUNK_HEADER_BYTES};
+    const uint8_t *chunk = workspace->scratch.chunks;
+    const struct bytes payload = {chunk + CHUNK_HEADER_BYTES, stored->size - CHUNK_HEADER_BYTES};
+    struct chunk_header header;
     struct codec in = codec_reader(payload);
     ZSTD_DCtx *decompressor =
         ZSTD_initStaticDCtx(workspace->decompressor_space, sizeof workspace->decompressor_space);
 
-    return storage_read(stored->offset + CHUNK_HEADER_BYTES, workspace->scratch.chunks,
-                        payload.size) &&
-           decompressor && block_read_header(&in, block) &&
-           block_records(block) == stored->records &&
+    return storage_read(stored->offset, workspace->scratch.chunks, stored->size) && decompressor &&
+           chunk_header_read(chunk, &header) &&
+           header.checksum == crc32_of(payload.data, payload.size) &&
+           block_read_header(&in, block) && block_records(block) == stored->records &&
            block_buffer_bytes(block) <= sizeof workspace->columns &&
            block_read_columns(&in, block, workspace->columns, decompressor);
 }

@@ -80,6 +80,26 @@ static unsigned highest_anchor(const struct cutting *cutting, int64_t start, int
     return by_chance > by_length ? by_chance : by_length;
 }
 
+/* Moves on in time alone, eight records at once. */
+static void skip_steps(struct record_reader *reader, size_t end)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    const uint64_t even_bytes = UINT64_C(0x00ff00ff00ff00ff);
+
+    for (uint64_t steps; reader->next + sizeof steps <= end; reader->next += sizeof steps) {
+        memcpy(&steps, reader->steps + reader->next, sizeof steps);
+        const uint64_t shorts = steps & (LONG_STEP - 1) * ones;
+
+        reader->time += (int64_t)(((shorts & even_bytes) + (shorts >> 8 & even_bytes)) *
+                                      UINT64_C(0x0001000100010001) >>
+                                  48);
+        for (uint64_t longs = steps & LONG_STEP * ones; longs; longs &= longs - 1)
+            reader->time += (int64_t)(varint_get(&reader->long_steps) << SHORT_STEP_BITS);
+    }
+    while (reader->next < end)
+        record_read_operation(reader);
+}
+
 /* Ranks below the threshold may stay 0, since it never falls. */
 static void find_anchors(struct cutting *cutting)
 {
@@ -92,8 +112,7 @@ static void find_anchors(struct cutting *cutting)
     for (size_t piece = 0; piece < cutting->pieces; piece++) {
         const int64_t start = reader.time;
 
-        for (const size_t end = piece_start(cutting, piece + 1); reader.next < end;)
-            record_read_operation(&reader);
+        skip_steps(&reader, piece_start(cutting, piece + 1));
         cutting->anchors[1 + piece] = (uint16_t)highest_anchor(cutting, start, reader.time);
     }
 }

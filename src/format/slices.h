@@ -68,7 +68,7 @@ struct slices {
     uint16_t anchors[1 + MOST_PIECES + 1]; /* the highest rank in each piece, and in those around */
 };
 
-/* The block and its pieces must have records. False if it is malformed. */
+/* The block and its pieces must have records, and its steps be sound. False if the rest is not. */
 bool slices_cut(struct slicer *slicer, const struct block *block, const struct slicing *how,
                 struct codec *out, struct slices *slices);
 

@@ -81,6 +81,7 @@ struct pass {
     struct span_stack open;
     struct total **recent;   /* by kind: a loop mostly meets the same site again */
     struct nesting *nesting; /* by kind */
+    enum activity activity;
 };
 
 ALWAYS_INLINE struct total *find_total(struct pass *pass, enum kind kind, uint32_t site)
@@ -94,6 +95,18 @@ ALWAYS_INLINE struct total *find_total(struct pass *pass, enum kind kind, uint32
 ALWAYS_INLINE void attach(struct span *span, struct total *total)
 {
     span->end = (int64_t)total;
+}
+
+/* Nor for `flags`, which here hold the activity inside it. This is that inside so many spans. */
+ALWAYS_INLINE enum activity activity_at(const struct span_stack *open, int depth)
+{
+    return LIKELY(depth > 0) ? open->spans[depth - 1].flags : ACTIVITY_IDLE;
+}
+
+ALWAYS_INLINE void note_activities(const struct span_stack *open, int from)
+{
+    for (int i = from; i < open->depth; i++)
+        open->spans[i].flags = open_activity(&(struct span_stack){open->spans, i + 1});
 }
 
 ALWAYS_INLINE uint32_t line_of(const struct tally *tally, uint32_t site)
@@ -145,7 +158,7 @@ ALWAYS_INLINE void time_span(const struct pass *pass, enum kind kind, int closin
 ALWAYS_INLINE void close_top(struct pass *pass, enum kind kind, int64_t end)
 {
     time_span(pass, kind, pass->open.depth - 1, end);
-    pass->open.depth--;
+    pass->activity = activity_at(&pass->open, --pass->open.depth);
 }
 
 ALWAYS_INLINE bool is_on_top(const struct span_stack *open, enum kind kind)
@@ -154,14 +167,34 @@ ALWAYS_INLINE bool is_on_top(const struct span_stack *open, enum kind kind)
 }
 
 /* Returns the depth afterwards. */
-static NEVER_INLINE int close_through(struct pass pass, int target, int64_t time)
+static NEVER_INLINE int close_rarely(struct tally *tally, struct nesting *nesting,
+                                     struct span_stack open, int target, int64_t time)
 {
+    struct pass pass = {tally, open, .nesting = nesting};
+
     for (int closing = NO_SPAN; closing != target;) {
         closing = pairing_next_to_close(&pass.open, target);
         time_span(&pass, pass.open.spans[closing].kind, closing, time);
         pairing_remove(&pass.open, closing);
     }
+    note_activities(&pass.open, target);
     return pass.open.depth;
+}
+
+ALWAYS_INLINE void close_through(struct pass *pass, int target, int64_t time)
+{
+    if (target != NO_SPAN)
+        pass->open.depth = close_rarely(pass->tally, pass->nesting, pass->open, target, time);
+    pass->activity = activity_at(&pass->open, pass->open.depth);
+}
+
+/* Closes the innermost span, if that is of one kind and lies directly in one of another. */
+ALWAYS_INLINE void close_if_last(struct pass *pass, enum kind inner, enum kind outer, int64_t time)
+{
+    const struct span_stack *open = &pass->open;
+
+    if (is_on_top(open, inner) && open->depth > 1 && open->spans[open->depth - 2].kind == outer)
+        close_top(pass, inner, time);
 }
 
 ALWAYS_INLINE bool add_begin(struct pass *pass, const struct record *record)
@@ -172,13 +205,17 @@ ALWAYS_INLINE bool add_begin(struct pass *pass, const struct record *record)
     if (kind_has(kind, TRAIT_STEP) && LIKELY(is_on_top(open, kind)))
         close_top(pass, kind, record->time);
     else if (kind_has(kind, TRAIT_STEP))
-        open->depth = close_through(*pass, pairing_superseded(open, kind), record->time);
+        close_through(pass, pairing_superseded(open, kind), record->time);
     if (UNLIKELY(open->depth == MAX_NESTING))
         return false;
     struct span *span = pairing_open(open, kind, record->time, record->site, record->argument);
     struct total *total = find_total(pass, kind, span->site);
     total->count += kind != KIND_TASK;
     pass->nesting[kind].open_count++;
+    span->flags = kind_has(kind, TRAIT_MUTEX)
+                      ? ACTIVITY_MUTEX
+                      : activity_inside(kind, activity_at(open, open->depth - 1));
+    pass->activity = span->flags;
     attach(span, total);
     return true;
 }
@@ -200,17 +237,35 @@ ALWAYS_INLINE bool add_record(struct pass *pass, const struct record *record)
             find_total(pass, kind, pairing_site(open, kind, record->site))->count++;
         return true;
     }
+    /* A region's end closes its parts, and a loop's its last chunk. */
+    if (record->edge == EDGE_END && (kind == KIND_FORK || kind == KIND_PARALLEL))
+        close_if_last(pass, KIND_BARRIER, KIND_PARALLEL, record->time);
+    if (record->edge == EDGE_END && kind == KIND_FORK)
+        close_if_last(pass, KIND_PARALLEL, KIND_FORK, record->time);
+    if (record->edge == EDGE_END && kind == KIND_LOOP)
+        close_if_last(pass, KIND_CHUNK, KIND_LOOP, record->time);
     if (record->edge == EDGE_END && LIKELY(is_on_top(open, kind) && record_skip(record) == 0)) {
         close_top(pass, kind, record->time);
+        return true;
+    }
+    if (record->edge == EDGE_ACQUIRED && kind_has(kind, TRAIT_MUTEX) &&
+        LIKELY(is_on_top(open, kind) && span_awaits_mutex(&open->spans[open->depth - 1]))) {
+        open->spans[open->depth - 1].mutex.acquired = record->time;
+        open->spans[open->depth - 1].flags =
+            activity_inside(kind, activity_at(open, open->depth - 1));
+        pass->activity = open->spans[open->depth - 1].flags;
         return true;
     }
     const int target = pairing_target(open, record->edge, kind, record_skip(record));
     if (UNLIKELY(target == NO_SPAN))
         return false;
-    if (record->edge == EDGE_ACQUIRED)
+    if (record->edge == EDGE_ACQUIRED) {
         open->spans[target].mutex.acquired = record->time;
-    else
-        open->depth = close_through(*pass, target, record->time);
+        note_activities(open, target);
+        pass->activity = activity_at(open, open->depth);
+    } else {
+        close_through(pass, target, record->time);
+    }
     return true;
 }
 
@@ -219,7 +274,7 @@ bool tally_add_records(struct tally *tally, struct span_stack *open, struct reco
     struct total none = {0};
     struct total *recent[KIND_COUNT];
     struct nesting nesting[KIND_COUNT] = {0};
-    struct pass pass = {tally, *open, recent, nesting};
+    struct pass pass = {tally, *open, recent, nesting, activity_at(open, open->depth)};
     struct record_reader reader = *state;
     bool intact = true;
 
@@ -231,7 +286,7 @@ bool tally_add_records(struct tally *tally, struct span_stack *open, struct reco
         const int64_t before = reader.time;
         const unsigned operation = record_read_operation(&reader);
 
-        tally->meters[METER_TIME + open_activity(&pass.open)] += (uint64_t)(reader.time - before);
+        tally->meters[METER_TIME + pass.activity] += (uint64_t)(reader.time - before);
         switch (operation) {
 #define CASE(edge, kind)                                                                           \
     case OPERATION(edge, kind): {                                                                  \
@@ -265,6 +320,7 @@ bool tally_begin_block(struct tally *tally, const struct block *block, struct sp
         return false;
     for (struct span *span = stack->spans; span < stack->spans + stack->depth; span++)
         attach(span, total_for(tally, span->kind, span->site));
+    note_activities(stack, 0);
     return true;
 }
 
