@@ -39,3 +39,10 @@ subdir('data')
 if get_option('tests')
   subdir('testsuite')
 endif
+
+viewer_state = has_viewer ? 'yes' : 'no, it needs ' + ', '.join(viewer_lacks)
+otf2_state = otf2_dep.found() ? 'yes' : 'no, it needs libotf2 3.0'
+summary({
+  'tlogview': viewer_option.disabled() ? 'disabled' : viewer_state,
+  'OTF2 export': get_option('otf2').disabled() ? 'disabled' : otf2_state,
+}, section: 'Optional parts')

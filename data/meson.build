@@ -22,7 +22,8 @@ if with_viewer
 endif
 
 # As in the source tree, so that the links between them hold.
-install_data('../README.md', '../CHANGELOG.md', install_dir: datadir / 'doc/omptlog')
+install_data('../README.md', '../CHANGELOG.md', '../LICENSE', install_dir: datadir / 'doc/omptlog')
+install_data('packaging/omptlog.module', install_dir: datadir / 'doc/omptlog')
 install_subdir('../docs', exclude_files: 'images/regenerate', install_dir: datadir / 'doc/omptlog')
 install_subdir('../examples', exclude_files: 'demo', install_dir: datadir / 'doc/omptlog')
 

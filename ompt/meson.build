@@ -7,7 +7,7 @@ elif not cc.has_header('omp-tools.h')
     'ls /usr/lib/llvm-*/lib/clang/*/include/omp-tools.h /usr/lib*/clang/*/include/omp-tools.h',
     check: false).stdout().split('\n')[0]
   if found == ''
-    error('omp-tools.h was not found: install libomp-dev, or give its directory with -Dompt_include')
+    error('omp-tools.h was not found: install LLVM\'s OpenMP (libomp-dev, libomp-devel, llvm-openmp), or give its directory with -Dompt_include')
   endif
   ompt_header_args = ['-idirafter', import('fs').parent(found)]
 endif
@@ -82,6 +82,9 @@ recorder_sources = files(
 )
 
 # Loaded before the program's own libraries, a shared zstd would take the place of the program's.
+if not cc.find_library('zstd', static: true, dirs: zstd_dep.get_variable('libdir'), required: false).found()
+  error('libzstd.a was not found: install zstd\'s static library (see docs/install.md)')
+endif
 private_zstd_dep = dependency('libzstd', version: '>=1.4.0', static: true)
 
 # nodelete: the runtime unloads its tool at a hard pause, but hooks and handlers still lead here.

@@ -1,16 +1,21 @@
 viewer_option = get_option('viewer')
-viewer_needs = [
-  dependency('glib-2.0', version: '>=2.60', required: viewer_option, include_type: 'system'),
-  dependency('sdl2', version: '>=2.0.22', required: viewer_option, include_type: 'system'),
-  dependency('SDL2_ttf', version: '>=2.0.18', required: viewer_option, include_type: 'system'),
-  dependency('fontconfig', required: viewer_option, include_type: 'system'),
-  dependency('libpng', required: viewer_option, include_type: 'system'),
-]
+viewer_needs = []
+viewer_libraries = {
+  'GLib 2.60': dependency('glib-2.0', version: '>=2.60', required: viewer_option, include_type: 'system'),
+  'SDL 2.0.22': dependency('sdl2', version: '>=2.0.22', required: viewer_option,
+    method: 'pkg-config', include_type: 'system'),
+  'SDL2_ttf 2.0.18': dependency('SDL2_ttf', version: '>=2.0.18', required: viewer_option,
+    method: 'pkg-config', include_type: 'system'),
+  'fontconfig': dependency('fontconfig', required: viewer_option, include_type: 'system'),
+  'libpng': dependency('libpng', required: viewer_option, include_type: 'system'),
+}
 
-has_viewer = true
-foreach need : viewer_needs
-  has_viewer = has_viewer and need.found()
+viewer_lacks = []
+foreach name, need : viewer_libraries
+  viewer_lacks += need.found() ? [] : name
+  viewer_needs += need
 endforeach
+has_viewer = viewer_lacks == []
 if not has_viewer
   subdir_done()
 endif

@@ -62,10 +62,22 @@ static long filter_syscall(long number, ...)
                    argument[5]);
 }
 
+/* Locally, or its _Unwind_* functions could capture the program's exceptions. */
+static void *open_libunwind(void)
+{
+#ifdef BUNDLED_LIBUNWIND
+    /* The copy has a name of its own. Beside the program's, its calls would be bound to that. */
+    void *programs = dlopen(LIBUNWIND, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD);
+
+    return programs ? programs : dlopen("libomptlog-unwind.so", RTLD_LAZY | RTLD_LOCAL);
+#else
+    return dlopen(LIBUNWIND, RTLD_LAZY | RTLD_LOCAL);
+#endif
+}
+
 void unwind_load(void)
 {
-    /* Locally, or its _Unwind_* functions could capture the program's exceptions. */
-    void *library = backtrace_function ? NULL : dlopen(LIBUNWIND, RTLD_LAZY | RTLD_LOCAL);
+    void *library = backtrace_function ? NULL : open_libunwind();
     const void *inside = library ? dlsym(library, "unw_backtrace") : NULL;
 
     if (!inside) {

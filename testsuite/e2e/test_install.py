@@ -113,6 +113,28 @@ def test_without_the_viewer(from_clone):
     assert "SDL" not in execute("ldd", from_clone / "bin" / "omptlog").stdout
 
 
+def test_meson_names_what_is_missing(from_clone, repository):
+    env = {"PKG_CONFIG_LIBDIR": from_clone.parents[1] / "packages"}
+    assert re.search(r"tlogview *: no, it needs SDL 2[.\d]*, SDL2_ttf",
+                     execute("meson", "setup", "build", repository, "-Dtests=false", env=env).stdout)
+
+
+def test_the_environment_module(from_tarball):
+    os.symlink(from_tarball, "prefix")
+    os.makedirs("modules/omptlog")
+    libdir = only(from_tarball, "pkgconfig").parent.relative_to(from_tarball)
+    pathlib.Path("modules/omptlog/1").write_text(
+        only(from_tarball, "omptlog.module").read_text()
+        .replace("/opt/omptlog", os.path.abspath("prefix"))
+        .replace("$prefix/lib", f"$prefix/{libdir}"))
+    found = execute("bash", "-ec", """source /usr/share/modules/init/bash
+        module use modules; module load omptlog
+        command -v omptlog; man -w omptlog-run bash; pkg-config --path omptlog
+        module unload omptlog; command -v omptlog || true""", env={"MANPATH": None}).stdout
+    assert [os.path.basename(line) for line in found.splitlines()] == [
+        "omptlog", "omptlog-run.1", "bash.1.gz", "omptlog.pc"]
+
+
 def test_library_exports_only_its_interface(prefix):
     listing = execute("nm", "-D", "--defined-only", only(prefix, "libomptlog.so")).stdout
     symbols = {line.split()[-1].split("@")[0] for line in listing.splitlines() if " A " not in line}
