@@ -1,7 +1,7 @@
 #include "analysis/activity_grid.h"
 
 #include "analysis/activity.h"
-#include "trace/dropped.h"
+#include "analysis/estimate/coarse_delays.h"
 #include "trace/parallel.h"
 
 enum { MOST_ROWS = 64, MOST_BINS = 1 << 15, MOST_CELLS = 1 << 19, SITES_PER_BIN = 16 };
@@ -18,7 +18,7 @@ struct lane_reading {
     struct grid_row *row;
     double *work_ns; /* the lane's own, by bin, until its delays have been taken out */
     const struct coarse_totals *coarse; /* NULL if nothing was dropped */
-    size_t bin;      /* that `sites` are of */
+    size_t bin;                         /* that `sites` are of */
     unsigned site_count;
     struct main_site sites[SITES_PER_BIN];
 };
@@ -146,8 +146,8 @@ static size_t bin_at(const struct activity_grid *grid, int64_t time_ns)
     return MIN((size_t)(MAX(time_ns - grid->range.start_ns, 0) / grid->bin_ns), grid->bins - 1);
 }
 
-void activity_grid_note_delay(const struct lane *lane, struct interval during,
-                              enum time_class which, int64_t ns, void *context)
+static void note_delay(const struct lane *lane, struct interval during, enum time_class which,
+                       int64_t ns, void *context)
 {
     enum { RECENT_DELAYS = 3 };
     const struct activity_grid *grid = context;
@@ -168,6 +168,21 @@ void activity_grid_note_delay(const struct lane *lane, struct interval during,
     }
     delay.time_ns[which] = (double)ns;
     g_array_append_val(delays, delay);
+}
+
+static void forget_delays(void *context)
+{
+    const struct activity_grid *grid = context;
+    GHashTableIter each;
+
+    g_hash_table_iter_init(&each, grid->delays);
+    for (void *delays; g_hash_table_iter_next(&each, NULL, &delays);)
+        g_array_set_size(delays, 0);
+}
+
+struct delay_observer activity_grid_observer(struct activity_grid *grid)
+{
+    return (struct delay_observer){note_delay, forget_delays, grid};
 }
 
 static double *layer_of(const struct lane_reading *reading, int layer)
@@ -251,22 +266,46 @@ static void read_kept(struct lane_reading *reading, const struct lane *lane, str
     lane_cursor_free(cursor);
 }
 
-static void add_dropped(struct lane_reading *reading, const struct coarse_totals *totals,
-                        struct interval dropped, struct interval piece)
+static void divide_dropped(const struct lane *lane, const struct coarse_totals *totals,
+                           double time_ns[LAYER_COUNT])
+{
+    double *delay_ns = time_ns + FIRST_CLASS_LAYER;
+
+    for (int layer = 0; layer < ACTIVITY_SAME; layer++)
+        time_ns[layer] = coarse_time_ns(totals, layer);
+    if (process_can_see(lane->process, CAPABILITY_PREEMPTION)) {
+        delay_ns[CLASS_PREEMPTED] = coarse_preempted_ns(totals);
+        delay_ns[CLASS_BLOCKED] = coarse_blocked_ns(totals);
+    }
+    time_ns[ACTIVITY_WORK] -= delay_ns[CLASS_PREEMPTED] + delay_ns[CLASS_BLOCKED];
+    delay_ns[CLASS_KERNEL] = MIN(coarse_kernel_ns(totals), time_ns[ACTIVITY_WORK]);
+    time_ns[ACTIVITY_WORK] -= delay_ns[CLASS_KERNEL];
+}
+
+/* The totals are spread evenly over the part of the thread's life that was dropped. */
+static void add_dropped(struct lane_reading *reading, const struct lane *lane, size_t index,
+                        struct interval piece)
 {
     const struct activity_grid *grid = reading->grid;
+    const struct interval dropped = process_dropped(lane->process, index);
+    const int64_t lived_ns =
+        interval_overlap_ns(dropped, (struct interval){lane->start_ns, lane->end_ns});
+    double time_ns[LAYER_COUNT] = {[LAYER_DROPPED] = (double)lived_ns};
 
-    piece = (struct interval){MAX(piece.start_ns, dropped.start_ns), MIN(piece.end_ns, dropped.end_ns)};
+    if (interval_overlap_ns(piece, dropped) == 0)
+        return;
+    piece =
+        (struct interval){MAX(piece.start_ns, dropped.start_ns), MIN(piece.end_ns, dropped.end_ns)};
+    divide_dropped(lane, &reading->coarse[2 * index + 1], time_ns);
     for (size_t bin = bin_at(grid, piece.start_ns); bin <= bin_at(grid, piece.end_ns); bin++) {
         const int64_t start_ns = grid->range.start_ns + (int64_t)bin * grid->bin_ns;
-        const double part =
-            (double)interval_overlap_ns(piece, (struct interval){start_ns, start_ns + grid->bin_ns}) /
-            (double)interval_ns(dropped);
+        const double part = (double)interval_overlap_ns(
+                                piece, (struct interval){start_ns, start_ns + grid->bin_ns}) /
+                            (double)lived_ns;
 
-        for (int layer = 0; layer < ACTIVITY_SAME; layer++)
-            if (part * coarse_time_ns(totals, layer) > 0)
-                (layer == ACTIVITY_WORK ? reading->work_ns : layer_of(reading, layer))[bin] +=
-                    part * coarse_time_ns(totals, layer);
+        for (int layer = 0; layer < LAYER_COUNT; layer++)
+            if (time_ns[layer] > 0)
+                layer_of(reading, layer)[bin] += part * time_ns[layer];
     }
 }
 
@@ -279,9 +318,11 @@ static void read_piece(struct lane_reading *reading, const struct lane *lane, st
         const struct interval kept = process_kept(process, i);
 
         if (interval_overlap_ns(kept, piece) > 0)
-            read_kept(reading, lane, (struct interval){MAX(kept.start_ns, piece.start_ns), MIN(kept.end_ns, piece.end_ns)});
+            read_kept(reading, lane,
+                      (struct interval){MAX(kept.start_ns, piece.start_ns),
+                                        MIN(kept.end_ns, piece.end_ns)});
         if (i < process->dropped->len)
-            add_dropped(reading, &reading->coarse[2 * i + 1], process_dropped(process, i), piece);
+            add_dropped(reading, lane, i, piece);
     }
 }
 

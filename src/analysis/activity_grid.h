@@ -4,13 +4,13 @@
  */
 #pragma once
 
-#include "analysis/losses/classes.h"
-#include "trace/trace.h"
+#include "analysis/losses/profiles.h"
 
 /* The first layers are the activities. Work that the replay finds to be of a class follows. */
 enum {
     FIRST_CLASS_LAYER = ACTIVITY_SAME,
     LAYER_UNRECORDED = FIRST_CLASS_LAYER + CLASS_COUNT,
+    LAYER_DROPPED, /* beside the others, which are means there */
     LAYER_COUNT
 };
 
@@ -42,10 +42,9 @@ struct activity_grid *activity_grid_of_process(const struct process *process, st
                                                size_t most_bins);
 void activity_grid_free(struct activity_grid *grid);
 
-/* For the report's `delay_observer`, with the grid as its context. */
-void activity_grid_note_delay(const struct lane *lane, struct interval during,
-                              enum time_class which, int64_t ns, void *context);
-/* Reads the timelines, on all cores. Call it once, after all delays have been noted. */
+/* For the report of the grid's run and range. */
+struct delay_observer activity_grid_observer(struct activity_grid *grid);
+/* Reads the timelines, on all cores. Call it once, after the report. */
 void activity_grid_fill(struct activity_grid *grid);
 
 static inline const struct grid_row *activity_grid_row(const struct activity_grid *grid,

@@ -359,6 +359,8 @@ struct report *report_new(const struct run *run, const struct report_options *op
     options = options ? options : &whole_run;
     if (coverage_reach(run, options->from_ns, options->to_ns) == REACH_TOTALS)
         report = report_within(REACH_TOTALS, run, options, NULL);
+    if (!report && options->delays.forget)
+        options->delays.forget(options->delays.context);
     return report ? report : report_within(REACH_WINDOWS, run, options, error);
 }
 

@@ -55,7 +55,8 @@ static struct report *analyse(const struct run *run, struct interval range,
                                      .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
                                      .context = &progress,
                                      .top_sites = as_json || !wanted_site,
-                                     .delays = {grid ? activity_grid_note_delay : NULL, grid}};
+                                     .delays = grid ? activity_grid_observer(grid)
+                                                    : (struct delay_observer){0}};
     struct report *report = report_new(run, &options, error);
 
     if (progress.shown >= 0)

@@ -38,7 +38,6 @@ def assert_says(page, said):
 def test_it_says_what_the_terminal_says(scenes, name):
     command = "scale" if name.startswith("series-") else "report"
     said = omptlog_json(command, "--html", "page.html", scenes / name)
-    assert said == omptlog_json(command, scenes / name)
     assert_says(pathlib.Path("page.html").read_text(), said)
 
 

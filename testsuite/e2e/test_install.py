@@ -115,8 +115,8 @@ def test_without_the_viewer(from_clone):
 
 def test_meson_names_what_is_missing(from_clone, repository):
     env = {"PKG_CONFIG_LIBDIR": from_clone.parents[1] / "packages"}
-    assert re.search(r"tlogview *: no, it needs SDL 2[.\d]*, SDL2_ttf",
-                     execute("meson", "setup", "build", repository, "-Dtests=false", env=env).stdout)
+    log = execute("meson", "setup", "build", repository, "-Dtests=false", env=env).stdout
+    assert re.search(r"tlogview *: no, it needs SDL 2[.\d]*, SDL2_ttf", log)
 
 
 def test_the_environment_module(from_tarball):

@@ -26,7 +26,7 @@ static void analyse(const struct run *run)
 {
     struct activity_grid *grid = activity_grid_new(run, (struct interval){0, INT64_MAX});
     const struct report_options options = {.to_ns = INT64_MAX,
-                                           .delays = {activity_grid_note_delay, grid}};
+                                           .delays = activity_grid_observer(grid)};
     struct report *report = report_new(run, &options, NULL);
     int64_t sum_ns = 0;
 

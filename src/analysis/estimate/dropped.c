@@ -1,6 +1,7 @@
 /* Lets the stretches that `--keep spread` has kept stand for those that it has dropped. */
 #include <stdlib.h>
 
+#include "analysis/estimate/coarse_delays.h"
 #include "analysis/estimate/counts.h"
 #include "analysis/estimate/estimator.h"
 
@@ -143,19 +144,14 @@ static struct kernel_rates kernel_rates_over(const struct thinning *thinning, si
     struct kernel_rates rates = {true};
 
     for (unsigned i = 0; i < thinning->process->lanes->len; i++) {
-        double sum[METER_COUNT] = {0};
+        struct coarse_totals sum = {0};
 
         for (size_t stretch = first; stretch <= last; stretch++)
             for (int meter = 0; meter < METER_COUNT; meter++)
-                sum[meter] += thinning->coarse[i][stretch].gain[meter];
-        const double work_ns = MIN(sum[METER_TIME + ACTIVITY_WORK], 1000 * sum[METER_RUNNING_US]);
-        const double system_ns = 1000 * sum[METER_SYSTEM_US];
-        const double waiting_ns = 1000 * sum[METER_RUNNING_US] - work_ns;
-        const double faults_ns = MIN(sum[METER_PAGE_FAULTS] * QUICK_PAGE_FAULT_NS, system_ns);
-
-        rates.share += MIN(MAX(faults_ns, system_ns - waiting_ns), work_ns);
-        rates.faults_per_ns += sum[METER_PAGE_FAULTS];
-        all_work_ns += work_ns;
+                sum.gain[meter] += thinning->coarse[i][stretch].gain[meter];
+        rates.share += coarse_kernel_ns(&sum);
+        rates.faults_per_ns += sum.gain[METER_PAGE_FAULTS];
+        all_work_ns += coarse_work_on_cpu_ns(&sum);
     }
     rates.share /= MAX(all_work_ns, 1);
     rates.faults_per_ns /= MAX(all_work_ns, 1);

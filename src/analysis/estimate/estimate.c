@@ -119,6 +119,9 @@ static void add_excerpt(struct estimator *estimator, const struct excerpt *excer
     job.samples = &samples;
     job.advance = goes_on;
     job.context = (void *)whole;
+    /* One that reaches outside the range is replayed only for its weight. */
+    if (interval_overlap_ns(excerpt->time, whole->coverage->range) < interval_ns(excerpt->time))
+        job.delays = (struct delay_observer){0};
     ledger_init(&part, sum->trace);
     replay_process(&job, &part);
     for (size_t i = 0; i < samples.count; i++) {

@@ -92,6 +92,7 @@ struct rank_profile {
 struct delay_observer {
     void (*note)(const struct lane *lane, struct interval during, enum time_class which, int64_t ns,
                  void *context);
+    void (*forget)(void *context); /* the analysis starts again */
     void *context;
 };
 

@@ -36,6 +36,8 @@ static struct layer_look look_of(int layer)
 {
     if (layer == LAYER_UNRECORDED)
         return (struct layer_look){"no timeline", "unrecorded"};
+    if (layer == LAYER_DROPPED)
+        return (struct layer_look){"underlined: drawn from totals", "dropped"};
     if (layer >= FIRST_CLASS_LAYER)
         return look_like(layer - FIRST_CLASS_LAYER, NULL);
     switch ((enum activity)layer) {
@@ -71,8 +73,10 @@ static int layer_in_turn(int turn)
 
     if (turn <= CLASS_COUNT)
         return turn == 0 ? ACTIVITY_WORK : FIRST_CLASS_LAYER + turn - 1;
+    if (turn >= LAYER_UNRECORDED)
+        return turn;
     turn -= CLASS_COUNT + 1;
-    return turn < WAITS ? FIRST_WAIT + turn : turn == WAITS ? ACTIVITY_IDLE : LAYER_UNRECORDED;
+    return turn < WAITS ? FIRST_WAIT + turn : ACTIVITY_IDLE;
 }
 
 static void add_legend(struct html *html, const struct activity_grid *grid)
@@ -248,8 +252,5 @@ void html_add_timeline(struct html *html, const struct activity_grid *grid,
     html_put(html,
              "<p class=\"readout\">Drag across a stretch to zoom in. Point at a thread to see "
              "what it did.</p></div>\n");
-    if (run_first_truncated(grid->run) && run_first_truncated(grid->run)->is_thinned)
-        html_put(html, "<p class=\"aside\">Between the stretches that were kept, this is drawn from "
-                       "totals, which name no site.</p>\n");
     html_end_section(html);
 }

@@ -15,6 +15,9 @@ for (const timeline of all(".timeline")) {
     color: getComputedStyle(item).getPropertyValue("--color"),
   }));
 
+  // The last layer, where the timeline was dropped, is no part of the stack.
+  const stacked = layers.filter(({item}) => !item.matches(".class-dropped"));
+
   // Running sums, so that a share of any stretch costs the same.
   function sumsOf(digits) {
     const sums = new Float64Array(digits.length + 1);
@@ -57,13 +60,15 @@ for (const timeline of all(".timeline")) {
   // Layers are stacked from the bottom. The topmost is drawn first, down to the base line.
   function drawRow(context, row, bottom, height, columns) {
     const tops = [new Float32Array(columns)];
+    const shareOfColumn = (layer, x) => share(
+      row, layer, view[0] + length() * x / columns, view[0] + length() * (x + 1) / columns);
 
-    layers.forEach((_, layer) => tops.push(tops[layer].map((below, x) => Math.min(1, below + share(
-      row, layer, view[0] + length() * x / columns, view[0] + length() * (x + 1) / columns)))));
+    stacked.forEach((_, layer) => tops.push(
+      tops[layer].map((below, x) => Math.min(1, below + shareOfColumn(layer, x)))));
     // Rounding must leave no notches in a row that is full.
     const scales = tops.at(-1).map(top => top > 0.95 ? height / top : height);
 
-    for (let layer = layers.length - 1; layer >= 0; layer--) {
+    for (let layer = stacked.length - 1; layer >= 0; layer--) {
       if (!row.sums[layer])
         continue;
       context.beginPath();
@@ -78,6 +83,15 @@ for (const timeline of all(".timeline")) {
       context.fill();
       context.globalCompositeOperation = "source-over";
       context.fill();
+    }
+    for (let x = 0; layers.length > stacked.length && x < columns; x++) {
+      const [left, right] = [x, x + 1].map(edge => Math.round(canvas.width * edge / columns));
+      const thickness = Math.ceil(height / 12);
+
+      context.fillStyle = layers.at(-1).color;
+      context.globalAlpha = Math.min(shareOfColumn(stacked.length, x), 1);
+      context.fillRect(left, bottom - thickness, right - left, thickness);
+      context.globalAlpha = 1;
     }
   }
 
@@ -132,7 +146,7 @@ for (const timeline of all(".timeline")) {
   function drawLegend() {
     const times = layers.map((_, layer) => rows.reduce(
       (sum, row) => sum + row.threads * share(row, layer, ...view), 0));
-    const total = times.reduce((a, b) => a + b, 0) || 1;
+    const total = times.slice(0, stacked.length).reduce((a, b) => a + b, 0) || 1;
 
     layers.forEach(({item}, layer) => {
       item.querySelector("b").textContent = percent(times[layer] / total);
@@ -191,13 +205,14 @@ for (const timeline of all(".timeline")) {
     const [high, low] = [...row.item.dataset.sites.slice(2 * bin, 2 * bin + 2)]
       .map(digit => DIGITS.indexOf(digit));
     const site = sites[64 * high + low - 1];
-    const shares = layers.map(({label}, layer) => [label, share(row, layer, time - reach, time + reach)])
+    const shares = stacked.map(({label}, layer) => [label, share(row, layer, time - reach, time + reach)])
       .filter(([, part]) => part >= 0.01).sort((a, b) => b[1] - a[1])
       .map(([label, part]) => `${label} ${Math.round(100 * part)}%`);
 
     part(".readout").replaceChildren(
       make("b", "", row.item.textContent),
       ` at ${timeText(time, 2 * reach)}: ${shares.join(", ") || "not running"}`,
+      share(row, stacked.length, time - reach, time + reach) > 0.5 ? "; from totals" : "",
       site ? "; most at " + site : "");
   }
 

@@ -1,22 +1,28 @@
 /* The timeline of the HTML page, and the bound on that page's size. */
 #include <string.h>
 
+#include "../../thinning.h"
 #include "present/html/documents.h"
 #include "scenes.h"
 
 /* 2^15 bins of a millisecond each. */
 enum { RUN_MS = 32768 };
 
-static struct activity_grid *grid_of(struct scene *scene, double end, struct interval range)
+static struct activity_grid *grid_of_trace(struct scene *scene, struct interval range)
 {
-    scene->trace = construct_open(scene->c, AT(end));
     struct activity_grid *grid = activity_grid_new(trace_newest_run(scene->trace), range);
     const struct report_options options = {range.start_ns, range.end_ns,
-                                           .delays = {activity_grid_note_delay, grid}};
+                                           .delays = activity_grid_observer(grid)};
 
     scene->report = report_new(grid->run, &options, NULL);
     activity_grid_fill(grid);
     return grid;
+}
+
+static struct activity_grid *grid_of(struct scene *scene, double end, struct interval range)
+{
+    scene->trace = construct_open(scene->c, AT(end));
+    return grid_of_trace(scene, range);
 }
 
 static struct activity_grid *whole_grid(struct scene *scene, double end)
@@ -108,6 +114,41 @@ static void test_range_pause_and_truncation(void)
     scene_clear(&s);
 }
 
+static double layer_ms(const struct activity_grid *grid, size_t row, int layer)
+{
+    double sum_ns = 0;
+
+    for (size_t bin = 0; bin < grid->bins; bin++)
+        sum_ns += activity_grid_row(grid, row)->time_ns[layer][bin];
+    return sum_ns / 1e6;
+}
+
+/* Thread 0 works throughout, and is preempted for a quarter of the time. Thread 1 waits for half.
+ */
+static void test_dropped_stretches_have_their_totals(void)
+{
+    enum { REGIONS = 10000, END_MS = REGIONS / 25 };
+    struct scene s = {
+        construct_in_blocks(&(struct process_chunk){.flags = PROCESS_SCHEDULER}, 1024), 2};
+    const uint32_t site = scene_line(&s, 10);
+
+    construct_thread(s.c, 0, ROLE_INITIAL, 0, NULL);
+    for (int i = 0; i < REGIONS; i++)
+        read_stats(&s, 0, parallel_loop(&s, 0.04 * i, site, 0.04, 0.02), 0.01, 0.03);
+    g_autoptr(GBytes) whole = construct_bytes(s.c, AT(END_MS));
+    g_autoptr(GBytes) thinned = thinned_bytes(whole, 16, 4e6);
+
+    s.trace = trace_open_bytes("thinned", thinned, NULL);
+    struct activity_grid *grid = grid_of_trace(&s, (struct interval){MS(100), MS(300)});
+
+    g_assert_cmpfloat(layer_ms(grid, 0, LAYER_DROPPED), >, 100);
+    g_assert_cmpfloat_with_epsilon(layer_ms(grid, 0, ACTIVITY_WORK), 150, 1);
+    g_assert_cmpfloat_with_epsilon(layer_ms(grid, 0, FIRST_CLASS_LAYER + CLASS_PREEMPTED), 50, 1);
+    g_assert_cmpfloat_with_epsilon(layer_ms(grid, 1, ACTIVITY_BARRIER), 100, 1);
+    activity_grid_free(grid);
+    scene_clear(&s);
+}
+
 static void add_busy_region(struct scene *s, double at, uint32_t site)
 {
     fork_team(s, at, site);
@@ -151,5 +192,6 @@ void add_grid_tests(void)
     g_test_add_func("/grid/activities", test_activities);
     g_test_add_func("/grid/delays-come-out-of-work", test_delays_come_out_of_work);
     g_test_add_func("/grid/range-pause-and-truncation", test_range_pause_and_truncation);
+    g_test_add_func("/grid/dropped-stretches", test_dropped_stretches_have_their_totals);
     g_test_add_func("/grid/size-is-bounded", test_size_is_bounded);
 }
