@@ -15,6 +15,7 @@ _omptlog_arguments() {
     case $value in
     *\|*) _omptlog_offer "${value//|/ }" ;;
     FORMAT) _omptlog_offer 'perfetto otf2 sqlite csv' ;;
+    PARTS) _omptlog_offer 'spread first last' ;;
     FILE | PATH | OUT) _filedir ;;
     ?*) ;;
     *)

@@ -188,7 +188,7 @@ echo "${COMPREPLY[@]}"
 @pytest.mark.parametrize("typed, offered", [
     ("omptlog r", "run report resolve"),
     ("omptlog run --max", "--max-records --max-size"),
-    ("omptlog run --keep ", "first last"),
+    ("omptlog run --keep ", "spread first last"),
     ("omptlog run --name ", ""),
     ("omptlog run -o out --stacks ./a", "./app"),
     ("omptlog run -- tlogvie", "tlogview"),
