@@ -15,8 +15,8 @@ static inline bool wants_fix(int argc, char **argv)
     return argc == 2;
 }
 
-/* Takes a few nanoseconds a step, and touches no memory. */
-static inline double simulate(double start, long steps)
+/* Takes a few nanoseconds a step, and touches no memory. As a call, it never vectorises. */
+__attribute__((noinline, unused)) static double simulate(double start, long steps)
 {
     double x = 1 / (2 + start);
 

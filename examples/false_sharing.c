@@ -3,7 +3,7 @@
 
 #include "example.h"
 
-enum { VALUES = 40000000, BINS = 16 };
+enum { VALUES = 100000000, BINS = 16 };
 
 int main(int argc, char **argv)
 {

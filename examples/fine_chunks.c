@@ -1,7 +1,7 @@
 /* Chunks that are too fine: the threads ask the runtime for every iteration. */
 #include "example.h"
 
-enum { POINTS = 600000, STEPS = 10 };
+enum { POINTS = 1800000, STEPS = 10 };
 
 int main(int argc, char **argv)
 {

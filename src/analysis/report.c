@@ -7,6 +7,7 @@
 #include "analysis/hot/hot.h"
 #include "analysis/losses/findings.h"
 #include "analysis/losses/notes.h"
+#include "analysis/replay/unseen_time.h"
 #include "analysis/summary/summary.h"
 #include "trace/parallel.h"
 
@@ -107,6 +108,7 @@ static void analyse_process(size_t index, void *context)
     job->replay.sample_states = states;
     ledger_init(&ledger, analysis->sum.trace);
     const bool is_answered = estimate_process(&job->replay, &ledger);
+    unseen_time_move(&job->replay, &ledger);
     g_mutex_lock(&analysis->mutex);
     analysis->is_out_of_reach |= !is_answered;
     add_process(analysis, job->rank, &ledger);
@@ -270,6 +272,8 @@ static void conclude(struct report *report, struct ledger *sum)
     report->critical_path_ns = sum->critical_path_lost || report_is_empty(report)
                                    ? NOT_MEASURED
                                    : MIN(sum->critical_path_ns, report->covered_ns);
+    report->serial_code_ns =
+        (double)program_time_ns(sum->outside->profile.time_ns) + sum->outside->floor_ns;
     report->cpus = known_cpus(report->run);
     keep_openmp_threads(report->per_thread);
     ledger_finish(sum);

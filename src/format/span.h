@@ -34,6 +34,7 @@ enum task_flag {
     TASK_UNDEFERRED = 1 << 0, /* also set on every task of a team of one */
     TASK_UNTIED = 1 << 1,
     TASK_DEPENDENT = 1 << 2, /* DEPENDENCE instants follow */
+    TASK_OF_LOOP = 1 << 3,   /* a taskloop's */
 };
 
 enum dependence_type {

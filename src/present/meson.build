@@ -6,6 +6,7 @@ present_sources = files(
   'page.c',
   'page_json.c',
   'report/advice.c',
+  'report/ceiling.c',
   'report/host_evidence.c',
   'report/hot_lines.c',
   'report/json.c',

@@ -31,7 +31,7 @@ enum item_type {
     ITEM_LINE,     /* a caption, path or command, which is not wrapped */
     ITEM_BREAK,    /* no text */
     ITEM_CLASS,    /* label, share, time_class; the text is the share, or why there is none */
-    ITEM_FINDING,  /* label (the cause), value (the gain), finding; the text says where */
+    ITEM_FINDING,  /* label (the cause), value and share (the gain), finding; the text says where */
     ITEM_MORE,     /* stands for the findings left out */
     ITEM_TOTAL,    /* value */
     ITEM_HOT,      /* label (the share), value, site */
@@ -59,7 +59,8 @@ struct item {
         struct {
             const struct report *report;
             const struct finding *figures;
-            unsigned number; /* from 1 */
+            unsigned number;       /* from 1 */
+            struct interval range; /* of the gain; both ends are the gain if none is known */
             char *percent;
             char *evidence;
             char *hot; /* may be NULL */

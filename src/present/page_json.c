@@ -58,10 +58,15 @@ static json_object *others_json(const struct finding *finding)
 static json_object *finding_json(const struct item *item)
 {
     const struct finding *finding = item->finding.figures;
+    const struct interval range = item->finding.range;
+    const bool has_range = range.start_ns < range.end_ns;
     json_object *object = json_object_new_object();
 
     json_put(object, "cause", json_of_text(cause_name(finding->cause)));
     add_loss(object, finding);
+    json_put(object, "gain_share", json_of_number(item->share));
+    json_put(object, "gain_low_s", has_range ? json_of_seconds(range.start_ns) : NULL);
+    json_put(object, "gain_high_s", has_range ? json_of_seconds(range.end_ns) : NULL);
     json_put(object, "estimate", json_object_new_boolean(finding->estimate));
     json_put(object, "where", json_of_text(item->text));
     json_put(object, "evidence", json_of_text(item->finding.evidence));

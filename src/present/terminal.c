@@ -153,7 +153,7 @@ static void print_items(const struct screen *screen, const struct item *items, s
     FILE *out = screen->out;
 
     if (items->type == ITEM_FINDING)
-        fputs(" #    gain up to  where and why\n", out);
+        fputs(" #          gain  where and why\n", out);
     for (const struct item *item = items; item < items + count; item++) {
         switch (item->type) {
         case ITEM_TITLE:

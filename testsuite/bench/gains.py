@@ -1,72 +1,103 @@
 #!/usr/bin/python3
-"""Prints the gain that the report predicts for each example beside the gain of its fix.
+"""Sets the gain that omptlog predicts for each example beside that of its fix, on both runtimes.
 
-The prediction comes from the traced run that was preempted least. The measurement is the difference
-between the best times of the program and of its fix, untraced and interleaved. It needs a quiet
-machine: the last column is the share of that traced run which was lost to preemption.
+The program and its fix run untraced, in turns with the traced runs that give the prediction. Each
+figure is a median, and each gain a share of the untraced program's time. The error is their
+difference, and the exit status is 1 if any is over 10%. It needs a quiet machine: see
+the last column.
 
-What preemption costs depends on where the kernel happens to put the threads, so there the
-prediction is set against the time of the very run that it came from, and of the traced fix.
-
-    testsuite/bench/gains.py [THREADS [ROUNDS]]      all CPUs and 7 rounds by default
+`tracer` is the share of a traced run that the report puts down to tracing, and `real` the share by
+which the untraced program is shorter. `ceiling` is what a run on one thread allows for THREADS, and
+`speed-up` what they measure.
 """
 
+import argparse
 import os
 import pathlib
+import shlex
+import statistics
 import sys
 import tempfile
 import time
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "e2e"))
 
-from harness import CLANG_14, ROOT, build, execute, omptlog_json, trace  # noqa: E402
+from harness import CLANG_14, GCC, OMPTLOG, ROOT, build, execute, omptlog_json  # noqa: E402
 
 CAUSES = {"serial": "serial", "imbalance": "imbalance", "limited": "limited", "lock": "lock",
-          "starved": "starved", "fine_regions": "too_fine", "fine_chunks": "too_fine",
-          "fine_tasks": "too_fine", "blocked": "blocked", "contention": "contention",
-          "page_faults": "kernel", "binding": "binding", "wait_policy": "wait_policy",
-          "oversubscribed": "oversubscribed", "preempted": "preempted"}
+          "starved": "starved", "fine_regions": "too_fine", "nested_region": "too_fine",
+          "fine_chunks": "too_fine", "fine_tasks": "too_fine", "blocked": "blocked",
+          "contention": "contention", "page_faults": "kernel", "binding": "binding",
+          "wait_policy": "wait_policy", "oversubscribed": "oversubscribed",
+          "preempted": "preempted", "quota": "quota", "false_sharing": "inflation",
+          "missing_for": "replicated"}
+RUNTIMES = {"libgomp": GCC, "libomp": CLANG_14}
+TOLERANCE = 0.1
 
 
-def seconds(*command, env):
+def seconds(command, threads):
     start = time.perf_counter()
-    execute(*command, env=env)
+    execute(*command, env={"OMP_NUM_THREADS": threads})
     return time.perf_counter() - start
 
 
-def predict(program, cause, *arguments, env):
-    """The share lost to preemption, the gain predicted and the wall time of one traced run."""
+def one_round(program, cause, options):
+    threads = options.threads
+    # The cure for a quota is to lift it.
+    prefix = shlex.split(options.quota) if cause == "quota" else []
+    slow = seconds([*prefix, program], threads)
+    fixed = seconds([program] if prefix else [program, "fix"], threads)
     with tempfile.TemporaryDirectory() as directory:
-        traced = trace(program, *arguments, env=env, cwd=directory, through_run=True)
-        report = omptlog_json("report", traced.trace)
-    gains = [finding["gain_s"] for finding in report["findings"] if finding["cause"] == cause]
-    preempted = (report["time_s"]["preempted"] or 0) / (report["threads"] * report["window_s"])
-    return preempted, max(gains, default=0), report["wall_s"]
+        execute(*prefix, OMPTLOG, "run", "-q", "--threads", f"1,{threads}", "-o", directory,
+                program)
+        series = omptlog_json("scale", directory)
+        alone, report = (omptlog_json("report", run["trace"]) for run in series["runs"])
+    found = (series if cause in ("inflation", "replicated") else report)["findings"]
+    gains = [finding["gain_share"] for finding in found if finding["cause"] == cause]
+    ceilings = [step["speedup"] for step in alone["ceiling"] if step["threads"] >= threads]
+    return {"slow": slow, "fixed": fixed, "traced": report["wall_s"],
+            "predicted": max(gains, default=0),
+            "tracer": report["time_s"]["tracer"] / report["threads"] / report["window_s"],
+            "busy": (report["time_s"]["preempted"] or 0) / report["threads"] / report["window_s"],
+            "ceiling": ceilings[0], "speedup": series["runs"][1]["speedup"]}
 
 
-def measure(program, cause, rounds, env):
-    samples = [(seconds(program, env=env), seconds(program, "fix", env=env),
-                predict(program, cause, env=env)) for _ in range(rounds)]
-    slow, fixed, (preempted, predicted, traced) = map(min, zip(*samples))
-    if cause in ("preempted", "oversubscribed"):
-        slow = traced
-        fixed = min(predict(program, cause, "fix", env=env)[2] for _ in range(rounds))
-    return slow, fixed, predicted, preempted
+def print_row(name, runtime, options):
+    """Returns the error."""
+    program = build(ROOT / "examples" / f"{name}.c", RUNTIMES[runtime])
+    rounds = [one_round(program, CAUSES[name], options) for _ in range(options.rounds)]
+    row = {key: statistics.median(each[key] for each in rounds) for key in rounds[0]}
+    measured = 1 - row["fixed"] / row["slow"]
+    error = row["predicted"] - measured
+    print(f"{name:15}{runtime:8}{1e3 * row['slow']:6.0f}{1e3 * row['fixed']:7.0f}"
+          f"{row['predicted']:11.0%}{measured:10.0%}{error:+7.0%}{row['tracer']:8.0%}"
+          f"{1 - row['slow'] / row['traced']:6.0%}{row['ceiling']:9.2f}{row['speedup']:10.2f}"
+          f"{row['busy']:11.0%}",
+          flush=True)
+    return error
 
 
-def main(threads=len(os.sched_getaffinity(0)), rounds=7):
-    env = {"OMP_NUM_THREADS": threads, "OMPTLOG_MAX_RECORDS": 0}
-    print(f"{threads} threads, best of {rounds} runs, in ms")
-    print(f"{'example':15}{'time':>7}{'fixed':>7}{'predicted':>11}{'measured':>10}{'error':>7}"
+def main():
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("threads", type=int, nargs="?", default=len(os.sched_getaffinity(0)))
+    parser.add_argument("rounds", type=int, nargs="?", default=7)
+    parser.add_argument("--only", nargs="+", choices=CAUSES, default=CAUSES, metavar="EXAMPLE")
+    parser.add_argument("--quota", metavar="COMMAND", help="what runs a program under a quota of "
+                        "one CPU, such as 'systemd-run --user --scope -q -p CPUQuota=100%%'")
+    options = parser.parse_args()
+    print(f"{options.threads} threads, medians of {options.rounds} rounds, times in ms")
+    print(f"{'example':15}{'runtime':8}{'time':>6}{'fixed':>7}{'predicted':>11}{'measured':>10}"
+          f"{'error':>7}{'tracer':>8}{'real':>6}{'ceiling':>9}{'speed-up':>10}"
           f"{'preempted':>11}")
-    for name, cause in CAUSES.items():
-        program = build(ROOT / "examples" / f"{name}.c", CLANG_14)
-        slow, fixed, predicted, preempted = measure(program, cause, rounds, env)
-        measured = slow - fixed
-        error = f"{predicted / measured - 1:+.0%}" if measured > 0 else "-"
-        print(f"{name:15}{1e3 * slow:7.0f}{1e3 * fixed:7.0f}{1e3 * predicted:11.0f}"
-              f"{1e3 * measured:10.0f}{error:>7}{preempted:11.0%}", flush=True)
+    errors = []
+    for name in options.only:
+        if name == "quota" and not options.quota:
+            print(f"{name:15}not measured without --quota")
+        else:
+            errors += [print_row(name, runtime, options) for runtime in RUNTIMES]
+    return int(any(abs(error) > TOLERANCE for error in errors))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    sys.exit(main())

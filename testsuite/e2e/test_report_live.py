@@ -120,6 +120,7 @@ def test_chain_of_tasks(toolchain):
     report = Report(toolchain, "chain")
     assert report["span_s"] == report.near(1)
     assert report.time["starved"] == report.near(1)
+    assert report["ceiling_limit"]["cause"] == "tasks" and report["ceiling"][-1]["speedup"] < 1.5
     report.assert_finding("starved", "/* chained */", 1, 0.5)
 
 
@@ -128,6 +129,14 @@ def test_independent_tasks(toolchain):
     assert report["span_s"] == report.near(0.1)
     assert report.time["work"] == report.near(1)
     assert all(finding["lost_s"] < 2 * report.margin for finding in report["findings"])
+
+
+def test_taskloop_of_one_thread_sets_no_ceiling(toolchain):
+    """One thread gets a single task, or ten. A team would get more."""
+    result = trace(build("losses.c", toolchain), "taskloop", env={"OMP_NUM_THREADS": 1})
+    report = omptlog_json("report", "--all", result.trace)
+    assert report["ceiling_limit"]["cause"] != "tasks"
+    assert "task" in [site["kind"] for site in report["sites"]]
 
 
 def test_fibonacci(toolchain):
@@ -143,7 +152,8 @@ def test_fibonacci_with_a_cut_off(toolchain):
 @pytest.mark.parametrize("name, cause", [
     ("serial", "serial"), ("imbalance", "imbalance"), ("limited", "limited"), ("lock", "lock"),
     ("starved", "starved"), ("fine_tasks", "too_fine"), ("fine_chunks", "too_fine"),
-    ("fine_regions", "too_fine"), ("blocked", "blocked"), ("contention", "contention"),
+    ("fine_regions", "too_fine"), ("nested_region", "too_fine"),
+    ("blocked", "blocked"), ("contention", "contention"),
     ("page_faults", "kernel"), ("binding", "binding"), ("preempted", None),
     ("oversubscribed", None), ("wait_policy", None), ("quota", None)])
 def test_example_shows_its_cause_and_its_fix_keeps_the_result(name, cause):

@@ -224,6 +224,15 @@ static void cut_off(void)
     fibonacci_from(38, 30);
 }
 
+static void taskloop(void)
+{
+#pragma omp parallel
+#pragma omp single
+#pragma omp taskloop nogroup
+    for (int i = 0; i < 100; i++)
+        work(1);
+}
+
 int main(int argc, char **argv)
 {
 /* Direct calls: a region that ends a function called through a pointer gets its caller's line. */
@@ -246,5 +255,6 @@ int main(int argc, char **argv)
     CASE(independent);
     CASE(no_cut_off);
     CASE(cut_off);
+    CASE(taskloop);
     return 0;
 }

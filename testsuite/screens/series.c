@@ -82,6 +82,36 @@ static void slowed_by_atomic(struct stage *stage)
     play_samples(stage, stretches, G_N_ELEMENTS(stretches));
 }
 
+/* The line in regions.c only reads. */
+static void slowed_without_stores(struct stage *stage)
+{
+    static const struct code_line line = {"regions.c", "fill", 2, true};
+    const double each = shared_out(stage, stage->scene.threads > 1 ? 170 : 100);
+
+    play_even(stage, at_line(stage, 10), each, 1000);
+    play_samples(stage, &(struct stretch_of_samples){each, &line}, 1);
+}
+
+/* Each thread runs a whole `parallel for` in a team of one. */
+static void nested(struct stage *stage)
+{
+    struct construction *c = stage->scene.c;
+    const uint32_t outer = at_line(stage, 10);
+    const uint32_t inner = at_line(stage, 12);
+
+    fork_team(&stage->scene, 0, outer);
+    for (unsigned t = 0; t < stage->scene.threads; t++) {
+        BEGIN(c, t, 0, KIND_FORK, inner, 100 + t);
+        RECORD(c, t, 0, EDGE_BEGIN, KIND_PARALLEL, inner, 100 + t, 0, 1);
+        BEGIN(c, t, 0, KIND_LOOP, inner, 1000, SCHEDULE_STATIC);
+        END(c, t, AT(300), KIND_LOOP);
+        END(c, t, AT(300), KIND_PARALLEL);
+        END(c, t, AT(300), KIND_FORK);
+    }
+    arrive_all(stage, outer, 301);
+    join_at(stage, 301);
+}
+
 static void repeated(struct stage *stage)
 {
     play_even(stage, at_line(stage, 10), 300, 0);
@@ -136,6 +166,10 @@ const struct script SERIES_SCRIPTS[] = {
     {"series-replicated", repeated, 8},
     {"series-replicated-by-source", repeated_by_source, 1, .attributes = ON_LIBGOMP},
     {"series-replicated-by-source", repeated_by_source, 2, .attributes = ON_LIBGOMP},
+    {"series-shared-cores", slowed_without_stores, 1, .attributes = SMALL},
+    {"series-shared-cores", slowed_without_stores, 2, .attributes = SMALL},
+    {"series-nested", nested, 1},
+    {"series-nested", nested, 4},
     {"series-moved", moved, 1},
     {"series-moved", moved, 2},
     {"series-ranks", ranks, 2, .ranks = 1},

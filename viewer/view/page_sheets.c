@@ -39,7 +39,7 @@ static void add_finding(const struct rendering *rendering, const struct item *it
 
     sheet_add(sheet, ENTRY_TITLE, NULL, "%u. %s", item->finding.number, item->text);
     sheet_add(sheet, ENTRY_TEXT, NULL, "%s: gain %s %s (%s)", item->label,
-              item->finding.figures->estimate ? "an estimated" : "up to", item->value,
+              item->finding.figures->estimate ? "an estimated" : "about", item->value,
               item->finding.percent);
     sheet_add(sheet, ENTRY_REMARK, NULL, "%s", paragraph);
     for (guint i = first; i < sheet->len; i++) {

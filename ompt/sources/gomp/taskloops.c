@@ -115,8 +115,8 @@ static NEVER_INLINE void run_loop(struct call call, taskloop_function *real,
         .division = divide(loop, team_size),
         .offset = offset,
         .site = call_site_of_body(thread, (const void *)(uintptr_t)loop->body, caller, SITE_TASK),
-        .traits =
-            (is_undeferred ? TASK_UNDEFERRED : 0) | (loop->flags & GOMP_UNTIED ? TASK_UNTIED : 0),
+        .traits = TASK_OF_LOOP | (is_undeferred ? TASK_UNDEFERRED : 0) |
+                  (loop->flags & GOMP_UNTIED ? TASK_UNTIED : 0),
     };
     if (has_group)
         append_begin(thread, KIND_TASKGROUP, task->site, ARGUMENTS(0));

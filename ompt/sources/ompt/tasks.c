@@ -33,9 +33,9 @@ void tasks_note_taskloop(struct thread *thread, bool begins, const void *address
 
 /*
  * The runtime creates a taskloop's tasks itself: in the loop, and in tasks that split it
- * further.
+ * further. 0 if it is no such task.
  */
-static uint32_t site_of_runtime_task(struct thread *thread, int flags, const void *address)
+static uint32_t site_of_taskloop(struct thread *thread, int flags)
 {
     const struct libomp_state *state = &thread->libomp;
     const struct taskloop *loop = &state->taskloops[(state->taskloop_count - 1) % TASKLOOP_NESTING];
@@ -45,16 +45,17 @@ static uint32_t site_of_runtime_task(struct thread *thread, int flags, const voi
         return loop->site;
     if (running && running->kind == KIND_TASK && !(flags & ompt_task_undeferred))
         return running->site;
-    return address_site(thread, address, SITE_TASK);
+    return 0;
 }
 
 ALWAYS_INLINE void create(struct thread *thread, ompt_data_t *task, uint32_t site, int flags,
-                          int has_dependences)
+                          int has_dependences, bool is_of_loop)
 {
     const uint64_t handle = task_handles(thread, site, 1);
     const unsigned traits = (flags & ompt_task_undeferred ? TASK_UNDEFERRED : 0) |
                             (flags & ompt_task_untied ? TASK_UNTIED : 0) |
-                            (has_dependences ? TASK_DEPENDENT : 0);
+                            (has_dependences ? TASK_DEPENDENT : 0) |
+                            (is_of_loop ? TASK_OF_LOOP : 0);
 
     task->value = handle;
     task_create(thread, NOW, handle, traits);
@@ -73,10 +74,11 @@ static NEVER_INLINE void create_unusually(ompt_data_t *task, int flags, int has_
     }
     if (flags & ompt_task_untied && !untied.was_seen)
         untied.was_seen = true;
-    create(thread, task,
-           range_has(runtime.code, address) ? site_of_runtime_task(thread, flags, address)
-                                            : address_site(thread, address, SITE_TASK),
-           flags, has_dependences);
+
+    const uint32_t loop = range_has(runtime.code, address) ? site_of_taskloop(thread, flags) : 0;
+
+    create(thread, task, loop ? loop : address_site(thread, address, SITE_TASK), flags,
+           has_dependences, loop != 0);
 }
 
 static void on_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *task, int flags,
@@ -88,7 +90,7 @@ static void on_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_
     (void)parent;
     (void)frame;
     if (LIKELY(site && !(flags & (ompt_task_initial | ompt_task_taskwait | ompt_task_untied))))
-        create(thread, task, site, flags, has_dependences);
+        create(thread, task, site, flags, has_dependences, false);
     else
         create_unusually(task, flags, has_dependences, address);
 }

@@ -1,5 +1,7 @@
 #include "analysis/hot/call_path.h"
 
+#include <string.h>
+
 #include "format/samples.h"
 
 /* Innermost first: a thread's own frames, and then perhaps those that led to its region. */
@@ -131,6 +133,19 @@ static bool has_only_runtime_inside(const struct stack *stack, unsigned at)
     return first < at && at < stack->own_depth && stack->codes[first]->role == MODULE_RUNTIME;
 }
 
+/* The program asks the runtime for these itself, whatever the size of its constructs. */
+static bool is_service(const char *callee)
+{
+    static const char *const patterns[] = {"omp_*",        "*atomic*",        "*_flush",
+                                           "*doacross*",   "*threadprivate*", "GOMP_alloc",
+                                           "__kmpc_*lloc", "*_free"};
+
+    for (size_t i = 0; callee && !strstr(callee, "task") && i < G_N_ELEMENTS(patterns); i++)
+        if (g_pattern_match_simple(patterns[i], callee))
+            return true;
+    return false;
+}
+
 static void add_frame(struct call_path *path, const struct stack *stack, unsigned at,
                       const struct site *region)
 {
@@ -149,7 +164,8 @@ static void add_frame(struct call_path *path, const struct stack *stack, unsigne
         if (path->count == 0) {
             name_callee(path, stack, at, outward);
             path->chore = chore_of_frames(stack->codes, at + 1);
-            path->is_users_call = path->is_in_runtime && has_only_runtime_inside(stack, at);
+            path->is_users_call = path->is_in_runtime && has_only_runtime_inside(stack, at) &&
+                                  is_service(path->callee);
         }
         add_line(path, line);
     }

@@ -17,4 +17,6 @@ struct sample_state {
     const struct site_ledger *site;  /* that the work is charged to */
     const struct site_ledger *phase; /* that its phase is named after; may be NULL */
     struct sample_state *next_in_phase;
+    uint32_t code_site;   /* the index of `site`; NO_REGION outside all constructs */
+    uint32_t served_site; /* likewise, of the construct that the runtime would be busy with */
 };

@@ -41,6 +41,7 @@ struct report {
     bool measured[CLASS_COUNT];
     int64_t absent_ns;        /* of the serial time: before a process started, or after it ended */
     int64_t critical_path_ns; /* or NOT_MEASURED */
+    double serial_code_ns;    /* the program's own time outside all regions */
     uint64_t tasks;
     struct host host; /* all 0 in an empty report */
     /* Of the kernel and blocked time, what no finding is about, though it may be large. */
@@ -95,6 +96,12 @@ static inline double report_share(const struct report *report, enum time_class w
 static inline bool report_shows_class(const struct report *report, enum time_class which)
 {
     return !class_is_mpi(which) || report->time_ns[CLASS_MPI] + report->time_ns[CLASS_MPI_WAIT] > 0;
+}
+
+/* What the time analysed would have been without the tracer. Gains are parts of this. */
+static inline int64_t report_untraced_ns(const struct report *report)
+{
+    return MAX(report->covered_ns - report->time_ns[CLASS_TRACER] / MAX(report->threads, 1), 1);
 }
 
 /* A loss matters from 2% of the time analysed, and 10 ms. */

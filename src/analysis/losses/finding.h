@@ -195,8 +195,10 @@ struct finding {
     const struct site *site;            /* never NULL, but may be the unknown site */
     const struct site_profile *profile; /* NULL for a loss in serial code */
     struct named_place place;
-    int64_t lost_ns; /* thread time */
-    int64_t gain_ns; /* wall time */
+    int64_t lost_ns;      /* thread time */
+    int64_t gain_ns;      /* wall time */
+    double gain_below_ns; /* how much less, and how much more, the gain may be; 0 if unknown */
+    double gain_above_ns;
     bool estimate;
     struct {
         bool is_known;

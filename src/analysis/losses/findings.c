@@ -26,6 +26,8 @@ static void join(struct finding *sum, const struct finding *other, int64_t most_
         sum->others = g_array_new(FALSE, FALSE, sizeof(struct finding));
     g_array_append_val(sum->others, *other);
     sum->lost_ns += other->lost_ns;
+    sum->gain_below_ns += other->gain_below_ns;
+    sum->gain_above_ns += other->gain_above_ns;
     sum->gain_ns = MIN(sum->gain_ns + other->gain_ns, most_ns);
 }
 
@@ -61,7 +63,7 @@ static void join_alike(struct report *report)
         struct finding *company = find_company(report, kept, &all[i]);
 
         if (company)
-            join(company, &all[i], report->covered_ns);
+            join(company, &all[i], report_untraced_ns(report));
         else
             all[kept++] = all[i];
     }

@@ -178,6 +178,8 @@ static void add_site(struct site_ledger *sum, const struct site_ledger *part, do
     }
     if (part->profile.region)
         sum->profile.region = part->profile.region;
+    if (part->outer_region)
+        sum->outer_region = part->outer_region;
     add_constructs(&sum->profile, &part->profile);
     add_presence(&sum->presence, &part->presence, weight);
     site_note_dispatch(sum, part->quickest_dispatch_ns);

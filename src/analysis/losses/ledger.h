@@ -24,27 +24,33 @@ struct presence {
 
 /* Sums that the findings draw their evidence from. X(name) */
 #define FOR_EACH_SITE_SUM(X)                                                                       \
-    X(phases)           /* named after this site */                                                \
-    X(heaviest_work_ns) /* over those: the most work of any thread */                              \
-    X(mean_work_ns)     /* and the mean */                                                         \
-    X(grains)           /* phases, counted per thread, that its runtime cost paid for */           \
-    X(grain_work_ns)    /* the work in them */                                                     \
-    X(team_runs)        /* teams that ran here */                                                  \
-    X(team_threads)     /* their sizes */                                                          \
-    X(nested_runs)      /* those inside another region */                                          \
-    X(iterations)       /* of a loop, or its sections, once per team */                            \
-    X(dynamic_runs)     /* runs of a loop with a dynamic or guided schedule */                     \
-    X(guided_runs)      /* those with a guided one */                                              \
-    X(held_ns)          /* how long mutexes were held from here */                                 \
-    X(asleep_ns)        /* of its blocked time, what is not barrier wait */                        \
-    X(sleeps)           /* in that time; 0 if they were not counted */                             \
-    X(system_ns)        /* of its kernel time, likewise */                                         \
-    X(page_faults)      /* in its own code */                                                      \
-    X(tasks_created)    /* by its code */                                                          \
-    X(graph_work_ns)    /* of the phases that had its tasks on their critical path */              \
-    X(graph_path_ns)    /* the length of those paths */                                            \
-    X(graph_own_ns)     /* its tasks' part of them */                                              \
-    X(dependent_tasks)  /* of its tasks, those with a depend clause */
+    X(phases)             /* named after this site */                                              \
+    X(heaviest_work_ns)   /* over those: the most work of any thread */                            \
+    X(mean_work_ns)       /* and the mean */                                                       \
+    X(grains)             /* phases, counted per thread, that its runtime cost paid for */         \
+    X(grain_work_ns)      /* the work in them */                                                   \
+    X(team_runs)          /* teams that ran here */                                                \
+    X(team_threads)       /* their sizes */                                                        \
+    X(nested_runs)        /* those inside another region */                                        \
+    X(iterations)         /* of a loop, or its sections, once per team */                          \
+    X(dynamic_runs)       /* runs of a loop with a dynamic or guided schedule */                   \
+    X(guided_runs)        /* those with a guided one */                                            \
+    X(held_ns)            /* how long mutexes were held from here */                               \
+    X(asleep_ns)          /* of its blocked time, what is not barrier wait */                      \
+    X(sleeps)             /* in that time; 0 if they were not counted */                           \
+    X(system_ns)          /* of its kernel time, likewise */                                       \
+    X(page_faults)        /* in its own code */                                                    \
+    X(work_samples)       /* that found a thread at work in its own code, going by the events */   \
+    X(unseen_ns)          /* what such samples have moved out of its work */                       \
+    X(sampled_runtime_ns) /* the part of its runtime time that only samples show */                \
+    X(sampled_variance)   /* of that */                                                            \
+    X(floor_ns)           /* of the phases whose floor it sets: see replay/floors.h */             \
+    X(floored_work_ns)    /* all the work in those */                                              \
+    X(tasks_created)      /* by its code */                                                        \
+    X(graph_work_ns)      /* of the phases that had its tasks on their critical path */            \
+    X(graph_path_ns)      /* the length of those paths */                                          \
+    X(graph_own_ns)       /* its tasks' part of them */                                            \
+    X(dependent_tasks)    /* of its tasks, those with a depend clause */
 
 struct site_ledger {
     struct site_profile profile; /* first, so that a report can hand these out */
@@ -53,6 +59,8 @@ struct site_ledger {
     uint64_t runs[KIND_COUNT];
     int64_t quickest_dispatch_ns; /* from the start of a loop to its first chunk; 0 if unknown */
     struct site_ledger *combined_with; /* of a loop: the region that its pragma also opens */
+    double last_team_share; /* one over the size of its latest team; only while replaying */
+    const struct site *outer_region; /* of a nested region: one that it ran in */
 #define X(name) double name;
     FOR_EACH_SITE_SUM(X)
 #undef X

@@ -11,7 +11,7 @@ static void charge_loss(struct replay *replay, struct thread *thread, struct sit
                         enum time_class which, int64_t ns)
 {
     charge(replay, thread, site, which, ns);
-    loss_add(&site->losses[CLASSES[which].cause], ns, thread->top->member->team->share);
+    loss_add(&site->losses[CLASSES[which].cause], ns, thread_share(thread));
 }
 
 /* Charges time that the blame for is placed elsewhere. */
@@ -33,7 +33,7 @@ static void offer_gap(struct replay *replay, struct thread *thread, struct loss 
 struct recent_charge *thread_add_recent(struct thread *thread, struct site_ledger *site)
 {
     const struct member *member = thread->top->member;
-    struct recent_charge recent = {site, member->index, member->team->share};
+    struct recent_charge recent = {site, member->index, thread_share(thread)};
 
     g_array_append_val(thread->recent, recent);
     return &g_array_index(thread->recent, struct recent_charge, thread->recent->len - 1);

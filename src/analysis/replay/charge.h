@@ -37,6 +37,16 @@ ALWAYS_INLINE int64_t charge_records(struct replay *replay, struct thread *threa
     return ns - cost_ns;
 }
 
+/*
+ * The part of a thread's loss that is lost wall time. A team's workers are charged for its fork and
+ * join as well, so there the team's earlier runs give the share.
+ */
+ALWAYS_INLINE double thread_share(const struct thread *thread)
+{
+    return UNLIKELY(thread->top->kind == KIND_FORK) ? thread->top->fork_share
+                                                    : thread->top->member->team->share;
+}
+
 /* A thread meets few sites between two readings, so a search will do. */
 ALWAYS_INLINE struct recent_charge *thread_recent(struct thread *thread, struct site_ledger *site)
 {
@@ -46,7 +56,7 @@ ALWAYS_INLINE struct recent_charge *thread_recent(struct thread *thread, struct 
         struct recent_charge *recent = &g_array_index(thread->recent, struct recent_charge, i);
 
         if (recent->site == site && recent->index == member->index &&
-            recent->share == member->team->share)
+            recent->share == thread_share(thread))
             return recent;
     }
     return thread_add_recent(thread, site);
@@ -61,6 +71,7 @@ ALWAYS_INLINE void charge_work(struct replay *replay, struct thread *thread, int
     site_member(frame->site, frame->member->index)->work_ns += ns;
     thread_recent(thread, frame->site)->work_ns += ns;
     task_extend_path(frame->task, ns);
+    frame->task->path.rigid_ns += frame->is_rigid ? ns : 0;
 }
 
 /* Charges the time since the thread was last settled. Call before changing its state. */

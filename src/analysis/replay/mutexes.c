@@ -13,6 +13,7 @@ struct mutex {
     int64_t hold_start_ns;
     int64_t hold_cost_ns;
     int64_t preempted_before_ns; /* of the holder */
+    int64_t work_before_ns;      /* likewise */
     int64_t held_ns;             /* a running clock */
     int64_t read;
     unsigned waiters;
@@ -68,6 +69,7 @@ void mutex_request(struct replay *replay, struct thread *thread, const struct sp
     mutex->share = team->size > 1 ? team->share : replay->share;
     thread->awaited = mutex;
     thread->awaited_site = ledger_site(replay->ledger, span->site);
+    thread_note_call(replay, thread, thread->awaited_site);
 }
 
 int64_t mutex_take_wait(struct replay *replay, struct thread *thread, struct site_ledger **holder)
@@ -99,6 +101,7 @@ void mutex_acquire(struct replay *replay, struct thread *thread, const struct sp
     mutex->holder = thread;
     mutex->site = ledger_site(replay->ledger, span->site);
     mutex->hold_start_ns = replay->now_ns;
+    mutex->work_before_ns = program_time_ns(thread->spent_ns);
     mutex->preempted_before_ns = thread->spent_ns[CLASS_PREEMPTED];
 }
 
@@ -131,6 +134,8 @@ void mutex_release(struct replay *replay, struct thread *thread, const struct sp
     loss_offer(&mutex->site->losses[CAUSE_LOCK], mutex->hold_cost_ns,
                instance_until_now(replay, thread, mutex->hold_start_ns));
     mutex->site->held_ns += (double)(replay->now_ns - mutex->hold_start_ns);
+    floor_note_hold(thread->top->member->team, mutex->id, mutex->site,
+                    program_time_ns(thread->spent_ns) - mutex->work_before_ns);
     if (mutex->hold_cost_ns > 0) {
         thread->hold = (struct costly_hold){.site = mutex->site,
                                             .share = mutex->share,

@@ -14,14 +14,19 @@ enum { PATH_SITES = 6 };
 
 struct path {
     int64_t length_ns;
+    int64_t rigid_ns; /* the longest chain of rigid work in this phase, which may be another: see
+                         floors.h */
     int64_t site_ns[PATH_SITES]; /* 0 marks a free entry */
     uint32_t site[PATH_SITES];
 };
 
 static inline void path_keep_longer(struct path *path, const struct path *other)
 {
+    const int64_t rigid_ns = MAX(path->rigid_ns, other->rigid_ns);
+
     if (other->length_ns > path->length_ns)
         *path = *other;
+    path->rigid_ns = rigid_ns;
 }
 
 static inline void path_credit(struct path *path, uint32_t site, int64_t ns)

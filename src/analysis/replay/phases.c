@@ -253,6 +253,7 @@ void phase_end(struct replay *replay, struct team *team)
     if (team->site != replay->outside)
         profile_phase(team, site, &work, is_new);
     charge_waits(replay, team, site, &work);
+    floor_end_phase(replay, team, work.program_ns + team->phase.helpers_work_ns);
     if (team->outermost)
         credit_critical_path(replay, team, work.program_ns + team->phase.helpers_work_ns);
     for (struct member *member = team->members; member; member = member->next)

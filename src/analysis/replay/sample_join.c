@@ -11,8 +11,16 @@ static const struct member *outermost_member(const struct thread *thread)
     return NULL;
 }
 
+static uint32_t index_of(const struct replay *replay, const struct site_ledger *site)
+{
+    return site == replay->outside ? NO_REGION : site->profile.site->index;
+}
+
 static void join(struct replay *replay, const struct thread *thread, struct sample_state *state)
 {
+    /* A thread that has called for a construct this lately is taken to be at it again. */
+    enum { LATELY_NS = 20000 };
+    const bool has_called = thread->called_site && replay->now - thread->called_at < LATELY_NS;
     const struct member *member = outermost_member(thread);
     struct team *team = thread->top->member->team;
 
@@ -27,6 +35,8 @@ static void join(struct replay *replay, const struct thread *thread, struct samp
         .region = member ? member->team->site->profile.site : NULL,
         .site = thread->top->site,
         .next_in_phase = team->phase_samples,
+        .code_site = index_of(replay, thread->top->site),
+        .served_site = index_of(replay, has_called ? thread->called_site : thread->top->site),
     };
     team->phase_samples = state;
 }

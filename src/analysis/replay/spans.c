@@ -52,6 +52,7 @@ ALWAYS_INLINE struct frame *push(struct replay *replay, struct thread *thread, e
 
     *frame = (struct frame){.kind = kind,
                             .activity = activity_inside(kind, ACTIVITY_WORK),
+                            .is_rigid = frame[-1].is_rigid,
                             .site = ledger_site(replay->ledger, span->site),
                             .member = frame[-1].member,
                             .task = frame[-1].task,
@@ -98,6 +99,7 @@ static void begin_worksharing(const struct replay *replay, struct thread *thread
             frame->site->profile.region = member->team->site->profile.site;
     }
     frame->work_before_ns = thread->spent_ns[CLASS_WORK];
+    frame->iterations = is_loop ? span->loop.iterations : 0;
     member->phase.in_construct = true;
     if (!member->phase.construct)
         member->phase.construct = frame->site;
@@ -195,11 +197,13 @@ ALWAYS_INLINE void begin_frame(struct replay *replay, struct thread *thread, enu
         break;
     case KIND_SECTION:
         frame->member->phase.had_section = true;
+        floor_begin_solo(frame);
         break;
     case KIND_SINGLE:
     case KIND_MASKED:
         count_run(replay, frame);
         hold_up_team(replay, thread, &frame->member->team->solos);
+        floor_begin_solo(frame);
         break;
     case KIND_CRITICAL:
     case KIND_ORDERED:
@@ -259,8 +263,14 @@ ALWAYS_INLINE void end_frame(struct replay *replay, struct thread *thread, enum 
     case KIND_LOOP:
     case KIND_SECTIONS:
         end_worksharing(thread, frame);
+        floor_end_loop(replay, thread, frame);
         if (UNLIKELY(!replay->active.tail))
             serial_note_orphan(replay, frame->site, frame->start_ns);
+        break;
+    case KIND_SECTION:
+    case KIND_SINGLE:
+    case KIND_MASKED:
+        floor_end_solo(frame);
         break;
     case KIND_TASK:
         task_end(replay, thread, frame, span);

@@ -29,14 +29,19 @@ struct frame {
     uint8_t kind;
     uint8_t activity;
     bool counted_in_team;
+    bool is_rigid;            /* see floors.h */
     struct site_ledger *site; /* where the time is charged */
     struct member *member;
     struct task *task;
     int64_t start_ns;
-    int64_t work_before_ns;
+    union {
+        int64_t work_before_ns;
+        double fork_share; /* FORK */
+    };
     union {
         struct team *team;              /* FORK */
         struct task_latch *outer_group; /* TASKGROUP */
+        uint64_t iterations;            /* LOOP: 0 once its floor is noted */
         bool has_dependences;           /* TASKWAIT */
     };
 };
@@ -94,6 +99,8 @@ struct thread {
     uint64_t created_id;
     int64_t nested_end_ns; /* when a task, or a wait for tasks, last ended */
     struct costly_hold hold;
+    const struct site_ledger *called_site; /* of its latest fork, new task or request for a mutex */
+    int64_t called_at;
     struct site_ledger *mpi_site;
     struct team *mpi_holds_up;       /* by a call inside single or masked */
     const struct mpi_call *mpi_call; /* the latest, as matched; may be NULL */
@@ -185,4 +192,11 @@ static inline struct instance instance_until_now(const struct replay *replay,
                                                  const struct thread *thread, int64_t start_ns)
 {
     return (struct instance){thread->profile->lane, start_ns, replay->now_ns};
+}
+
+static inline void thread_note_call(const struct replay *replay, struct thread *thread,
+                                    const struct site_ledger *site)
+{
+    thread->called_site = site;
+    thread->called_at = replay->now;
 }

@@ -100,6 +100,7 @@ static struct task *add_task(struct replay *replay, struct team *team, const str
     team_advance(team, replay->now);
     team->unfinished++;
     team->task_site = task->site;
+    team->phase.floor.hides_work = true;
     id_table_insert(&replay->tasks, task->id, task);
     return task;
 }
@@ -125,6 +126,7 @@ void task_create(struct replay *replay, struct thread *thread, const struct span
     thread->just_created = true;
     thread->created_id = span->task.id;
     frame->site->tasks_created++;
+    thread_note_call(replay, thread, ledger_site(replay->ledger, span->site));
     blame_running(replay, thread, frame);
     if (UNLIKELY(task)) {
         /* Another thread's clock has put the start of the task before its creation. */
@@ -140,6 +142,9 @@ void task_create(struct replay *replay, struct thread *thread, const struct span
     } else {
         task = add_task(replay, team, span, &frame->task->path);
         link_to_parent(replay, task, frame->task);
+        task->is_of_loop = span->task_create.flags & TASK_OF_LOOP;
+        if (!frame->is_rigid)
+            task->path.rigid_ns = 0;
         /* A team of one runs every task at once, whatever the program would allow. */
         task->undeferred = (span->task_create.flags & TASK_UNDEFERRED) && team->size > 1;
         if (UNLIKELY(team->phase.backlog > 0) && span->task_create.flags & TASK_DEPENDENT)
@@ -183,6 +188,7 @@ void task_begin(struct replay *replay, struct thread *thread, const struct span 
     if (UNLIKELY(!task)) {
         task = add_task(replay, frame->member->team, span, &frame->member->team->path);
         task->stranger = task->team->phase.hides_tasks = true;
+        task->path.rigid_ns = 0;
         replay->strangers++;
         if (task->team->phase.backlog > 0 && !(span->flags & SPAN_BEGAN_EARLIER))
             change_backlog(replay, task->team, -1);
@@ -193,6 +199,7 @@ void task_begin(struct replay *replay, struct thread *thread, const struct span 
     task->running++;
     task->team->task_site = task->site;
     frame->task = task;
+    frame->is_rigid = !task->is_of_loop && !task->stranger;
     frame->work_before_ns = thread->spent_ns[CLASS_WORK];
 }
 

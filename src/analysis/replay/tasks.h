@@ -15,6 +15,7 @@ struct task {
     bool finished;
     bool stranger; /* it began before its creation was seen */
     bool undeferred;
+    bool is_of_loop;  /* a larger team would get more and smaller ones */
     unsigned running; /* frames: the parts of an untied task can overlap */
     unsigned blockers;
     struct site_ledger *site; /* NULL for an implicit task */

@@ -66,6 +66,7 @@ static void end_if_deserted(struct replay *replay, struct team *team)
     team->instance.end_ns = replay->now_ns;
     site_blame(site, CLASS_LIMITED, team->outside_ns, replay->share);
     loss_offer(&site->losses[CAUSE_LIMITED], team->outside_ns, team->instance);
+    site->last_team_share = team->share;
     site->team_runs++;
     site->nested_runs += !team->outermost;
     site->team_threads += team->size;
@@ -86,10 +87,18 @@ void team_fork(struct replay *replay, struct thread *thread, struct frame *frame
         phase_end(replay, around);
     team->instance.lane = thread->profile->lane;
     path_keep_longer(&team->path, &frame->task->path);
+    team->path.rigid_ns = 0;
+    around->phase.floor.hides_work = true;
     team->phase.start_length_ns = team->path.length_ns;
     for (struct member *member = team->members; member; member = member->next)
         path_keep_longer(&member->task->path, &team->path);
     frame->team = team;
+    frame->fork_share = around->site != replay->outside    ? around->share
+                        : frame->site->last_team_share > 0 ? frame->site->last_team_share
+                                                           : replay->share;
+    thread_note_call(replay, thread, frame->site);
+    if (around->site != replay->outside)
+        frame->site->outer_region = around->site->profile.site;
 }
 
 void team_join(struct replay *replay, struct frame *frame)
@@ -121,6 +130,7 @@ static void add_member(struct replay *replay, struct thread *thread, struct fram
     team->present++;
     frame->member = member;
     frame->task = member->task;
+    frame->is_rigid = false;
 }
 
 static void remove_member(struct replay *replay, struct member *member)

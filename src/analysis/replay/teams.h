@@ -1,6 +1,7 @@
 /* Forks and joins: who belongs to which team, and which threads a team is still waiting for. */
 #pragma once
 
+#include "analysis/replay/floors.h"
 #include "analysis/replay/path.h"
 #include "analysis/replay/state.h"
 
@@ -56,6 +57,7 @@ struct team {
         int64_t unexplained_ns;
         int64_t limited_ns;
         int64_t helpers_work_ns; /* in its tasks, by threads that are not members */
+        struct phase_floor floor;
     } phase;
     struct site_ledger *shared_site;   /* of the previous phase, if it was a loop's or sections' */
     struct site_ledger *released_site; /* that the previous phase was named after */

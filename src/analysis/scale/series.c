@@ -160,7 +160,7 @@ static int by_threads(const void *a, const void *b)
     return (first->ranks > second->ranks) - (first->ranks < second->ranks);
 }
 
-/* The classes add up to threads x the mean time. What a script does around its job is serial. */
+/* The classes add up to threads x the median time. What a script does around its job is serial. */
 static void sum_up(struct step *step)
 {
     g_array_sort(step->runs, by_duration);

@@ -79,7 +79,7 @@ static inline double step_ideal_speedup(const struct run_series *series, const s
     return (double)step->threads / series_step(series, 0)->threads;
 }
 
-/* The geometric mean, and its 95% margin as a fraction, which is NaN for a single run. */
+/* The median; and as a fraction the mean's 95% margin, which is NaN for a single run. */
 double step_wall_ns(const struct step *step);
 double step_noise(const struct step *step);
 /* Over the first step. */

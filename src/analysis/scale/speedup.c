@@ -6,7 +6,10 @@
 
 double step_wall_ns(const struct step *step)
 {
-    return exp(step->log_durations.mean);
+    const struct trial *shorter = step_run(step, (step->runs->len - 1) / 2)->trial;
+    const struct trial *longer = step_run(step, step->runs->len / 2)->trial;
+
+    return fmax(((double)shorter->whole.duration_ns + (double)longer->whole.duration_ns) / 2, 1);
 }
 
 double step_noise(const struct step *step)
@@ -65,7 +68,7 @@ const struct step *series_best(const struct run_series *series)
     const struct step *fastest = series_fastest(series);
     const struct step *best = series_step(series, 0);
 
-    while (best->log_durations.mean - fastest->log_durations.mean >
+    while (log(step_wall_ns(best) / step_wall_ns(fastest)) >
            fmin(fmax(margin_between(best, fastest), SAME_WITHIN_PERCENT / 100.0), most_margin))
         best++;
     return best;

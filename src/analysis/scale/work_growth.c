@@ -78,8 +78,10 @@ static void judge(struct run_series *series, const struct site *site, double rea
     const struct report *report = step_report(last_step);
     const struct site_work first = measure(first_step, site);
     const struct site_work last = measure(last_step, site);
-    const double lost_ns =
-        real_part * (exp(last.log_ns.mean) - exp(first.log_ns.mean)) / report_to_whole_run(report);
+    /* Like the other findings, it is of the steps' median runs. */
+    const double first_ns = fmax(work_ns(step_report(first_step), site), 1);
+    const double last_ns = work_ns(report, site);
+    const double lost_ns = real_part * (last_ns - first_ns) / report_to_whole_run(report);
 
     /* A path that only a team takes has nothing to be compared with. */
     if ((site && !first.typical) || !has_surely_grown(&first.log_ns, &last.log_ns) ||
@@ -91,12 +93,12 @@ static void judge(struct run_series *series, const struct site *site, double rea
         .profile = site ? &last.typical->profile : NULL,
         .lost_ns = llround(lost_ns),
         .gain_ns = llround(MIN(lost_ns / (site ? last_step->threads : last_step->ranks),
-                               (double)report->covered_ns)),
+                               (double)report_untraced_ns(report))),
         .worst = longest_instance(report, last.typical),
         .growth = {.first_threads = first_step->threads,
                    .last_threads = last_step->threads,
-                   .first_ns = exp(first.log_ns.mean),
-                   .last_ns = exp(last.log_ns.mean)},
+                   .first_ns = first_ns,
+                   .last_ns = last_ns},
     };
 
     growth_explain(&finding, (struct site_at_step){step_report(first_step), first.typical},

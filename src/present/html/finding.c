@@ -71,7 +71,7 @@ void html_add_finding(struct html *html, const struct item *item)
         html_put(html, " id=\"finding-%u\"", item->finding.number);
     html_put(html, "><header><h3><span class=\"number\">%u</span> ", item->finding.number);
     html_put_text(html, item->text);
-    html_put(html, ": <em>%s</em></h3><p class=\"gain\">gain up to <b>%s</b> (%s%s)</p></header>\n",
+    html_put(html, ": <em>%s</em></h3><p class=\"gain\">gain about <b>%s</b> (%s%s)</p></header>\n",
              item->label, item->value, item->finding.percent,
              finding->estimate ? ", an estimate" : "");
     html_put(html, "<p>");

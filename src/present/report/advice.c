@@ -1,5 +1,7 @@
 #include "present/report/advice.h"
 
+#include <math.h>
+
 #include "present/report/host_evidence.h"
 #include "present/report/hot_lines.h"
 #include "present/report/remedies.h"
@@ -274,6 +276,31 @@ char *finding_evidence(const struct finding *finding)
     return g_string_free(text, FALSE);
 }
 
+static struct interval gain_range(const struct finding *finding, const struct report *report)
+{
+    const double gain_ns = (double)finding->gain_ns;
+
+    return (struct interval){
+        llround(MAX(gain_ns - finding->gain_below_ns, 0)),
+        llround(MIN(gain_ns + finding->gain_above_ns, (double)report_untraced_ns(report)))};
+}
+
+static char *advice_with_range(const struct finding *finding, struct interval range,
+                               const struct report *report)
+{
+    const double least_width_told = 0.1;
+    g_autofree char *advice = advice_with_others(finding);
+
+    if ((double)(range.end_ns - range.start_ns) <
+        least_width_told * (double)report_untraced_ns(report))
+        return g_steal_pointer(&advice);
+    if (range.start_ns == 0)
+        return g_strdup_printf("%s That may gain anything up to %s.", advice,
+                               DURATION(range.end_ns));
+    return g_strdup_printf("%s That may gain from %s to %s.", advice, DURATION(range.start_ns),
+                           DURATION(range.end_ns));
+}
+
 void page_add_finding(struct page *page, const struct report *report, size_t index,
                       const struct finding *finding)
 {
@@ -284,9 +311,11 @@ void page_add_finding(struct page *page, const struct report *report, size_t ind
     item->finding.report = report;
     item->finding.figures = finding;
     item->finding.number = (unsigned)index + 1;
-    item->finding.percent =
-        g_strdup(PERCENT((double)finding->gain_ns / (double)report->covered_ns));
+    item->share = (double)finding->gain_ns / (double)report_untraced_ns(report);
+    item->finding.range = gain_range(finding, report);
+    /* No fix leaves nothing to run. */
+    item->finding.percent = g_strdup(PERCENT(MIN(item->share, 0.99)));
     item->finding.evidence = finding_evidence(finding);
     item->finding.hot = finding_hot_text(report, finding);
-    item->finding.advice = advice_with_others(finding);
+    item->finding.advice = advice_with_range(finding, item->finding.range, report);
 }

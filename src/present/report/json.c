@@ -3,6 +3,7 @@
 
 #include "analysis/hot/hot.h"
 #include "present/page_json.h"
+#include "present/report/ceiling.h"
 #include "present/report/hot_lines.h"
 #include "present/report/pages.h"
 #include "present/words.h"
@@ -139,6 +140,7 @@ json_object *report_json(const struct report *report, const GPtrArray *sites)
     json_put(root, "span_s",
              report->critical_path_ns == NOT_MEASURED ? NULL
                                                       : json_of_seconds(report->critical_path_ns));
+    json_add_ceiling(root, report);
 
     page_add_to_json(page, root);
     page_free(page);

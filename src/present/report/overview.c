@@ -1,5 +1,6 @@
 
 #include "present/report/advice.h"
+#include "present/report/ceiling.h"
 #include "present/report/hot_lines.h"
 #include "present/report/notes.h"
 #include "present/report/pages.h"
@@ -219,6 +220,7 @@ static void add_efficiency(struct page *page, const struct report *report)
         g_string_append_printf(mpi, "communication %.2f x ", pop.communication);
     if (report->tasks > 0)
         add_critical_path(page, report);
+    page_add_ceiling(page, report);
     page_add(page, ITEM_SENTENCE,
              "Efficiency (POP) %.2f = %sserial %.2f x load balance %.2f x scheduling %.2f",
              pop.overall, mpi->str, pop.serial, pop.load_balance, pop.scheduling);

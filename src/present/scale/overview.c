@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "present/report/advice.h"
+#include "present/report/ceiling.h"
 #include "present/scale/pages.h"
 #include "present/words.h"
 
@@ -200,6 +201,9 @@ struct page *scale_page(const struct run_series *series, bool every_finding)
                      every_finding ? SIZE_MAX : FINDINGS_SHOWN);
     }
     add_notes(page_about(page, TOPIC_NOTES), series);
+    /* Work that more threads have inflated would raise it. */
+    if (series->steps->len > 1 && last->ranks == series_step(series, 0)->ranks)
+        page_add_ceiling(page_about(page, TOPIC_EFFICIENCY), step_report(series_step(series, 0)));
     page_add(page_about(page, TOPIC_NEXT_STEP), ITEM_LINE, "Next: omptlog report %s", path);
     return page;
 }

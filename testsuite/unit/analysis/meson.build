@@ -4,9 +4,11 @@ unit_tests += {'summary': [files('summary.c'), present_dep]}
 unit_tests += {'verdict': [files('verdict.c'), analysis_dep]}
 unit_tests += {'report': [
   files(
+    'report/ceiling.c',
     'report/delays.c',
     'report/grid.c',
     'report/estimates.c',
+    'report/gains.c',
     'report/hot.c',
     'report/locks.c',
     'report/main.c',

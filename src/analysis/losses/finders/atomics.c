@@ -40,6 +40,8 @@ void find_atomic_updates(struct report *report)
             finding->delay = site_delays(site);
             finding->remedy = REMEDY_AVOID_ATOMIC;
             finding->estimate = true;
+            /* Other code may wait for the same cache line. */
+            finding->gain_above_ns = loss.gain_ns * MIN((1 - share) / share, 1);
         }
     }
 }

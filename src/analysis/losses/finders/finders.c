@@ -26,7 +26,7 @@ struct finding *finding_add(struct report *report, enum cause cause, const struc
         .site = site ? site->profile.site : trace_site(report->run->trace, 0),
         .profile = site ? &site->profile : NULL,
         .lost_ns = loss->lost_ns,
-        .gain_ns = llround(MIN(loss->gain_ns, (double)report->covered_ns)),
+        .gain_ns = llround(MIN(loss->gain_ns, (double)report_untraced_ns(report))),
         .worst = loss->worst.lane ? loss->worst : longest_instance(report, site),
     };
     g_array_append_val(report->findings, finding);

@@ -1,6 +1,8 @@
 /* Workers that sleep too soon. Those that spin too long are found in oversubscribed.c. */
 #include "analysis/losses/finders/finders.h"
 
+static const double SPINNING_WAIT_NS = 2000;
+
 /* The variable may be another runtime's, so the threads must be seen to sleep. */
 static void find_sleeping_workers(struct report *report, struct ledger *sum)
 {
@@ -23,6 +25,8 @@ static void find_sleeping_workers(struct report *report, struct ledger *sum)
     for (size_t i = 0; i < report->sites->len; i++)
         if (report_site_ledger(report, i)->grains > 0)
             pool_loss(&pool, sum, report_site_ledger(report, i), CAUSE_TOO_FINE);
+    /* Threads that spin take a while to meet as well. */
+    pool.loss.gain_ns *= 1 - MIN(waits * SPINNING_WAIT_NS / (double)MAX(pool.loss.lost_ns, 1), 1);
 
     struct finding *finding =
         finding_add_pooled(report, CAUSE_WAIT_POLICY, &pool, REMEDY_LET_WORKERS_SPIN);

@@ -75,4 +75,6 @@ void add_estimate_tests(void);
 void add_hot_tests(void);
 void add_grid_tests(void);
 void add_sampled_advice_tests(void);
+void add_ceiling_tests(void);
+void add_gain_tests(void);
 void add_random_tests(void);

@@ -1,0 +1,273 @@
+#include "analysis/replay/unseen_time.h"
+
+#include <math.h>
+
+#include "analysis/hot/call_path.h"
+
+enum { LEAST_SAMPLES = 3 };
+
+/* Beyond these factors, samples have met something else: the recorder's start, or a long memcpy. */
+static const double MOST_TRACER_FACTOR = 4;
+static const double MOST_KERNEL_FACTOR = 2;
+
+enum owner { OWNER_PROGRAM, OWNER_RUNTIME, OWNER_RECORDER, OWNER_NONE };
+
+struct sampled {
+    double count;
+    double ns;
+};
+
+struct correction {
+    const struct replay_job *job;
+    struct ledger *ledger;
+    enum owner *owners;      /* by sample */
+    size_t slots;            /* one for each site, and a last for the code outside all */
+    struct sampled *program; /* this and the next are by slot, of the samples that met work */
+    struct sampled *runtime;
+    struct sampled recorder;
+    struct sampled kernel; /* for the program, in a construct */
+};
+
+static enum owner owner_of(const struct stack_sample *sample)
+{
+    const struct stack_frame *frame = sample->frame;
+    struct call_path path;
+
+    call_path_read(&path, frame, (struct region_entry){0});
+    if (!path.is_in_runtime)
+        return OWNER_PROGRAM;
+    while (frame->caller && frame->code->role == MODULE_C_LIBRARY)
+        frame = frame->caller;
+    if (frame->code->role == MODULE_RECORDER)
+        return OWNER_RECORDER;
+    return path.is_users_call ? OWNER_PROGRAM : OWNER_RUNTIME;
+}
+
+static size_t slot_of(const struct correction *correction, uint32_t site)
+{
+    return site == NO_REGION ? correction->slots - 1 : site;
+}
+
+/* NULL if nothing happened there. */
+static struct site_ledger *site_in(const struct correction *correction, size_t slot)
+{
+    return slot == correction->slots - 1 ? correction->ledger->outside
+                                         : correction->ledger->sites[slot];
+}
+
+static void count(struct sampled *sampled, double ns)
+{
+    sampled->count++;
+    sampled->ns += ns;
+}
+
+/* With that of the samples like it, whose state is unknown for lack of a timeline. */
+static double weight_ns(const struct stack_sample *sample, const struct sample_state *state)
+{
+    return (double)sample->weight_ns * MAX(1 + state->stands_for_more, 0);
+}
+
+static void count_sample(struct correction *correction, size_t index)
+{
+    const struct stack_sample *sample = &correction->job->samples->all[index];
+    const struct sample_state *state = &correction->job->sample_states[index];
+    const struct coverage_piece *piece =
+        coverage_piece_at(correction->job->coverage, sample->time_ns);
+    const bool counts = piece && piece->start_ns <= sample->time_ns && !sample->is_asleep &&
+                        sample->weight_ns > 0 && lane_is_openmp(sample->lane);
+    const enum owner owner = correction->owners[index] = counts ? owner_of(sample) : OWNER_NONE;
+    const size_t slot = slot_of(correction, state->code_site);
+
+    if (owner == OWNER_RECORDER)
+        count(&correction->recorder, (double)sample->weight_ns);
+    if (!state->is_known || !state->is_work)
+        return;
+    if (owner == OWNER_RUNTIME)
+        count(&correction->runtime[slot], weight_ns(sample, state));
+    if (owner == OWNER_PROGRAM)
+        count(&correction->program[slot], weight_ns(sample, state));
+    if (owner == OWNER_PROGRAM && sample->is_in_kernel && state->code_site != NO_REGION)
+        count(&correction->kernel, weight_ns(sample, state));
+}
+
+/* The share of its team that one thread is, as far as the site's losses or its teams tell. */
+static double share_at(const struct correction *correction, const struct site_ledger *site)
+{
+    if (site->team_threads > 0 && site->nested_runs == 0)
+        return site->team_runs / site->team_threads;
+    return 1.0 / MAX(correction->job->peak, 1);
+}
+
+/* Returns how much there was to take. */
+static int64_t take_work(struct ledger *ledger, struct site_ledger *site, double wanted_ns)
+{
+    const int64_t work_ns = site->profile.time_ns[CLASS_WORK];
+    const int64_t ns =
+        llround(CLAMP(wanted_ns, 0, (double)MIN(work_ns, ledger->time_ns[CLASS_WORK])));
+
+    if (ns <= 0)
+        return 0;
+    const double kept = 1 - (double)ns / (double)work_ns;
+
+    for (unsigned i = 0; i < site->profile.member_count; i++)
+        site->profile.members[i].work_ns = llround(kept * (double)site->profile.members[i].work_ns);
+    site->unseen_ns += (double)ns;
+    site->profile.time_ns[CLASS_WORK] -= ns;
+    ledger->time_ns[CLASS_WORK] -= ns;
+    return ns;
+}
+
+static void book(const struct correction *correction, struct site_ledger *site,
+                 enum time_class which, int64_t ns)
+{
+    correction->ledger->time_ns[which] += ns;
+    site_blame(site, which, ns, share_at(correction, site));
+}
+
+/* The calibrated cost of a record is that of a tight loop, with nothing else in the caches. */
+static void move_tracer_time(const struct correction *correction)
+{
+    const double known_ns = (double)correction->ledger->time_ns[CLASS_TRACER];
+
+    if (correction->recorder.count < LEAST_SAMPLES || known_ns <= 0 ||
+        correction->recorder.ns <= known_ns)
+        return;
+    const double more = MIN(correction->recorder.ns / known_ns, MOST_TRACER_FACTOR) - 1;
+
+    for (size_t slot = 0; slot < correction->slots; slot++) {
+        struct site_ledger *site = site_in(correction, slot);
+
+        if (!site || site->profile.time_ns[CLASS_TRACER] <= 0)
+            continue;
+        const int64_t *time_ns = site->profile.time_ns;
+        const double work_ns = (double)time_ns[CLASS_WORK];
+        const double runtime_ns = (double)MAX(time_ns[CLASS_RUNTIME], 0);
+        const double part =
+            MIN(more * (double)time_ns[CLASS_TRACER] / fmax(work_ns + runtime_ns, 1), 1);
+        const int64_t from_runtime_ns =
+            MIN(llround(part * runtime_ns), correction->ledger->time_ns[CLASS_RUNTIME]);
+        struct loss *loss = &site->losses[CAUSE_TOO_FINE];
+
+        correction->ledger->time_ns[CLASS_RUNTIME] -= from_runtime_ns;
+        site_blame(site, CLASS_RUNTIME, -from_runtime_ns,
+                   loss->lost_ns > 0 ? loss->gain_ns / (double)loss->lost_ns : 0);
+        book(correction, site, CLASS_TRACER,
+             from_runtime_ns + take_work(correction->ledger, site, part * work_ns));
+    }
+}
+
+/* It goes to the construct that the runtime was busy with, which may have a site of its own. */
+static void move_runtime_time(const struct correction *correction)
+{
+    const struct samples *samples = correction->job->samples;
+    g_autofree double *scales = g_new0(double, correction->slots);
+
+    for (size_t slot = 0; slot < correction->slots; slot++) {
+        struct site_ledger *site = site_in(correction, slot);
+        const struct sampled program = correction->program[slot];
+        const struct sampled runtime = correction->runtime[slot];
+
+        if (!site)
+            continue;
+        site->work_samples += program.count + runtime.count;
+        if (runtime.count >= LEAST_SAMPLES && runtime.ns > 0)
+            scales[slot] = (double)site->profile.time_ns[CLASS_WORK] / (program.ns + runtime.ns);
+    }
+    for (size_t i = 0; i < samples->count; i++) {
+        const struct sample_state *state = &correction->job->sample_states[i];
+        const size_t slot = slot_of(correction, state->code_site);
+        struct site_ledger *served = site_in(correction, slot_of(correction, state->served_site));
+
+        if (correction->owners[i] != OWNER_RUNTIME || !state->is_known || !state->is_work ||
+            scales[slot] <= 0 || !served)
+            continue;
+        const int64_t ns = take_work(correction->ledger, site_in(correction, slot),
+                                     scales[slot] * weight_ns(&samples->all[i], state));
+        const double program_share =
+            correction->program[slot].count /
+            (correction->program[slot].count + correction->runtime[slot].count);
+
+        book(correction, served, CLASS_RUNTIME, ns);
+        served->sampled_runtime_ns += (double)ns;
+        served->sampled_variance += (double)ns * (double)ns * program_share;
+    }
+}
+
+/*
+ * A team cannot take chunks faster than their counter moves between its CPUs. At that pace a thread
+ * that did not record would only wait longer for the counter.
+ */
+static void excuse_tracer_in_saturated_loops(const struct correction *correction)
+{
+    const double hand_over_ns = 100;
+
+    for (size_t slot = 0; slot + 1 < correction->slots; slot++) {
+        struct site_ledger *site = site_in(correction, slot);
+
+        if (!site || site->sampled_runtime_ns <= 0)
+            continue;
+        const int64_t *time_ns = site->profile.time_ns;
+        const int64_t tracer_ns = time_ns[CLASS_TRACER];
+        const double share = share_at(correction, site);
+        const double wall_ns =
+            share * (double)(time_ns[CLASS_WORK] + time_ns[CLASS_RUNTIME] + tracer_ns);
+
+        if (share == 1 || wall_ns > hand_over_ns * (double)site_spans(site, KIND_CHUNK))
+            continue;
+        book(correction, site, CLASS_TRACER, -tracer_ns);
+        book(correction, site, CLASS_RUNTIME, tracer_ns);
+        site->sampled_runtime_ns += (double)tracer_ns;
+        site->sampled_variance += (double)tracer_ns * (double)tracer_ns / 16;
+    }
+}
+
+/* Only such system time counts as kernel time as the waits cannot hold, which is too little. */
+static void move_kernel_time(const struct correction *correction)
+{
+    const struct replay_job *job = correction->job;
+    double known_ns = 0;
+    double system_ns = -correction->ledger->outside->system_ns;
+
+    for (size_t slot = 0; slot + 1 < correction->slots; slot++)
+        known_ns += site_in(correction, slot) ? site_in(correction, slot)->system_ns : 0;
+    for (size_t i = 0; i < job->process->lanes->len; i++)
+        system_ns += (double)job->profiles[i].system_ns;
+    if (correction->kernel.count < LEAST_SAMPLES || known_ns <= 0)
+        return;
+    const double more =
+        MIN(MIN(correction->kernel.ns, system_ns) / known_ns, MOST_KERNEL_FACTOR) - 1;
+
+    for (size_t slot = 0; more > 0 && slot + 1 < correction->slots; slot++) {
+        struct site_ledger *site = site_in(correction, slot);
+        const int64_t ns = site ? take_work(correction->ledger, site, more * site->system_ns) : 0;
+
+        if (ns > 0) {
+            site->system_ns += (double)ns;
+            book(correction, site, CLASS_KERNEL, ns);
+        }
+    }
+}
+
+void unseen_time_move(const struct replay_job *job, struct ledger *ledger)
+{
+    const int64_t work_ns = ledger->time_ns[CLASS_WORK];
+
+    if (job->samples->count == 0 || work_ns <= 0)
+        return;
+    const size_t slots = ledger->trace->sites->len + 1;
+    g_autofree enum owner *owners = g_new(enum owner, job->samples->count);
+    g_autofree struct sampled *by_slot = g_new0(struct sampled, 2 * slots);
+    struct correction correction = {job, ledger, owners, slots, by_slot, by_slot + slots};
+
+    for (size_t i = 0; i < job->samples->count; i++)
+        count_sample(&correction, i);
+    move_tracer_time(&correction);
+    move_runtime_time(&correction);
+    excuse_tracer_in_saturated_loops(&correction);
+    move_kernel_time(&correction);
+
+    const double kept = (double)ledger->time_ns[CLASS_WORK] / (double)work_ns;
+
+    for (size_t i = 0; i < job->process->lanes->len; i++)
+        job->profiles[i].work_ns = llround(kept * (double)job->profiles[i].work_ns);
+}
