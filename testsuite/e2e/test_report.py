@@ -10,7 +10,7 @@ import pytest
 from harness import CLANG_14, PROGRAMS, build, info, omptlog, omptlog_json, trace
 
 CLASSES = ["work", "serial", "limited", "imbalance", "lock", "starved", "runtime", "preempted",
-           "blocked", "kernel", "tracer"]
+           "blocked", "kernel", "tracer", "mpi", "mpi_wait"]
 
 
 @pytest.fixture(scope="module")

@@ -85,7 +85,7 @@ ALWAYS_INLINE void thread_refresh(struct replay *replay, struct thread *thread)
 {
     enum activity activity = thread->top->activity;
 
-    if (UNLIKELY(thread->awaited) && activity == ACTIVITY_WORK)
+    if (UNLIKELY(thread->awaited) && activity != ACTIVITY_IDLE)
         activity = ACTIVITY_MUTEX;
     if (UNLIKELY(!thread->counted))
         activity = ACTIVITY_IDLE;
