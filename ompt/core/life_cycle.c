@@ -304,6 +304,8 @@ static void load_once(void)
         guest_say("the process has no thread keys or memory to spare; it runs untraced");
     else if (settings.sampling)
         sampling_load(identity.launch_id, settings_sample_room(&settings));
+    if (recorder.is_on)
+        mpi_load();
     errno = saved_errno;
 }
 

@@ -59,9 +59,15 @@ static uint32_t module_number(struct module *module)
     return module_count;
 }
 
+static uint64_t qualifier_of(const struct site_chunk *chunk)
+{
+    return site_call_qualifier(chunk->parent, chunk->type,
+                               chunk->type == SITE_CALL ? chunk->name : NULL);
+}
+
 static uint32_t number_site(uint64_t key, struct site_chunk chunk)
 {
-    const uint64_t qualifier = site_qualifier(chunk.parent, chunk.type);
+    const uint64_t qualifier = qualifier_of(&chunk);
     const uint32_t known = (uint32_t)table_get(&sites, key, qualifier);
 
     if (known)
@@ -112,7 +118,7 @@ static uint32_t learn(struct thread *thread, const void *place, struct site_chun
     const uint32_t site =
         chunk.type == SITE_NAMED ? number_site((uintptr_t)place, chunk) : number_code(place, chunk);
     if (site)
-        table_put(&thread->sites, (uintptr_t)place, site_qualifier(chunk.parent, chunk.type), site);
+        table_put(&thread->sites, (uintptr_t)place, qualifier_of(&chunk), site);
     recorder_unlock(&visit);
     return site;
 }
@@ -139,6 +145,15 @@ uint32_t site_learn_body(struct thread *thread, const void *body, const void *ad
                                      .type = type,
                                      .address = (uintptr_t)address,
                                      .body = (uintptr_t)body});
+}
+
+uint32_t site_learn_call(struct thread *thread, const void *address, uint32_t parent,
+                         const char *function)
+{
+    return learn(
+        thread, address,
+        (struct site_chunk){
+            .parent = parent, .type = SITE_CALL, .address = (uintptr_t)address, .name = function});
 }
 
 struct name_key {

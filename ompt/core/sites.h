@@ -50,6 +50,26 @@ ALWAYS_INLINE uint32_t site_of(struct thread *thread, const void *place, uint32_
     return LIKELY(site) ? site : site_learn(thread, place, parent, type);
 }
 
+/* `function` is a constant text, or NULL. It sets apart the calls through one pointer. */
+ALWAYS_INLINE uint64_t site_call_qualifier(uint32_t parent, enum site_type type,
+                                           const char *function)
+{
+    return site_qualifier(parent, type) ^ (uintptr_t)function << 24;
+}
+
+COLD uint32_t site_learn_call(struct thread *thread, const void *address, uint32_t parent,
+                              const char *function);
+
+/* Of a call to MPI. */
+ALWAYS_INLINE uint32_t site_of_mpi_call(struct thread *thread, const void *address, uint32_t parent,
+                                        const char *function)
+{
+    const uint32_t site = (uint32_t)table_get(&thread->sites, (uintptr_t)address,
+                                              site_call_qualifier(parent, SITE_CALL, function));
+
+    return LIKELY(site) ? site : site_learn_call(thread, address, parent, function);
+}
+
 /* Texts of at most MAX_NAME_BYTES count. NULL if there is no room for more. */
 const struct omptlog_definition *site_define(struct thread *thread, const char *name,
                                              const char *device);

@@ -29,6 +29,8 @@ bool source_start(struct source *source, struct module *runtime);
 void source_enlist(struct source *source);
 /* The only such source, in sources/sampling/. It keeps `run_id`. */
 void sampling_load(const char *run_id, uint64_t room_bytes);
+/* At load too: sources/mpi/ must stand before the first call. */
+void mpi_load(void);
 
 /* For a trace that has just been created: a forked child's has the sources of its parent. */
 void sources_describe(void);

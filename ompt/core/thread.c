@@ -141,6 +141,7 @@ struct thread *thread_attach(enum thread_role role, uint64_t order)
             0;
         thread->libgomp = (struct libgomp_state){.split_teams = thread->libgomp.split_teams};
         thread->has_left_region = false;
+        thread->mpi.frame = thread->mpi.polls.end = 0;
         thread->ended_at = MAX_TIME;
         thread->next_beat = flush_schedule_next_beat(sched_stats_period(), clock_now());
         append_set_limits(thread);

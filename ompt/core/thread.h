@@ -66,6 +66,23 @@ struct libgomp_state {
     unsigned split_depth;
 };
 
+/* And that for MPI. */
+struct mpi_state {
+    uintptr_t frame; /* on the stack, of the call that the thread is in; or 0 */
+    uintptr_t *scratch;
+    size_t scratch_bytes;
+    uint64_t last_probed;
+    struct poll_run { /* see sources/mpi/polls.h */
+        int64_t start;
+        int64_t end; /* 0 if there is no run */
+        int64_t written_until;
+        int64_t interrupted;
+        uint32_t site; /* 0 while it is too short to write */
+        uint32_t peer_plus_one;
+        uint64_t communicator;
+    } polls;
+};
+
 /* A record to be made, and what goes with it. A union here would keep it out of registers. */
 struct event {
     struct record record;
@@ -131,6 +148,7 @@ struct thread {
     char name[MAX_NAME_BYTES + 1];
     struct thread *next;
     struct thread *next_spare;
+    struct mpi_state mpi;
     /* In front of `sites`, and quicker: by type, and the address's lowest byte. */
     struct recent_site recent_sites[SITE_TEAMS - SITE_CALL + 1][UINT8_MAX + 1];
 };

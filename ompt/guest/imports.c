@@ -13,6 +13,7 @@ struct request {
     const struct redirect *redirects;
     size_t count;
     const void *address;
+    const struct redirect *(*find)(const char *name);
     bool only_looking;
     bool has_rival; /* another module defines these names, so a lazy import may mean that one */
 };
@@ -74,11 +75,16 @@ static void scan(struct request *request, const struct importer *importer)
 {
     struct import import;
 
-    for (size_t at = 0; dynamic_next_import(&importer->dynamic, &at, &import);)
+    for (size_t at = 0; dynamic_next_import(&importer->dynamic, &at, &import);) {
+        const struct redirect *found = request->find ? request->find(import.name) : NULL;
+
+        if (found && found->original)
+            consider(request, importer, found, &import);
         for (size_t n = 0; n < request->count; n++)
             if (request->redirects[n].original &&
                 strcmp(import.name, request->redirects[n].name) == 0)
                 consider(request, importer, &request->redirects[n], &import);
+    }
 }
 
 static int visit(struct dl_phdr_info *info, size_t size, void *data)
@@ -110,4 +116,9 @@ void imports_redirect(const struct redirect *redirects, size_t count, const void
     modules_iterate(visit, &request);
     request.only_looking = false;
     modules_iterate(visit, &request);
+}
+
+void imports_redirect_found(const struct redirect *(*find)(const char *name), const void *address)
+{
+    modules_iterate(visit, &(struct request){.address = address, .find = find});
 }

@@ -17,3 +17,6 @@ any_function imports_look_up(void *library, const char *name);
 
 /* In the module that holds `address`, or in all if that is NULL. */
 void imports_redirect(const struct redirect *redirects, size_t count, const void *address);
+
+/* For many names, in one module. `find` gives NULL for the others; lazy imports are all taken. */
+void imports_redirect_found(const struct redirect *(*find)(const char *name), const void *address);

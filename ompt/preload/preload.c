@@ -13,6 +13,7 @@
 
 #include "guest/guest.h"
 #include "sources/gomp/entries.h"
+#include "sources/mpi/stand_ins.h"
 #include "sources/sampling/stand_ins.h"
 
 #if defined(__x86_64__)
@@ -41,6 +42,8 @@ FOR_EACH_ENTRY(X)
  */
 #define X(name, ...) STUB("stub_unversioned_" #name, #name, "UNVERSIONED")
 FOR_EACH_COMPILER_ENTRY(X)
+/* Likewise for MPI, whose other functions the recorder covers once it has started. */
+FOR_EACH_MPI_STAND_IN(X)
 #undef X
 
 __attribute__((weak)) void omp_get_wtick(void);

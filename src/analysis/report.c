@@ -7,12 +7,14 @@
 #include "analysis/hot/hot.h"
 #include "analysis/losses/findings.h"
 #include "analysis/losses/notes.h"
+#include "analysis/ranks/delays.h"
 #include "analysis/summary/summary.h"
 #include "trace/parallel.h"
 
 /* Its ledger exists from the end of its first process to that of its last, so few do at once. */
 struct rank {
     struct rank_profile *profile;
+    const struct process *first;
     struct ledger ledger;
     size_t processes;
     size_t processes_done;
@@ -89,6 +91,8 @@ static void add_process(struct analysis *analysis, struct rank *rank, const stru
     if (rank->processes_done < rank->processes)
         return;
     partition_rank(report, rank);
+    if (!report->calls && rank->first->rank >= 0)
+        region_totals_add(&report->region_totals, &rank->ledger, rank->first);
     /* Ranks run side by side, so each one's gain counts by its share of the threads. */
     ledger_add(&analysis->sum, &rank->ledger,
                (double)rank->profile->threads / MAX(report->threads, 1));
@@ -129,6 +133,7 @@ static void plan_ranks(struct analysis *analysis, struct report *report)
         for (; end < count && run_process(run, end)->rank == number; end++)
             analysis->jobs[end].rank = rank;
         rank->processes = end - first;
+        rank->first = run_process(run, first);
 
         struct rank_profile profile = {number,
                                        peak_threads(run, first, rank->processes, WITH_HELPERS)};
@@ -183,6 +188,7 @@ static void plan(struct analysis *analysis, struct report *report)
                                 .peak_without_helpers = peak_threads(run, i, 1, WITHOUT_HELPERS),
                                 .profiles = profiles,
                                 .delays = analysis->options->delays,
+                                .calls = run_calls_of(report->calls, process),
                                 .advance = advance,
                                 .context = analysis};
         analysis->total_ns += (double)(range.end_ns - range.start_ns);
@@ -311,6 +317,8 @@ static bool analyse(struct analysis *analysis, struct report *report, GError **e
                     report->per_thread->len, (double)report->covered_ns / 1e9);
         return false;
     }
+    report->calls = run_calls_new(report->run, analysis->options->cancel);
+    report->delays = report->calls ? rank_delays_new(report->calls, &analysis->coverage) : NULL;
     plan(analysis, report);
     parallel_for(report->run->processes->len, analyse_process, analysis);
     if (is_cancelled(analysis->options)) {
@@ -372,6 +380,9 @@ void report_free(struct report *report)
     g_array_unref(report->per_rank);
     g_array_unref(report->notes);
     g_array_unref(report->top_sites);
+    region_totals_clear(&report->region_totals);
+    rank_delays_free(report->delays);
+    run_calls_free(report->calls);
     hot_free(report->hot);
     g_free(report);
 }

@@ -8,6 +8,7 @@ cli_sources = files(
   'info/info.c',
   'info/json.c',
   'info/overview.c',
+  'info/ranks.c',
   'info/text.c',
   'report.c',
   'resolve.c',

@@ -21,7 +21,8 @@ export_needs = [analysis_dep, json_dep, dependency('sqlite3', version: '>=3.18')
 
 otf2_dep = dependency('otf2', version: '>=3.0', required: get_option('otf2'), include_type: 'system')
 if otf2_dep.found()
-  export_sources += files('otf2.c', 'otf2_definitions.c', 'otf2_events.c', 'otf2_files.c')
+  export_sources += files('otf2.c', 'otf2_definitions.c', 'otf2_events.c', 'otf2_files.c',
+    'otf2_mpi.c')
   export_needs += otf2_dep
 endif
 

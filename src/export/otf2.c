@@ -10,8 +10,7 @@ struct otf2 {
     const struct export_job *job;
     OTF2_Archive *archive;
     struct definitions *definitions;
-    struct survey *survey;     /* of the process being written */
-    OTF2_LocationRef location; /* likewise */
+    struct survey *survey; /* of the process being written */
     jmp_buf escape;
     volatile OTF2_ErrorCode failure;
 };
@@ -61,22 +60,22 @@ static void free_chunk(G_GNUC_UNUSED void *context, G_GNUC_UNUSED OTF2_FileType 
 static bool write_lane(const struct lane *lane, void *context)
 {
     struct otf2 *otf2 = context;
-    OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(otf2->archive, otf2->location);
+    const OTF2_LocationRef location = definitions_location(otf2->definitions, lane);
+    OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(otf2->archive, location);
     uint64_t count = 0;
 
     /* No sooner, so that it sees the holds as the lanes now give them. */
     if (!otf2->survey) {
         otf2->survey = survey_new(otf2->job, lane->process);
-        definitions_add_teams(otf2->definitions, survey_teams(otf2->survey), otf2->location);
+        definitions_add_teams(otf2->definitions, survey_teams(otf2->survey));
     }
     if (!otf2_events_write(otf2->job, lane, otf2->survey, otf2->definitions, events))
         return false;
     OTF2_EvtWriter_GetNumberOfEvents(events, &count);
     OTF2_Archive_CloseEvtWriter(otf2->archive, events);
     /* Readers want local definitions for each location, even if there are none. */
-    OTF2_Archive_CloseDefWriter(otf2->archive,
-                                OTF2_Archive_GetDefWriter(otf2->archive, otf2->location));
-    definitions_add_location(otf2->definitions, otf2->location++, lane->name, count);
+    OTF2_Archive_CloseDefWriter(otf2->archive, OTF2_Archive_GetDefWriter(otf2->archive, location));
+    definitions_add_location(otf2->definitions, lane, count);
     return true;
 }
 
@@ -104,7 +103,7 @@ static bool write_run(struct otf2 *otf2)
         ok = lanes_visit(otf2->job, run_process(run, i), write_lane, otf2);
         g_clear_pointer(&otf2->survey, survey_free);
     }
-    definitions_finish(otf2->definitions, otf2->location);
+    definitions_finish(otf2->definitions);
     OTF2_Archive_CloseEvtFiles(otf2->archive);
     OTF2_Archive_CloseDefFiles(otf2->archive);
     return ok;

@@ -2,18 +2,31 @@
 
 #include "analysis/places.h"
 #include "export/details.h"
+#include "export/otf2_mpi.h"
+#include "trace/communication.h"
 
-enum { ROOT_NODE = 0, ALL_LOCATIONS = 0, TICKS_PER_SECOND = 1000000000 };
+enum { ROOT_NODE = 0, ALL_LOCATIONS = 0, RANK_LOCATIONS = 1, TICKS_PER_SECOND = 1000000000 };
+
+struct communicator {
+    OTF2_CommRef reference;
+    GArray *members;    /* uint64_t: places among the locations, or for MPI among the ranks */
+    uint64_t id;        /* MPI's; 0 for a team */
+    GHashTable *places; /* MPI's: world rank -> its place among the members, plus 1 */
+};
 
 /* The tables give each key's reference. */
 struct definitions {
     OTF2_GlobalDefWriter *writer;
     struct places *places;
     GHashTable *strings;
-    GHashTable *regions; /* by slice key; readers build the call paths themselves */
-    GHashTable *hosts;   /* by string */
-    GPtrArray *teams;    /* each a GArray of locations */
-    unsigned first_team; /* of the last process */
+    GHashTable *regions;     /* by slice key; readers build the call paths themselves */
+    GHashTable *hosts;       /* by string */
+    GPtrArray *teams;        /* struct communicator, MPI's among them */
+    GArray *locations;       /* OTF2_LocationRef, of all lanes so far */
+    GArray *ranks;           /* likewise, of each rank's first */
+    GHashTable *rank_places; /* world rank -> its place in that, plus 1 */
+    struct id_table mpi;     /* id -> struct communicator */
+    unsigned first_team;     /* of the last process */
     unsigned processes;
 };
 
@@ -39,6 +52,44 @@ static OTF2_StringRef string(struct definitions *definitions, const char *text)
     return reference;
 }
 
+static void communicator_free(void *data)
+{
+    struct communicator *communicator = data;
+
+    g_clear_pointer(&communicator->places, g_hash_table_unref);
+    g_array_unref(communicator->members);
+    g_free(communicator);
+}
+
+static struct communicator *add_communicator(struct definitions *definitions, uint64_t id)
+{
+    struct communicator *communicator = g_new(struct communicator, 1);
+
+    *communicator = (struct communicator){definitions->teams->len,
+                                          g_array_new(FALSE, FALSE, sizeof(uint64_t)), id};
+    g_ptr_array_add(definitions->teams, communicator);
+    return communicator;
+}
+
+/* An archive has one world, so of a rank's MPI programs only the first has MPI events. */
+static bool is_rank(const struct process *process)
+{
+    return process->communication && process->communication->generation == 0 &&
+           process->lanes->len > 0;
+}
+
+static void list_ranks(struct definitions *definitions, const struct run *run)
+{
+    for (OTF2_LocationRef i = 0; i < run->processes->len; i++) {
+        if (!is_rank(run_process(run, i)))
+            continue;
+        g_array_append_val(definitions->ranks, i);
+        g_hash_table_insert(definitions->rank_places,
+                            GINT_TO_POINTER(run_process(run, i)->communication->rank),
+                            GUINT_TO_POINTER(definitions->ranks->len));
+    }
+}
+
 struct definitions *definitions_new(OTF2_GlobalDefWriter *writer, const struct run *run)
 {
     struct definitions *definitions = g_new(struct definitions, 1);
@@ -49,14 +100,21 @@ struct definitions *definitions_new(OTF2_GlobalDefWriter *writer, const struct r
         .strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .regions = g_hash_table_new(NULL, NULL),
         .hosts = g_hash_table_new(NULL, NULL),
-        .teams = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+        .teams = g_ptr_array_new_with_free_func(communicator_free),
+        .locations = g_array_new(FALSE, FALSE, sizeof(OTF2_LocationRef)),
+        .ranks = g_array_new(FALSE, FALSE, sizeof(OTF2_LocationRef)),
+        .rank_places = g_hash_table_new(NULL, NULL),
     };
+    list_ranks(definitions, run);
     OTF2_GlobalDefWriter_WriteClockProperties(
         writer, TICKS_PER_SECOND, 0, (uint64_t)run->duration_ns,
         run->epoch_ns > 0 ? (uint64_t)run->epoch_ns : OTF2_UNDEFINED_TIMESTAMP);
     string(definitions, ""); /* some readers expect it first */
     OTF2_GlobalDefWriter_WriteParadigm(writer, OTF2_PARADIGM_OPENMP, string(definitions, "OpenMP"),
                                        OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN);
+    if (definitions->ranks->len > 0)
+        OTF2_GlobalDefWriter_WriteParadigm(writer, OTF2_PARADIGM_MPI, string(definitions, "MPI"),
+                                           OTF2_PARADIGM_CLASS_PROCESS);
     OTF2_StringRef machine = string(definitions, "machine");
     OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, ROOT_NODE, machine, machine,
                                              OTF2_UNDEFINED_SYSTEM_TREE_NODE);
@@ -70,39 +128,46 @@ struct definitions *definitions_new(OTF2_GlobalDefWriter *writer, const struct r
 }
 
 static void write_group(struct definitions *definitions, OTF2_GroupRef group, OTF2_StringRef name,
-                        OTF2_GroupType type, const GArray *members)
+                        OTF2_GroupType type, OTF2_Paradigm paradigm, const GArray *members)
 {
-    OTF2_GlobalDefWriter_WriteGroup(definitions->writer, group, name, type, OTF2_PARADIGM_OPENMP,
+    OTF2_GlobalDefWriter_WriteGroup(definitions->writer, group, name, type, paradigm,
                                     OTF2_GROUP_FLAG_NONE, members->len, (void *)members->data);
 }
 
-/* A team is a communicator, whose group lists places in the group of all locations. */
-static void write_teams(struct definitions *definitions, uint64_t locations)
+/* A team too is a communicator, whose group lists places in the group of all locations. */
+static void write_communicators(struct definitions *definitions)
 {
-    GArray *all = g_array_new(FALSE, FALSE, sizeof(OTF2_LocationRef));
+    const bool has_ranks = definitions->ranks->len > 0;
 
-    for (OTF2_LocationRef location = 0; location < locations; location++)
-        g_array_append_val(all, location);
     write_group(definitions, ALL_LOCATIONS, string(definitions, "OpenMP threads"),
-                OTF2_GROUP_TYPE_COMM_LOCATIONS, all);
-    g_array_unref(all);
-
-    for (OTF2_CommRef team = 0; team < definitions->teams->len; team++) {
-        g_autofree char *text = g_strdup_printf("team %u", team);
-        OTF2_StringRef name = string(definitions, text);
-        OTF2_GroupRef group = ALL_LOCATIONS + 1 + team;
+                OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_OPENMP, definitions->locations);
+    if (has_ranks)
+        write_group(definitions, RANK_LOCATIONS, string(definitions, "MPI ranks"),
+                    OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI, definitions->ranks);
+    for (OTF2_CommRef i = 0; i < definitions->teams->len; i++) {
+        const struct communicator *communicator = definitions->teams->pdata[i];
+        g_autofree char *text =
+            g_strdup_printf("%s %u", communicator->id ? "communicator" : "team", i);
+        OTF2_StringRef name =
+            string(definitions, communicator->id == WORLD_COMMUNICATOR ? "MPI_COMM_WORLD" : text);
+        OTF2_GroupRef group = (has_ranks ? RANK_LOCATIONS : ALL_LOCATIONS) + 1 + i;
 
         write_group(definitions, group, name, OTF2_GROUP_TYPE_COMM_GROUP,
-                    definitions->teams->pdata[team]);
-        OTF2_GlobalDefWriter_WriteComm(definitions->writer, team, name, group, OTF2_UNDEFINED_COMM,
+                    communicator->id ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_OPENMP,
+                    communicator->members);
+        OTF2_GlobalDefWriter_WriteComm(definitions->writer, i, name, group, OTF2_UNDEFINED_COMM,
                                        OTF2_COMM_FLAG_NONE);
     }
 }
 
-void definitions_finish(struct definitions *definitions, uint64_t locations)
+void definitions_finish(struct definitions *definitions)
 {
     if (definitions->teams->len > 0)
-        write_teams(definitions, locations);
+        write_communicators(definitions);
+    id_table_clear(&definitions->mpi, NULL);
+    g_hash_table_unref(definitions->rank_places);
+    g_array_unref(definitions->ranks);
+    g_array_unref(definitions->locations);
     g_ptr_array_unref(definitions->teams);
     g_hash_table_unref(definitions->strings);
     g_hash_table_unref(definitions->regions);
@@ -151,6 +216,8 @@ static OTF2_Paradigm paradigm_of(enum kind kind)
 {
     if (kind == KIND_USER || kind == KIND_MARK)
         return OTF2_PARADIGM_USER;
+    if (kind == KIND_MPI)
+        return OTF2_PARADIGM_MPI;
     return kind == KIND_FLUSH ? OTF2_PARADIGM_MEASUREMENT_SYSTEM : OTF2_PARADIGM_OPENMP;
 }
 
@@ -167,9 +234,10 @@ OTF2_RegionRef definitions_region(struct definitions *definitions, const struct 
     OTF2_StringRef description = string(definitions, site->name ? site->device : site->function);
     OTF2_StringRef file = string(definitions, site->file);
 
-    OTF2_GlobalDefWriter_WriteRegion(definitions->writer, region, name, name, description,
-                                     role_of(slice), paradigm_of(slice->span.kind),
-                                     OTF2_REGION_FLAG_NONE, file, site->line, site->line);
+    OTF2_GlobalDefWriter_WriteRegion(
+        definitions->writer, region, name, site->call ? string(definitions, site->call) : name,
+        description, site->call ? otf2_mpi_role(site->call) : role_of(slice),
+        paradigm_of(slice->span.kind), OTF2_REGION_FLAG_NONE, file, site->line, site->line);
     g_hash_table_insert(definitions->regions, key, GUINT_TO_POINTER(region));
     return region;
 }
@@ -197,20 +265,16 @@ void definitions_add_process(struct definitions *definitions, const struct proce
         OTF2_LOCATION_GROUP_TYPE_PROCESS, node, OTF2_UNDEFINED_LOCATION_GROUP);
 }
 
-void definitions_add_teams(struct definitions *definitions, const GPtrArray *teams,
-                           OTF2_LocationRef first_location)
+void definitions_add_teams(struct definitions *definitions, const GPtrArray *teams)
 {
     definitions->first_team = definitions->teams->len;
     for (unsigned i = 0; i < teams->len; i++) {
         const struct team *team = teams->pdata[i];
-        GArray *members = g_array_new(FALSE, FALSE, sizeof(OTF2_LocationRef));
+        GArray *members = add_communicator(definitions, 0)->members;
 
-        for (unsigned index = 0; index < team->size; index++) {
-            OTF2_LocationRef location = first_location + team->lanes[index];
-
-            g_array_append_val(members, location);
-        }
-        g_ptr_array_add(definitions->teams, members);
+        for (unsigned index = 0; index < team->size; index++)
+            g_array_append_val(members,
+                               (uint64_t){definitions->locations->len + team->lanes[index]});
     }
 }
 
@@ -219,10 +283,63 @@ OTF2_CommRef definitions_team(const struct definitions *definitions, const struc
     return definitions->first_team + team->number;
 }
 
-void definitions_add_location(struct definitions *definitions, OTF2_LocationRef location,
-                              const char *name, uint64_t events)
+/* As Score-P numbers them: Scalasca takes a thread's number from the upper half. */
+OTF2_LocationRef definitions_location(const struct definitions *definitions,
+                                      const struct lane *lane)
 {
-    OTF2_GlobalDefWriter_WriteLocation(definitions->writer, location, string(definitions, name),
-                                       OTF2_LOCATION_TYPE_CPU_THREAD, events,
-                                       definitions->processes - 1);
+    return (OTF2_LocationRef)lane->number << 32 | (definitions->processes - 1);
+}
+
+void definitions_add_location(struct definitions *definitions, const struct lane *lane,
+                              uint64_t events)
+{
+    const OTF2_LocationRef location = definitions_location(definitions, lane);
+
+    g_array_append_val(definitions->locations, location);
+    OTF2_GlobalDefWriter_WriteLocation(
+        definitions->writer, location, string(definitions, lane->name),
+        OTF2_LOCATION_TYPE_CPU_THREAD, events, definitions->processes - 1);
+}
+
+static struct communicator *add_mpi_communicator(struct definitions *definitions,
+                                                 const struct process *process, uint64_t id)
+{
+    g_autoptr(GArray) ranks = communicator_members(process, id);
+
+    if (!ranks)
+        return NULL;
+    struct communicator *communicator = add_communicator(definitions, id);
+
+    communicator->places = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < ranks->len; i++) {
+        void *rank = GINT_TO_POINTER(g_array_index(ranks, int, i));
+        const uint64_t place =
+            GPOINTER_TO_UINT(g_hash_table_lookup(definitions->rank_places, rank));
+
+        if (place == 0)
+            continue;
+        g_array_append_val(communicator->members, (uint64_t){place - 1});
+        g_hash_table_insert(communicator->places, rank,
+                            GUINT_TO_POINTER(communicator->members->len));
+    }
+    id_table_insert(&definitions->mpi, id, communicator);
+    return communicator;
+}
+
+bool definitions_communicator(struct definitions *definitions, const struct process *process,
+                              const struct span *envelope, OTF2_CommRef *communicator,
+                              uint32_t *peer)
+{
+    const uint64_t id = envelope->envelope.communicator;
+    const struct communicator *found = id_table_find(&definitions->mpi, id);
+
+    if (!is_rank(process) || id == 0 ||
+        (!found && !(found = add_mpi_communicator(definitions, process, id))))
+        return false;
+    const unsigned place = GPOINTER_TO_UINT(
+        g_hash_table_lookup(found->places, GSIZE_TO_POINTER(envelope->envelope.peer_plus_one - 1)));
+
+    *communicator = found->reference;
+    *peer = place ? place - 1 : OTF2_UNDEFINED_UINT32;
+    return true;
 }

@@ -1,5 +1,7 @@
 #include "export/otf2_events.h"
 
+#include "export/otf2_mpi.h"
+
 /* As OTF2 names a task. A thread's own part in a region is its task of generation 0. */
 struct task_name {
     const struct team *team; /* NULL when it has no name */
@@ -19,6 +21,7 @@ struct location {
     GHashTable *holds;    /* mutex to its struct turn */
     GArray *pauses;       /* and the dropped stretches */
     unsigned pause_edges; /* starts and ends already passed */
+    struct otf2_mpi mpi;
 };
 
 static GArray *unrecorded_times(const struct process *process)
@@ -227,6 +230,10 @@ static bool write_slice(enum edge edge, int64_t time_ns, const struct slice *sli
 
     write_pauses_until(location, time_ns);
     location->now = (OTF2_TimeStamp)time_ns;
+    if (slice->span.kind == KIND_MPI || !kind_is_exported(slice->span.kind))
+        otf2_mpi_follow(&location->mpi, edge, &slice->span, location->now);
+    if (!kind_is_exported(slice->span.kind))
+        return true;
     if (edge == EDGE_INSTANT)
         write_instant(location, slice);
     else if (slice->span.kind == KIND_FORK)
@@ -255,11 +262,13 @@ bool otf2_events_write(const struct export_job *job, const struct lane *lane, st
         .tasks = g_array_new(FALSE, FALSE, sizeof(struct task_name)),
         .holds = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .pauses = unrecorded_times(lane->process),
+        .mpi = {lane->process, definitions, writer},
     };
-    bool ok = slices_read(job, lane, write_slice, &location);
+    bool ok = slices_read_with_transfers(job, lane, write_slice, &location);
 
     write_pauses_until(&location, INT64_MAX);
     g_array_unref(location.pauses);
+    otf2_mpi_clear(&location.mpi);
     g_hash_table_unref(location.holds);
     g_array_unref(location.tasks);
     OTF2_AttributeList_Delete(location.attributes);

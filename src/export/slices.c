@@ -118,8 +118,8 @@ static void follow(struct nesting *nesting, const struct event *event)
     }
 }
 
-bool slices_read(const struct export_job *job, const struct lane *lane, slice_writer *write,
-                 void *context)
+static bool read_lane(const struct export_job *job, const struct lane *lane, bool with_transfers,
+                      slice_writer *write, void *context)
 {
     g_autoptr(GArray) slices = g_array_new(FALSE, FALSE, sizeof(struct slice));
     struct nesting nesting = {.slices = slices, .write = write, .context = context, .ok = true};
@@ -127,13 +127,27 @@ bool slices_read(const struct export_job *job, const struct lane *lane, slice_wr
     struct event event;
 
     while (nesting.ok && !*job->stop && lane_cursor_next(cursor, &event)) {
-        if (kind_is_exported(event.span->kind))
+        if (kind_is_exported(event.span->kind) ||
+            (with_transfers && event.edge == EDGE_INSTANT &&
+             (event.span->kind == KIND_ENVELOPE || event.span->kind == KIND_TRANSFER)))
             follow(&nesting, &event);
         if (event.edge == EDGE_END && event.depth < lane_cursor_stack(cursor)->depth)
             renumber(&nesting, event.depth);
     }
     lane_cursor_free(cursor);
     return nesting.ok && !*job->stop;
+}
+
+bool slices_read(const struct export_job *job, const struct lane *lane, slice_writer *write,
+                 void *context)
+{
+    return read_lane(job, lane, false, write, context);
+}
+
+bool slices_read_with_transfers(const struct export_job *job, const struct lane *lane,
+                                slice_writer *write, void *context)
+{
+    return read_lane(job, lane, true, write, context);
 }
 
 void *slice_key(const struct slice *slice, uint32_t site)

@@ -27,6 +27,10 @@ typedef bool slice_writer(enum edge edge, int64_t time_ns, const struct slice *s
 bool slices_read(const struct export_job *job, const struct lane *lane, slice_writer *write,
                  void *context);
 
+/* Likewise, with the envelopes and transfers of MPI calls as instants. */
+bool slices_read_with_transfers(const struct export_job *job, const struct lane *lane,
+                                slice_writer *write, void *context);
+
 /* Equal for slices of one kind and part at the given site. For tables of what to write. */
 void *slice_key(const struct slice *slice, uint32_t site);
 

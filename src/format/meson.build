@@ -8,6 +8,7 @@ format_sources = files(
   'crc32.c',
   'launcher.c',
   'live.c',
+  'members.c',
   'records.c',
   'secrets.c',
   'samples.c',

@@ -9,6 +9,7 @@ present_sources = files(
   'report/host_evidence.c',
   'report/hot_lines.c',
   'report/json.c',
+  'report/mpi_evidence.c',
   'report/notes.c',
   'report/overview.c',
   'report/remedies.c',

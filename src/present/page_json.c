@@ -1,5 +1,6 @@
 #include "present/page_json.h"
 
+#include "present/report/mpi_evidence.h"
 #include "present/words.h"
 
 void json_add_site(json_object *object, const struct site *site)
@@ -68,6 +69,8 @@ static json_object *finding_json(const struct item *item)
     json_put(object, "hot_text", json_of_text(item->finding.hot));
     json_put(object, "advice", json_of_text(item->finding.advice));
     json_put(object, "worst", json_of_instance(finding->worst));
+    if (finding->cause == CAUSE_RANK_IMBALANCE)
+        json_put(object, "ranks", json_of_late_ranks(finding));
     json_put(object, "others", others_json(finding));
     return object;
 }

@@ -6,6 +6,7 @@
 
 #include "format/live.h"
 #include "trace/attributes.h"
+#include "trace/communication.h"
 #include "trace/lanes.h"
 #include "trace/recover.h"
 
@@ -136,6 +137,10 @@ static void take_metadata(struct loader *loader, struct metadata *metadata)
         break;
     case CHUNK_PARAMETER:
         take_parameter(loader->process, metadata->parameter);
+        break;
+    case CHUNK_GROUP:
+    case CHUNK_MEETING:
+        communication_take(loader->process, metadata);
         break;
     case CHUNK_PAUSE:
         g_array_append_val(loader->process->pauses,
@@ -335,6 +340,7 @@ void process_free(struct process *process)
     struct process_store *store = process->store;
 
     g_ptr_array_unref(process->lanes);
+    g_clear_pointer(&process->communication, communication_free);
     surroundings_clear(&process->surroundings);
     g_array_unref(process->parameters);
     g_array_unref(process->dropped);
@@ -428,6 +434,7 @@ struct process *process_load(struct trace *trace, struct source *source, GError 
     g_clear_pointer(&recovery.chunks, g_bytes_unref);
     judge_liveness(process, recovery.liveness);
     describe(process, heading.has_status);
+    communication_finish(process);
     drop_repeated_parameters(process->parameters);
     lane_table_finish(loader.lanes, process);
     process->end_is_unknown = process->abrupt && !(store->status.flags & STATUS_EXITED) &&

@@ -2,6 +2,8 @@ trace_sources = files(
   'arguments.c',
   'attributes.c',
   'builds.c',
+  'clocks.c',
+  'communication.c',
   'cursor.c',
   'dropped.c',
   'feed.c',

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "trace/clocks.h"
 #include "trace/dropped.h"
 #include "trace/load.h"
 
@@ -91,6 +92,23 @@ static void place(struct process *process, int64_t start_ns)
         place_lane(process_lane(process, i));
     place_pauses(process);
     process_find_dropped(process);
+}
+
+/* It begins with whichever process is first once their clocks agree. */
+static void place_run(struct run *run)
+{
+    int64_t first_ns = INT64_MAX;
+
+    for (unsigned i = 0; i < run->processes->len; i++)
+        first_ns = MIN(first_ns, run_process(run, i)->start_ns);
+    run->epoch_ns += first_ns;
+    run->duration_ns = 0;
+    for (unsigned i = 0; i < run->processes->len; i++) {
+        struct process *process = run_process(run, i);
+
+        place(process, MIN(process->start_ns - first_ns, MAX_TIME));
+        run->duration_ns = MAX(run->duration_ns, process->end_ns);
+    }
 }
 
 static int by_epoch(const void *a, const void *b)
@@ -249,9 +267,9 @@ void runs_assemble(struct trace *trace, GPtrArray *processes, bool as_one)
         struct run *run = as_one && i > 0 ? trace_run(trace, 0) : enter_run(trace, by_id, process);
 
         measure(process);
-        place(process, MIN(epoch_of(process) - run->epoch_ns, MAX_TIME));
+        process->start_ns = MIN(epoch_of(process) - run->epoch_ns, MAX_TIME);
         process->run = run;
-        run->duration_ns = MAX(run->duration_ns, process->end_ns);
+        run->duration_ns = MAX(run->duration_ns, process->start_ns + process->end_ns);
         g_ptr_array_add(run->processes, process);
     }
     for (unsigned i = 0; i < trace->runs->len; i++) {
@@ -259,6 +277,8 @@ void runs_assemble(struct trace *trace, GPtrArray *processes, bool as_one)
 
         g_ptr_array_sort(run->processes, by_rank);
         run->name = run_process(run, 0)->name;
+        clocks_align(run);
+        place_run(run);
     }
 }
 

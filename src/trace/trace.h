@@ -154,7 +154,7 @@ struct run {
     const char *name;
     int64_t epoch_ns; /* the wall clock at its start */
     int64_t duration_ns;
-    unsigned unaligned; /* ranks on other hosts, placed by their wall clock for want of meetings */
+    unsigned unaligned;   /* MPI processes that no meeting ties to the first: see trace/clocks.h */
     GPtrArray *processes; /* by rank, then by start; never empty */
 };
 

@@ -134,7 +134,7 @@ def test_every_region_lock_and_task(program):
     path = trace(program, 200, env=PASSIVE).trace
     result = replay(path)
     assert_complete(result, info(path))
-    assert result.teams == {"0": ["0", "1"]}
+    assert result.teams == {"0": ["0", str(1 << 32)]}
     assert len(result.completed) == 200
     assert sorted(map(len, result.turns.values())) == [200, 1600]
 
@@ -145,7 +145,7 @@ def test_ranks_have_teams_of_their_own(program):
                                                "OMPI_COMM_WORLD_SIZE": 2})
     result = replay("ranks")
     assert_complete(result, *processes("ranks"))
-    assert result.teams == {"0": ["0", "1"], "1": ["2", "3"]}
+    assert result.teams == {"0": ["0", str(1 << 32)], "1": ["1", str(1 << 32 | 1)]}
 
 
 @pytest.mark.parametrize("name, argument", [

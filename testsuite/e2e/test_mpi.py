@@ -71,7 +71,7 @@ def test_variables_alone():
     mpirun(3, "-x", f"OMP_TOOL_LIBRARIES={LIBRARY}", "-x", "OMPTLOG_OUTPUT=traces",
            build("two_loops.c"), 1, 1)
     assert_one_run("traces", 3)
-    assert "imbalance between ranks" in omptlog("report", "traces").stdout
+    assert "No MPI call was recorded" in omptlog("report", "traces").stdout
 
 
 def test_gcc_program_into_a_named_file():

@@ -35,6 +35,7 @@ extern const struct script CAUSE_SCRIPTS[];
 extern const struct script DELAY_SCRIPTS[];
 extern const struct script SURROUNDING_SCRIPTS[];
 extern const struct script SERIES_SCRIPTS[];
+extern const struct script RANK_SCRIPTS[];
 extern const struct script SLIP_SCRIPTS[];
 extern const struct script CIRCUMSTANCE_SCRIPTS[];
 

@@ -55,7 +55,8 @@ static void write_runs(const struct script *list)
 int main(void)
 {
     const struct script *const lists[] = {CAUSE_SCRIPTS,  DELAY_SCRIPTS, SURROUNDING_SCRIPTS,
-                                          SERIES_SCRIPTS, SLIP_SCRIPTS,  CIRCUMSTANCE_SCRIPTS};
+                                          SERIES_SCRIPTS, SLIP_SCRIPTS,  CIRCUMSTANCE_SCRIPTS,
+                                          RANK_SCRIPTS};
 
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         write_runs(lists[i]);

@@ -1,5 +1,6 @@
 #include "index/links.h"
 
+#include "analysis/ranks/calls.h"
 #include "index/dependences.h"
 
 enum { HOLDER_EVENTS = 1 << 18 }; /* read per lane */
@@ -152,6 +153,20 @@ static void link_holder(const struct inquiry *inquiry)
         g_array_append_val(inquiry->links, link);
 }
 
+static void link_late_rank(const struct inquiry *inquiry)
+{
+    const struct span *own = &inquiry->pick->span;
+    const struct late_call late = late_call_of(
+        inquiry->pick->lane->lane, (struct interval){own->start, own->end}, inquiry->cancel);
+
+    if (late.lane)
+        g_array_append_val(inquiry->links, ((struct link){LINK_LATE_RANK,
+                                                          {index_lane(inquiry->index, late.lane),
+                                                           late.start_ns, KIND_MPI, late.site},
+                                                          late.start_ns,
+                                                          own->start}));
+}
+
 GArray *links_find(const struct index *index, const struct pick *pick, const gint *cancel)
 {
     struct inquiry inquiry = {index, pick, pick->lane->lane->process, cancel,
@@ -161,5 +176,7 @@ GArray *links_find(const struct index *index, const struct pick *pick, const gin
         link_task(&inquiry);
     else if (kind_has(pick->span.kind, TRAIT_MUTEX))
         link_holder(&inquiry);
+    else if (pick->span.kind == KIND_MPI)
+        link_late_rank(&inquiry);
     return inquiry.links;
 }

@@ -1,9 +1,10 @@
-/* What a span has to do with others: a task's creator and dependences, a mutex's holder. */
+/* What a span has to do with others: a task's creator and dependences, a mutex's holder, a late
+ * rank. */
 #pragma once
 
 #include "index/pick.h"
 
-enum link_role { LINK_CREATOR, LINK_PREDECESSOR, LINK_SUCCESSOR, LINK_HOLDER };
+enum link_role { LINK_CREATOR, LINK_PREDECESSOR, LINK_SUCCESSOR, LINK_HOLDER, LINK_LATE_RANK };
 
 struct link {
     enum link_role role;

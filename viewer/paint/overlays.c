@@ -61,7 +61,8 @@ static void paint_link(const struct painter *painter, const struct canvas *canva
         return;
     struct point here = anchor(scene, own, link->own_ns, 0.5);
     struct point there = anchor(scene, other, link->other_ns, other == own ? 0.15 : 0.5);
-    bool outward = link->role == LINK_SUCCESSOR || link->role == LINK_HOLDER;
+    bool outward =
+        link->role == LINK_SUCCESSOR || link->role == LINK_HOLDER || link->role == LINK_LATE_RANK;
 
     paint_arrow(painter, canvas, outward ? here : there, outward ? there : here,
                 link->role == LINK_CREATOR ? COLOR_ACCENT : COLOR_ARROW);

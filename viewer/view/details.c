@@ -18,7 +18,10 @@ static const char *span_title(const struct document *document, const struct span
         return document_site_label(document, span->site);
     if (span->kind == KIND_BARRIER && span->barrier.type == BARRIER_CLOSING)
         return "barrier, closing the region";
-    return kind_label(span->kind);
+    const char *call =
+        span->kind == KIND_MPI ? trace_site(document->trace, span->site)->call : NULL;
+
+    return call ? call : kind_label(span->kind);
 }
 
 static unsigned span_ink(const struct color_rule *rule, const struct pick *pick)
@@ -159,7 +162,8 @@ static void add_links(GArray *sheet, const struct document *document, const GArr
     static const char *const roles[] = {[LINK_CREATOR] = "Created by",
                                         [LINK_PREDECESSOR] = "Comes after",
                                         [LINK_SUCCESSOR] = "Comes before",
-                                        [LINK_HOLDER] = "Held by"};
+                                        [LINK_HOLDER] = "Held by",
+                                        [LINK_LATE_RANK] = "Waits for"};
 
     if (links && links->len > 0)
         sheet_add(sheet, ENTRY_SECTION, NULL, "Related");

@@ -149,6 +149,8 @@ static void add_sample(struct hot *hot, const struct stack_sample *sample,
         add_under(hot->by_site, site_key(state->phase), &line);
     if (state->is_awaited && state->phase)
         add_awaited(hot, state, line);
+    if (state->before_call)
+        add_under(hot->by_site, GUINT_TO_POINTER(state->before_call->index), &line);
     if (state->is_serial)
         add_under(hot->by_stretch, stretch_key(state->after, state->before), &line);
 }
@@ -273,6 +275,8 @@ const struct hot_tally *hot_tally_of_finding(const struct hot *hot, const struct
     const struct hot_tally *awaited =
         finding->cause == CAUSE_IMBALANCE ? hot_tally_awaited(hot, finding->site) : NULL;
 
+    if (finding->cause == CAUSE_MPI)
+        return NULL;
     if (finding_is_about_other_threads(finding) && hot_tally_total(hot->outside).samples > 0)
         return hot->outside;
     if (finding->stretch.is_known)

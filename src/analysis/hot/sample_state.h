@@ -14,6 +14,7 @@ struct sample_state {
     uint32_t before;
     double stands_for_more;          /* so many like it have no timeline */
     const struct site *region;       /* that outermost one, or NULL */
+    const struct site *before_call;  /* to MPI, if that ends its serial code */
     const struct site_ledger *site;  /* that the work is charged to */
     const struct site_ledger *phase; /* that its phase is named after; may be NULL */
     struct sample_state *next_in_phase;

@@ -7,6 +7,8 @@
  * `find_KEY` looks for each in this order, and may take over losses of those after it.
  */
 #define FOR_EACH_CAUSE(X)                                                                          \
+    X(RANK_IMBALANCE, rank_imbalance, "rank imbalance")                                            \
+    X(MPI, mpi, "communication")                                                                   \
     X(QUOTA, quota, "CPU quota")                                                                   \
     X(BINDING, binding, "binding")                                                                 \
     X(OVERSUBSCRIBED, oversubscribed, "oversubscribed")                                            \

@@ -47,9 +47,9 @@ enum pop_group {
     X(TRACER, "tracer", "tracer", 90, 0x7d8594, 0x7d8594,                                          \
       CAUSE_NONE, POP_SCHEDULING, CAPABILITY_BIT(RECORD_COST))                                     \
     X(MPI, "mpi", "in MPI", 24, 0x4f7fa8, 0x6699cc,                                                \
-      CAUSE_NONE, POP_COMMUNICATION, CAPABILITY_BIT(MPI_CALLS))                                    \
+      CAUSE_MPI, POP_COMMUNICATION, CAPABILITY_BIT(MPI_CALLS))                                     \
     X(MPI_WAIT, "mpi_wait", "waiting for a rank", 22, 0xd0458f, 0xaa3377,                          \
-      CAUSE_NONE, POP_RANK_BALANCE, CAPABILITY_BIT(MPI_TRANSFERS))
+      CAUSE_RANK_IMBALANCE, POP_RANK_BALANCE, CAPABILITY_BIT(MPI_TRANSFERS))
 /* clang-format on */
 
 enum time_class {

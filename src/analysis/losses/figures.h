@@ -6,6 +6,7 @@
 
 #include "analysis/losses/finding.h"
 #include "analysis/losses/note.h"
+#include "analysis/ranks/region_totals.h"
 
 enum { NOT_MEASURED = -1 };
 
@@ -46,6 +47,11 @@ struct report {
     /* Of the kernel and blocked time, what no finding is about, though it may be large. */
     double first_touch_ns;
     double awaiting_threads_ns; /* that are outside OpenMP */
+    double mpi_start_up_ns;     /* wall time, with the shut-down */
+    double mpi_unmatched_ns;
+    struct run_calls *calls; /* see analysis/ranks/; this and the next are NULL without transfers */
+    struct rank_delays *delays;
+    struct region_totals region_totals;
 
     GArray *findings;     /* struct finding, largest gain first; only the significant ones */
     GPtrArray *sites;     /* struct site_profile, most thread time first */

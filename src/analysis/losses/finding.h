@@ -4,6 +4,17 @@
 #include "analysis/losses/host.h"
 
 enum remedy {
+    REMEDY_BALANCE_RANKS,
+    REMEDY_BALANCE_STEPS,
+    REMEDY_SHARE_RANK_SERIAL,
+    REMEDY_DOUBT_RANK_SPEED,
+    REMEDY_BALANCE_RANKS_IF_WAITING,
+
+    REMEDY_COMBINE_MESSAGES,
+    REMEDY_OVERLAP_COMMUNICATION,
+    REMEDY_LESS_FILE_ACCESS,
+    REMEDY_LOOK_FOR_LATE_RANK,
+
     REMEDY_FIT_QUOTA,
     REMEDY_RAISE_QUOTA,
 
@@ -172,6 +183,23 @@ struct growth_evidence {
     double peak_bytes; /* of memory; 0 if unknown */
 };
 
+enum { LATE_RANKS_NAMED = 8 };
+
+struct rank_evidence {
+    struct {
+        const struct process *process;
+        double share;         /* of the waiting */
+    } late[LATE_RANKS_NAMED]; /* most first */
+    unsigned count;           /* of all that were late */
+    const struct site *call;  /* that waited longest at one time */
+    double ratio; /* of their time there to the waiting ranks'; from totals alone, to the mean */
+};
+
+struct communication_evidence {
+    double calls;
+    double mean_ns;
+};
+
 /* For the causes around the program. */
 struct host_evidence {
     const struct host *host;
@@ -216,6 +244,8 @@ struct finding {
         struct grain too_fine;
         struct growth_evidence growth;
         struct host_evidence around;
+        struct rank_evidence ranks;
+        struct communication_evidence communication;
     };
 };
 

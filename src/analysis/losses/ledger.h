@@ -40,6 +40,9 @@ struct presence {
     X(sleeps)           /* in that time; 0 if they were not counted */                             \
     X(system_ns)        /* of its kernel time, likewise */                                         \
     X(page_faults)      /* in its own code */                                                      \
+    X(mpi_own_ns)       /* of the threads that call MPI here, less their waiting for late ranks */ \
+    X(mpi_preempted_ns) /* of that */                                                              \
+    X(mpi_unmatched_ns) /* likewise */                                                             \
     X(tasks_created)    /* by its code */                                                          \
     X(graph_work_ns)    /* of the phases that had its tasks on their critical path */              \
     X(graph_path_ns)    /* the length of those paths */                                            \

@@ -5,7 +5,7 @@
 
 enum note_type {
     NOTE_UNSEEN_START,
-    NOTE_RANKS,
+    NOTE_MPI,
     NOTE_TOO_MANY_THREADS,
     NOTE_ONE_THREAD,
     NOTE_ONE_THREAD_BY_CODE,
@@ -22,6 +22,14 @@ enum note_type {
     NOTE_FOREIGN_RUNTIME,
     NOTE_RUNTIME,
     NOTE_MISSING_LINES,
+};
+
+enum mpi_note {
+    MPI_NOTE_UNSEEN,
+    MPI_NOTE_TIMED_ONLY,
+    MPI_NOTE_UNMATCHED,
+    MPI_NOTE_WALL_CLOCK,
+    MPI_NOTE_START_UP,
 };
 
 struct outliers {
@@ -42,6 +50,7 @@ struct note {
             const struct thread_profile *best;
         } unfair;
         double migrations;
+        enum mpi_note mpi;
         const struct thread_profile *late_starter;
         struct outliers outliers;
         const struct site *without_line;

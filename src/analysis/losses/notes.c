@@ -194,13 +194,28 @@ static void note_unseen_start(struct report *report)
     }
 }
 
+static void note_mpi(struct report *report)
+{
+    const bool has_calls = report_shows_class(report, CLASS_MPI);
+
+    if (report->per_rank->len > 1 && !report->measured[CLASS_MPI])
+        add(report, (struct note){NOTE_MPI, .mpi = MPI_NOTE_UNSEEN});
+    if (has_calls && !report->calls)
+        add(report, (struct note){NOTE_MPI, .mpi = MPI_NOTE_TIMED_ONLY});
+    else if (is_significant(report, report->mpi_unmatched_ns / report->per_rank->len))
+        add(report, (struct note){NOTE_MPI, .mpi = MPI_NOTE_UNMATCHED});
+    if (report->run->unaligned > 0)
+        add(report, (struct note){NOTE_MPI, .mpi = MPI_NOTE_WALL_CLOCK});
+    if (is_notable(report, report->mpi_start_up_ns * report->threads))
+        add(report, (struct note){NOTE_MPI, .mpi = MPI_NOTE_START_UP});
+}
+
 void notes_make(struct report *report)
 {
     if (report_is_empty(report))
         return;
     note_unseen_start(report);
-    if (report->per_rank->len > 1)
-        add(report, (struct note){NOTE_RANKS});
+    note_mpi(report);
     note_surroundings(report);
     note_scheduler(report);
     note_outliers(report);

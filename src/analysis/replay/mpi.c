@@ -8,6 +8,30 @@ static enum time_class class_of(const struct thread *thread)
     return thread->activity == ACTIVITY_MPI_WAIT ? CLASS_MPI_WAIT : CLASS_MPI;
 }
 
+void mpi_begin(struct replay *replay, struct thread *thread)
+{
+    const struct mpi_call *call =
+        replay->mpi.calls
+            ? lane_call_after(&replay->mpi.calls[thread - replay->threads], replay->now_ns)
+            : NULL;
+
+    if (call && call->start_ns > replay->now_ns)
+        call = NULL;
+    thread->is_unmatched = call && call->flags & CALL_UNMATCHED;
+    if (call && call_wait_end_ns(call) > replay->now_ns)
+        thread->top->activity = ACTIVITY_MPI_WAIT;
+    sample_join_begin_call(replay, thread->top->site);
+}
+
+void mpi_end_wait(struct replay *replay, struct thread *thread)
+{
+    thread_settle(replay, thread);
+    for (struct frame *frame = thread->top; frame > thread->frames; frame--)
+        if (frame->activity == ACTIVITY_MPI_WAIT)
+            frame->activity = ACTIVITY_MPI;
+    thread_refresh(replay, thread);
+}
+
 static bool is_solo(const struct thread *thread)
 {
     for (const struct frame *frame = thread->top;
@@ -59,8 +83,22 @@ void mpi_change_activity(struct replay *replay, struct thread *thread, enum acti
 
 int64_t mpi_charge(struct replay *replay, struct thread *thread, int64_t elapsed)
 {
-    charge(replay, thread, thread->mpi_site, class_of(thread), elapsed);
-    return 0;
+    const enum time_class which = class_of(thread);
+    const struct team *team = thread->top->member->team;
+    struct site_ledger *site = thread->mpi_site;
+    const int64_t preempted_ns = MIN(thread->unplaced_ns, elapsed);
+
+    charge(replay, thread, site, which, elapsed);
+    loss_add(&site->losses[CLASSES[which].cause], elapsed,
+             team->site == replay->outside ? replay->share : team->share);
+    if (which == CLASS_MPI_WAIT)
+        return 0;
+    /* The class keeps it, so that it agrees with the program's own timers. */
+    thread->unplaced_ns -= preempted_ns;
+    site->mpi_preempted_ns += (double)preempted_ns;
+    site->mpi_own_ns += (double)elapsed;
+    site->mpi_unmatched_ns += thread->is_unmatched ? (double)elapsed : 0;
+    return elapsed;
 }
 
 bool mpi_charge_idle(struct replay *replay, int64_t elapsed)

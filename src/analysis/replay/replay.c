@@ -4,6 +4,7 @@
 #include "analysis/replay/charge.h"
 #include "analysis/replay/classic.h"
 #include "analysis/replay/idle.h"
+#include "analysis/replay/mpi.h"
 #include "analysis/replay/mutexes.h"
 #include "analysis/replay/off_cpu.h"
 #include "analysis/replay/read_ahead.h"
@@ -14,6 +15,7 @@ struct life_change {
     int64_t due_ns; /* a death comes after the events at its time, a birth before them */
     struct thread *thread;
     bool alive;
+    bool ends_wait; /* for a late rank, and is neither a birth nor a death */
 };
 
 struct driver {
@@ -39,10 +41,28 @@ static int compare_changes(const void *a, const void *b)
 
     if (first->time_ns != second->time_ns)
         return first->time_ns < second->time_ns ? -1 : 1;
-    return second->alive - first->alive;
+    return first->due_ns != second->due_ns ? (first->due_ns < second->due_ns ? -1 : 1)
+                                           : second->alive - first->alive;
 }
 
-static GArray *list_life_changes(const struct replay *replay)
+static void list_wait_ends(const struct replay *replay, int64_t end_ns, size_t lane,
+                           GArray *changes)
+{
+    const struct lane_calls *calls = &replay->mpi.calls[lane];
+    const struct mpi_call *call = lane_call_after(calls, replay->start_ns);
+
+    for (; call && call <= lane_call(calls, lane_call_count(calls) - 1) && call->start_ns < end_ns;
+         call++) {
+        const int64_t time_ns = call_wait_end_ns(call);
+
+        if (time_ns > call->start_ns && time_ns < call->end_ns)
+            g_array_append_val(changes,
+                               ((struct life_change){time_ns, time_ns, &replay->threads[lane],
+                                                     .ends_wait = true}));
+    }
+}
+
+static GArray *list_life_changes(const struct replay *replay, int64_t end_ns)
 {
     GArray *changes = g_array_new(FALSE, FALSE, sizeof(struct life_change));
 
@@ -53,6 +73,8 @@ static GArray *list_life_changes(const struct replay *replay)
 
         if (lane->role != ROLE_OTHER && lane->start_ns < lane->end_ns)
             g_array_append_vals(changes, both, G_N_ELEMENTS(both));
+        if (replay->mpi.calls)
+            list_wait_ends(replay, end_ns, i, changes);
     }
     g_array_sort(changes, compare_changes);
     return changes;
@@ -91,7 +113,10 @@ static void advance_slowly(struct driver *driver, int64_t time_ns)
         }
         sample_join_until(replay, change->time_ns);
         set_time(driver, change->time_ns);
-        change_life(replay, change->thread, change->alive);
+        if (change->ends_wait)
+            mpi_end_wait(replay, change->thread);
+        else
+            change_life(replay, change->thread, change->alive);
     }
     const int64_t next_sample_ns = sample_join_until(replay, time_ns);
 
@@ -188,6 +213,7 @@ static void start(struct driver *driver, const struct replay_job *job, struct le
     replay->share = 1.0 / MAX(replay->peak, 1);
     replay->sample_join = (struct sample_join){job->samples, job->sample_states};
     replay->idle_since = replay->now;
+    replay->mpi.calls = job->calls;
     ledger->accounted_ns = job->peak * (coverage_clock(job->coverage, range.end_ns) - replay->now);
     serial_begin(replay, NO_REGION);
     for (size_t i = 0; i < process->lanes->len; i++)
@@ -197,7 +223,7 @@ static void start(struct driver *driver, const struct replay_job *job, struct le
         off_cpu_resume(replay);
     }
     driver->end_ns = range.end_ns;
-    driver->changes = list_life_changes(replay);
+    driver->changes = list_life_changes(replay, range.end_ns);
     driver->steady_until_ns = INT64_MIN;
 }
 

@@ -23,6 +23,7 @@ struct replay_job {
     unsigned peak_without_helpers;
     struct thread_profile *profiles; /* one per lane */
     struct delay_observer delays;
+    const struct lane_calls *calls; /* likewise; NULL without transfers */
     const struct samples *samples;
     struct sample_state *sample_states; /* one per sample; they point into the ledger */
     /* Told how much more of the process's timeline is done. Returns false to cancel. */

@@ -67,3 +67,13 @@ void sample_join_end_serial(struct replay *replay, uint32_t before)
     for (; joining->serial_from < joining->next; joining->serial_from++)
         joining->states[joining->serial_from].before = before;
 }
+
+void sample_join_begin_call(struct replay *replay, const struct site_ledger *call)
+{
+    struct sample_join *joining = &replay->sample_join;
+
+    for (size_t i = MAX(joining->call_from, joining->serial_from); i < joining->next; i++)
+        if (joining->states[i].is_serial && joining->states[i].is_work)
+            joining->states[i].before_call = call->profile.site;
+    joining->call_from = joining->next;
+}

@@ -3,6 +3,7 @@
 #include "analysis/replay/charge.h"
 #include "analysis/replay/dependences.h"
 #include "analysis/replay/idle.h"
+#include "analysis/replay/mpi.h"
 #include "analysis/replay/mutexes.h"
 #include "analysis/replay/off_cpu.h"
 #include "analysis/replay/phases.h"
@@ -220,6 +221,10 @@ ALWAYS_INLINE void begin_frame(struct replay *replay, struct thread *thread, enu
         break;
     case KIND_TASKGROUP_WAIT:
         begin_task_wait(frame, frame->task->group);
+        break;
+    case KIND_MPI:
+        count_run(replay, frame);
+        mpi_begin(replay, thread);
         break;
     case KIND_FLUSH:
         frame->site = frame[-1].site;

@@ -95,8 +95,8 @@ struct thread {
     int64_t nested_end_ns; /* when a task, or a wait for tasks, last ended */
     struct costly_hold hold;
     struct site_ledger *mpi_site;
-    struct team *mpi_holds_up;       /* by a call inside single or masked */
-    const struct mpi_call *mpi_call; /* the latest, as matched; may be NULL */
+    struct team *mpi_holds_up; /* by a call inside single or masked */
+    bool is_unmatched;         /* its latest call is */
 
     int64_t last_record;
     int64_t last_reading;
@@ -164,9 +164,9 @@ struct replay {
     } serial;
 
     struct {
-        int64_t threads;     /* that are in a call */
-        struct thread *last; /* to enter one; NULL if that has left */
-        const struct rank_calls *calls;
+        int64_t threads;                /* that are in a call */
+        struct thread *last;            /* to enter one; NULL if that has left */
+        const struct lane_calls *calls; /* by lane; may be NULL */
     } mpi;
 
     struct id_table mutexes;

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "cli/info/overview.h"
+#include "cli/info/ranks.h"
 
 static gboolean as_json;
 static gboolean everything;
@@ -9,6 +10,8 @@ static gboolean everything;
 static void describe_run(const struct run *run, json_object *processes)
 {
     g_autoptr(GPtrArray) totals = run_totals(run, RECURSION_AS_STORED);
+    g_autoptr(GArray) endings = rank_endings(run, totals);
+    unsigned next_ending = 0;
     size_t first_lane = 0;
 
     for (guint i = 0; i < run->processes->len; i++) {
@@ -19,7 +22,11 @@ static void describe_run(const struct run *run, json_object *processes)
                       totals->len ? (struct lane_totals **)totals->pdata + first_lane : NULL);
         first_lane += process->lanes->len;
         if (processes) {
-            json_object_array_add(processes, overview_json(&overview));
+            json_object *object = overview_json(&overview);
+
+            if (endings->len > 0)
+                json_put(object, "in_mpi", rank_endings_json(endings, process, &next_ending));
+            json_object_array_add(processes, object);
         } else {
             if (i > 0 || run != trace_run(run->trace, 0))
                 putchar('\n');
@@ -27,6 +34,8 @@ static void describe_run(const struct run *run, json_object *processes)
         }
         overview_clear(&overview);
     }
+    if (!processes)
+        rank_endings_print(endings);
 }
 
 static int run_info(const struct invocation *invocation)

@@ -2,6 +2,7 @@
 
 #include "present/report/host_evidence.h"
 #include "present/report/hot_lines.h"
+#include "present/report/mpi_evidence.h"
 #include "present/report/remedies.h"
 #include "present/scale/growth_evidence.h"
 #include "present/words.h"
@@ -222,6 +223,12 @@ char *finding_evidence(const struct finding *finding)
     g_autofree char *callers = finding->site->index != 0 ? site_callers(finding->site) : NULL;
 
     switch (finding->cause) {
+    case CAUSE_RANK_IMBALANCE:
+        explain_ranks(text, finding);
+        break;
+    case CAUSE_MPI:
+        explain_communication(text, finding);
+        break;
     case CAUSE_CONTENTION:
         explain_contention(text, finding);
         break;

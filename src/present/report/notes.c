@@ -1,5 +1,6 @@
 #include "present/report/notes.h"
 
+#include "present/report/mpi_evidence.h"
 #include "present/words.h"
 
 static char *unfair_text(const struct thread_profile *worst, const struct thread_profile *best)
@@ -45,9 +46,8 @@ char *note_text(const struct note *note, const struct report *report)
     case NOTE_UNSEEN_START:
         return g_strdup("Recording began at the first OpenMP call, so serial code before it is "
                         "missing. To see that too, use omptlog run.");
-    case NOTE_RANKS:
-        return g_strdup(
-            "Waiting in MPI counts as work. For imbalance between ranks: omptlog summary");
+    case NOTE_MPI:
+        return mpi_note_text(note, report);
     case NOTE_TOO_MANY_THREADS:
         return g_strdup_printf("There are more threads (%u) than CPUs (%u).", report->threads,
                                report->cpus);

@@ -24,6 +24,28 @@ char *finding_advice(const struct finding *finding)
         return g_strdup_printf(
             "Stop other busy processes, and check the binding: several threads shared CPU %d.",
             around->shared_cpu);
+    case REMEDY_BALANCE_RANKS:
+        return g_strdup("Give that rank less of this work; if its share is equal, check its host.");
+    case REMEDY_BALANCE_STEPS:
+        return g_strdup("Balance this work among the ranks in every step, or let them wait less "
+                        "often, with nonblocking calls.");
+    case REMEDY_SHARE_RANK_SERIAL:
+        return g_strdup(
+            "Share that code's work evenly among the ranks, or let the others go on meanwhile.");
+    case REMEDY_DOUBT_RANK_SPEED:
+        return g_strdup("So little may be the ranks' speed: rebalance only if their work differs.");
+    case REMEDY_BALANCE_RANKS_IF_WAITING:
+        return g_strdup("If the other ranks wait for it, divide the work more evenly.");
+    case REMEDY_COMBINE_MESSAGES:
+        return g_strdup(
+            "Make fewer, larger calls: combine messages, or reduce several values at once.");
+    case REMEDY_OVERLAP_COMMUNICATION:
+        return g_strdup("Send less, or compute meanwhile with nonblocking calls.");
+    case REMEDY_LESS_FILE_ACCESS:
+        return g_strdup("Access the file less often, in large pieces, and collectively.");
+    case REMEDY_LOOK_FOR_LATE_RANK:
+        return g_strdup(
+            "The trace cannot tell whether that is waiting: look for a late rank first.");
     case REMEDY_AVOID_HIDDEN_LOCK:
         return g_strdup("Look for a call that locks, such as rand, malloc or printf, or a mutex; "
                         "give each thread its own state, as with rand_r.");

@@ -4,6 +4,7 @@ unit_tests += {'summary': [files('summary.c'), present_dep]}
 unit_tests += {'verdict': [files('verdict.c'), analysis_dep]}
 unit_tests += {'report': [
   files(
+    '../construct_mpi.c',
     'report/delays.c',
     'report/grid.c',
     'report/estimates.c',
@@ -12,6 +13,7 @@ unit_tests += {'report': [
     'report/main.c',
     'report/phases.c',
     'report/random.c',
+    'report/ranks.c',
     'report/sampled_advice.c',
     'report/scenes.c',
     'report/scheduler.c',

@@ -14,8 +14,8 @@ static void find_in_serial_code(struct report *report, struct ledger *sum)
     if (!finding)
         return;
     finding->delay = site_delays(sum->outside);
-    finding->remedy =
-        finding->worst.lane->process->rank >= 0 ? REMEDY_OVERLAP_UNLESS_MPI : REMEDY_OVERLAP_WAIT;
+    finding->remedy = process_may_hide_mpi(finding->worst.lane->process) ? REMEDY_OVERLAP_UNLESS_MPI
+                                                                         : REMEDY_OVERLAP_WAIT;
     if (worst) {
         finding_place_beside(finding, report, worst);
         finding->is_spread = worst->delay_ns[CLASS_BLOCKED] < 0.9 * sum->outside->asleep_ns;

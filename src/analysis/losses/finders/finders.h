@@ -53,6 +53,11 @@ static inline double site_mean_iterations(const struct site_ledger *site)
     return site->iterations / (double)MAX(site->runs[KIND_LOOP] + site->runs[KIND_SECTIONS], 1);
 }
 
+static inline bool process_may_hide_mpi(const struct process *process)
+{
+    return process->rank >= 0 && !process_can_see(process, CAPABILITY_MPI_CALLS);
+}
+
 /* Moves a part, from 0 to 1, of one loss into another. */
 void loss_take(struct loss *sum, struct loss *from, double part);
 

@@ -100,7 +100,7 @@ static enum remedy choose_remedy(const struct finding *finding, const struct rep
         return REMEDY_INTERPRET_LESS;
     if (is_beside_other_threads(report, stretch))
         return REMEDY_PARALLELISE_UNLESS_THREADED;
-    if (finding->worst.lane->process->rank >= 0)
+    if (process_may_hide_mpi(finding->worst.lane->process))
         return REMEDY_PARALLELISE_UNLESS_MPI;
     if (chore == CHORE_LIBRARY)
         return REMEDY_THREAD_LIBRARY;

@@ -13,6 +13,7 @@ int main(int argc, char **argv)
     add_hot_tests();
     add_grid_tests();
     add_sampled_advice_tests();
+    add_rank_tests();
     add_random_tests();
     return g_test_run();
 }

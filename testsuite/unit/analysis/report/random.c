@@ -1,6 +1,7 @@
 /* Seeded random traces: nonsense, which must still add up, and task graphs with a known span. */
 #include <string.h>
 
+#include "../../construct_mpi.h"
 #include "../../scratch.h"
 #include "scenes.h"
 
@@ -77,6 +78,8 @@ static void write_nonsense(GRand *random, const char *directory, unsigned number
     struct construction *c = construct_in_blocks(&process, 1 + below(random, 50));
     int64_t end_ns = 1;
 
+    if (process.rank_plus_one && below(random, 2))
+        construct_world(c, (int)process.rank_plus_one - 1, 2);
     for (unsigned i = 1; i <= SITES; i++)
         construct_site(c, "/src/any.c", i, "any");
     for (unsigned i = 0, threads = 1 + below(random, MOST_THREADS); i < threads; i++) {

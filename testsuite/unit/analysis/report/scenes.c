@@ -139,6 +139,8 @@ void assert_shares(const struct report *report, struct shares expected)
     g_assert_cmpint(time_ns[CLASS_BLOCKED], ==, AT(expected.blocked));
     g_assert_cmpint(time_ns[CLASS_KERNEL], ==, AT(expected.kernel));
     g_assert_cmpint(time_ns[CLASS_TRACER], ==, AT(expected.tracer));
+    g_assert_cmpint(time_ns[CLASS_MPI], ==, AT(expected.mpi));
+    g_assert_cmpint(time_ns[CLASS_MPI_WAIT], ==, AT(expected.mpi_wait));
 }
 
 const struct finding *assert_finding(const struct report *report, size_t index, enum cause cause,

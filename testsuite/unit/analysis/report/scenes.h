@@ -49,7 +49,7 @@ void scene_clear(struct scene *scene);
 
 struct shares {
     double work, serial, limited, imbalance, lock, starved, runtime, preempted, blocked, kernel,
-        tracer;
+        tracer, mpi, mpi_wait;
 };
 
 void assert_exact_sum(const struct report *report);
@@ -75,4 +75,5 @@ void add_estimate_tests(void);
 void add_hot_tests(void);
 void add_grid_tests(void);
 void add_sampled_advice_tests(void);
+void add_rank_tests(void);
 void add_random_tests(void);

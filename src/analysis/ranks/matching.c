@@ -1,0 +1,199 @@
+#include "analysis/ranks/matching.h"
+
+#include "base/id_table.h"
+#include "trace/communication.h"
+
+struct index {
+    struct id_table messages;    /* `side_key` -> struct mpi_call */
+    struct id_table collectives; /* key -> GPtrArray of the calls that begin it, by start */
+};
+
+typedef void transfer_visitor(struct index *index, struct mpi_call *call,
+                              const struct call_transfer *transfer);
+
+static void visit_transfers(const struct run_calls *calls, struct index *index,
+                            transfer_visitor *visit)
+{
+    for (const struct lane_calls *lane = calls->lanes; lane < calls->lanes + calls->lane_count;
+         lane++) {
+        for (size_t i = 0; lane->transfers && i < lane->transfers->len; i++) {
+            const struct call_transfer *transfer =
+                &g_array_index(lane->transfers, struct call_transfer, i);
+
+            visit(index, lane_call(lane, transfer->call), transfer);
+        }
+    }
+}
+
+/* `flags` are a side and an edge. */
+static uint64_t side_key(const struct call_transfer *transfer, unsigned flags)
+{
+    return transfer->key ^ flags;
+}
+
+static void add_to_index(struct index *index, struct mpi_call *call,
+                         const struct call_transfer *transfer)
+{
+    const unsigned edge = transfer->flags & TRANSFER_BEGINS ? TRANSFER_BEGINS : TRANSFER_ENDS;
+    const uint64_t key =
+        side_key(transfer, (transfer->flags & (TRANSFER_SEND | TRANSFER_RECEIVE)) | edge);
+
+    if (!(transfer->flags & (TRANSFER_COLLECTIVE | TRANSFER_PROBE)) &&
+        !id_table_find(&index->messages, key))
+        id_table_insert(&index->messages, key, call);
+    if (!(transfer->flags & TRANSFER_COLLECTIVE) || edge != TRANSFER_BEGINS)
+        return;
+    GPtrArray *arrivals = id_table_find(&index->collectives, transfer->key);
+
+    if (!arrivals) {
+        arrivals = g_ptr_array_sized_new(2);
+        id_table_insert(&index->collectives, transfer->key, arrivals);
+    }
+    g_ptr_array_add(arrivals, call);
+}
+
+static int by_start(const void *a, const void *b)
+{
+    const struct mpi_call *left = *(struct mpi_call *const *)a;
+    const struct mpi_call *right = *(struct mpi_call *const *)b;
+
+    return (left->start_ns > right->start_ns) - (left->start_ns < right->start_ns);
+}
+
+/* `is_needed` if the call cannot have ended first. Returns whether that is borne out. */
+static bool consider(struct mpi_call *call, struct mpi_call *other, bool is_needed)
+{
+    if (!other || other->start_ns > call->end_ns + (is_needed ? CLOCK_ERROR_NS : 0))
+        return !is_needed;
+    if (other->start_ns > call->ready_ns &&
+        other->owner->lane->process != call->owner->lane->process) {
+        call->ready_ns = other->start_ns;
+        call->late = other;
+    }
+    return true;
+}
+
+/* A large message moves only while both ends are in MPI, so the call that ends it there counts too.
+ */
+static bool match_message(const struct index *index, struct mpi_call *call,
+                          const struct call_transfer *transfer)
+{
+    const bool receives = transfer->flags & TRANSFER_RECEIVE;
+    const unsigned side = receives ? TRANSFER_SEND : TRANSFER_RECEIVE;
+    struct mpi_call *begin =
+        id_table_find(&index->messages, side_key(transfer, side | TRANSFER_BEGINS));
+    struct mpi_call *end =
+        id_table_find(&index->messages, side_key(transfer, side | TRANSFER_ENDS));
+
+    if (end && !(end->flags & CALL_POLLS))
+        consider(call, end, false);
+    return consider(call, begin, receives) && (begin || end);
+}
+
+static struct mpi_call *last_to_start_by(const GPtrArray *arrivals, int64_t time_ns)
+{
+    size_t low = 0;
+
+    for (size_t high = arrivals->len; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+
+        if (((struct mpi_call *)arrivals->pdata[middle])->start_ns <= time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 ? arrivals->pdata[low - 1] : NULL;
+}
+
+static bool match_collective(const struct index *index, struct mpi_call *call,
+                             const struct call_transfer *transfer)
+{
+    const GPtrArray *arrivals = id_table_find(&index->collectives, transfer->key);
+
+    if (!arrivals)
+        return false;
+    const bool meets = transfer->flags & TRANSFER_MEETING;
+
+    if (meets && consider(call, arrivals->pdata[arrivals->len - 1], true))
+        return arrivals->len == transfer->members;
+    consider(call, last_to_start_by(arrivals, call->end_ns), false);
+    return !meets && arrivals->len == transfer->members;
+}
+
+static void match(struct index *index, struct mpi_call *call, const struct call_transfer *transfer)
+{
+    if (transfer->flags & TRANSFER_ENDS &&
+        !(transfer->flags & TRANSFER_COLLECTIVE ? match_collective : match_message)(index, call,
+                                                                                    transfer))
+        call->flags |= CALL_UNMATCHED;
+}
+
+/* Polls that find nothing wait for what the next call that completes something does. */
+static void match_polls(const struct lane_calls *lane)
+{
+    const struct mpi_call *next = NULL;
+
+    for (size_t i = lane_call_count(lane); i-- > 0; next = lane_call(lane, i)) {
+        struct mpi_call *call = lane_call(lane, i);
+
+        if (call->flags & CALL_HAS_TRANSFER || !(call->flags & CALL_AWAITS))
+            continue;
+        call->flags |= CALL_UNMATCHED;
+        if (call->flags & CALL_POLLS && !(call->flags & CALL_GOES_ON) && next &&
+            next->flags & (CALL_AWAITS | CALL_HAS_TRANSFER)) {
+            call->ready_ns = next->ready_ns;
+            call->late = next->late;
+            call->flags ^= ~next->flags & CALL_UNMATCHED;
+        }
+    }
+}
+
+struct usual {
+    double calls;
+    double transfer_ns;
+};
+
+void calls_estimate_unmatched(const struct run_calls *calls)
+{
+    g_autofree struct usual *by_site = g_new0(struct usual, calls->run->trace->sites->len);
+
+    for (int pass = 0; pass < 2; pass++) {
+        for (const struct lane_calls *lane = calls->lanes; lane < calls->lanes + calls->lane_count;
+             lane++) {
+            for (size_t i = 0; i < lane_call_count(lane); i++) {
+                struct mpi_call *call = lane_call(lane, i);
+                struct usual *usual = &by_site[call->site];
+
+                if (pass == 0 &&
+                    !(call->flags & (CALL_UNMATCHED | CALL_GOES_ON | CALL_UNFINISHED))) {
+                    usual->calls++;
+                    usual->transfer_ns += (double)(call->end_ns - call_wait_end_ns(call));
+                } else if (pass == 1 && call->flags & CALL_UNMATCHED &&
+                           !(call->flags & CALL_UNFINISHED) && usual->calls > 0) {
+                    call->ready_ns =
+                        MAX(call->ready_ns,
+                            call->end_ns - (int64_t)(usual->transfer_ns / usual->calls));
+                    call->late = NULL;
+                    call->flags &= ~CALL_UNMATCHED;
+                }
+            }
+        }
+    }
+}
+
+void calls_match(struct run_calls *calls)
+{
+    struct index index = {0};
+    size_t position = 0;
+
+    visit_transfers(calls, &index, add_to_index);
+    for (GPtrArray *arrivals; (arrivals = id_table_next(&index.collectives, &position));)
+        g_ptr_array_sort(arrivals, by_start);
+    visit_transfers(calls, &index, match);
+    id_table_clear(&index.messages, NULL);
+    id_table_clear(&index.collectives, (GDestroyNotify)g_ptr_array_unref);
+    for (size_t i = 0; i < calls->lane_count; i++) {
+        g_clear_pointer(&calls->lanes[i].transfers, g_array_unref);
+        match_polls(&calls->lanes[i]);
+    }
+}
