@@ -40,6 +40,9 @@ struct presence {
     X(sleeps)             /* in that time; 0 if they were not counted */                           \
     X(system_ns)          /* of its kernel time, likewise */                                       \
     X(page_faults)        /* in its own code */                                                    \
+    X(mpi_own_ns)         /* of the threads that call MPI here, less their wait for late ranks */  \
+    X(mpi_preempted_ns)   /* of that */                                                            \
+    X(mpi_unmatched_ns)   /* likewise */                                                           \
     X(work_samples)       /* that found a thread at work in its own code, going by the events */   \
     X(unseen_ns)          /* what such samples have moved out of its work */                       \
     X(sampled_runtime_ns) /* the part of its runtime time that only samples show */                \

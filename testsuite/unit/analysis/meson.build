@@ -5,6 +5,7 @@ unit_tests += {'verdict': [files('verdict.c'), analysis_dep]}
 unit_tests += {'report': [
   files(
     'report/ceiling.c',
+    '../construct_mpi.c',
     'report/delays.c',
     'report/grid.c',
     'report/estimates.c',
@@ -14,6 +15,7 @@ unit_tests += {'report': [
     'report/main.c',
     'report/phases.c',
     'report/random.c',
+    'report/ranks.c',
     'report/sampled_advice.c',
     'report/scenes.c',
     'report/scheduler.c',

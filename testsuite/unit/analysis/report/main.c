@@ -15,6 +15,7 @@ int main(int argc, char **argv)
     add_sampled_advice_tests();
     add_ceiling_tests();
     add_gain_tests();
+    add_rank_tests();
     add_random_tests();
     return g_test_run();
 }
