@@ -72,7 +72,8 @@ void tally_add_totals(struct tally *tally, const struct total *totals, size_t co
 
 struct nesting {
     int open_count;
-    uint64_t repeated; /* the kind's own repeat, added when the block is done */
+    uint64_t repeated;         /* the kind's own repeat, added when the block is done */
+    struct total *last_repeat; /* of a site; may be NULL */
 };
 
 /* A pass over one block. It is copied in and out, so that the compiler can keep it in registers. */
@@ -142,17 +143,32 @@ static NEVER_INLINE void add_repeats(struct tally *tally, struct nesting *nestin
                                    : total_for(tally, span->kind + KIND_REPEAT, span->site);
 
         repeat->time += (uint64_t)(end - line_since);
+        nesting->last_repeat = repeat;
     }
+}
+
+ALWAYS_INLINE bool is_twin(const struct span *span, const struct span *outer)
+{
+    return outer->kind == span->kind && outer->site == span->site && outer->start <= span->start;
 }
 
 /* The caller then removes it. */
 ALWAYS_INLINE void time_span(const struct pass *pass, enum kind kind, int closing, int64_t end)
 {
     const struct span *span = &pass->open.spans[closing];
+    struct nesting *nesting = &pass->nesting[kind];
 
     add_time((struct total *)span->end, (uint64_t)(end - span->start));
-    if (UNLIKELY(--pass->nesting[kind].open_count > 0) && kind_can_repeat(kind))
-        add_repeats(pass->tally, &pass->nesting[kind], pass->open, closing, end);
+    if (LIKELY(--nesting->open_count == 0) || !kind_can_repeat(kind))
+        return;
+    /* A recursion of tasks has its own site again one or two spans further out. */
+    if (nesting->last_repeat && span->site == total_site(nesting->last_repeat) && closing >= 2 &&
+        (is_twin(span, span - 1) || is_twin(span, span - 2))) {
+        nesting->repeated += (uint64_t)(end - span->start);
+        nesting->last_repeat->time += (uint64_t)(end - span->start);
+    } else {
+        add_repeats(pass->tally, nesting, pass->open, closing, end);
+    }
 }
 
 ALWAYS_INLINE void close_top(struct pass *pass, enum kind kind, int64_t end)

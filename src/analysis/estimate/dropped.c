@@ -138,7 +138,7 @@ static void fill_dropped_time(const struct thinning *thinning)
 
 /* By the replay's rule, over the stretches from `first` to `last`. */
 static struct kernel_rates kernel_rates_over(const struct thinning *thinning, size_t first,
-                                             size_t last)
+                                             size_t last, double *balances_ns)
 {
     double all_work_ns = 0;
     struct kernel_rates rates = {true};
@@ -149,7 +149,7 @@ static struct kernel_rates kernel_rates_over(const struct thinning *thinning, si
         for (size_t stretch = first; stretch <= last; stretch++)
             for (int meter = 0; meter < METER_COUNT; meter++)
                 sum.gain[meter] += thinning->coarse[i][stretch].gain[meter];
-        rates.share += coarse_kernel_ns(&sum);
+        rates.share += coarse_kernel_ns_after(&sum, &balances_ns[i]);
         rates.faults_per_ns += sum.gain[METER_PAGE_FAULTS];
         all_work_ns += coarse_work_on_cpu_ns(&sum);
     }
@@ -167,6 +167,7 @@ static bool is_telling(const struct process *process, size_t kept)
 static void find_kernel_rates(const struct thinning *thinning)
 {
     const struct process *process = thinning->process;
+    g_autofree double *balances_ns = g_new0(double, process->lanes->len);
 
     for (size_t first = 0, last = 0; first <= thinning->gaps; first = ++last) {
         if (is_telling(process, first))
@@ -176,7 +177,7 @@ static void find_kernel_rates(const struct thinning *thinning)
                    TELLING_NS)
             last++;
         const struct kernel_rates rates =
-            kernel_rates_over(thinning, 2 * first, 2 * last + (last < thinning->gaps));
+            kernel_rates_over(thinning, 2 * first, 2 * last + (last < thinning->gaps), balances_ns);
 
         for (size_t i = first; i <= last; i++)
             thinning->estimator->kernel[i] = rates;

@@ -86,6 +86,28 @@ static const struct site_ledger *same_site_in(struct ledger *sum, const struct l
     return ledger_site(sum, site->profile.site->index);
 }
 
+/* For an excerpt that reaches beyond the range asked for. */
+static void forget_instances(struct ledger *ledger)
+{
+    size_t position = 0;
+
+    for (size_t i = 0; i <= ledger->trace->sites->len; i++) {
+        struct site_ledger *site = site_or_outside(ledger, i);
+
+        for (int cause = 0; site && cause < CAUSE_COUNT; cause++)
+            site->losses[cause].worst_ns = 0;
+        for (int kind = 0; site && kind < KIND_COUNT; kind++) {
+            struct construct_profile *construct = site->profile.constructs[kind];
+
+            if (construct)
+                *construct = (struct construct_profile){construct->durations_ns,
+                                                        .measures = construct->measures};
+        }
+    }
+    for (struct stretch *stretch; (stretch = id_table_next(&ledger->stretches, &position));)
+        stretch->loss.worst_ns = 0;
+}
+
 static bool goes_on(int64_t done_ns, void *context)
 {
     const struct replay_job *job = context;
@@ -104,6 +126,7 @@ static void add_excerpt(struct estimator *estimator, const struct excerpt *excer
                                   first_sample_from(whole->samples, excerpt->time.end_ns) - first};
     g_autofree struct thread_profile *profiles = g_new(struct thread_profile, lanes);
     struct replay_job job = *whole;
+    struct excerpt bounded = *excerpt;
     struct ledger *sum = estimator->scaling.sum;
     struct ledger part;
 
@@ -114,7 +137,8 @@ static void add_excerpt(struct estimator *estimator, const struct excerpt *excer
         job.sample_states += first;
     }
     job.coverage = &estimator->whole;
-    job.excerpt = excerpt;
+    bounded.earliest_ns = MIN(whole->coverage->range.start_ns, excerpt->time.start_ns);
+    job.excerpt = &bounded;
     job.profiles = profiles;
     job.samples = &samples;
     job.advance = goes_on;
@@ -131,6 +155,8 @@ static void add_excerpt(struct estimator *estimator, const struct excerpt *excer
     }
     if (kernel->are_known)
         set_kernel_time(&part, kernel, job.peak);
+    if (interval_overlap_ns(excerpt->time, whole->coverage->range) < interval_ns(excerpt->time))
+        forget_instances(&part);
     scaling_add(&estimator->scaling, &part, excerpt, weight);
     for (unsigned i = 0; i < lanes; i++)
         scaling_add_thread(&estimator->scaling, &whole->profiles[i], &profiles[i], weight);
@@ -177,18 +203,44 @@ void estimator_add_excerpts(struct estimator *estimator)
     scaling_finish(&estimator->scaling);
 }
 
-/* Rounding leaves a little over, or too much. */
+static void fit_sites_into_class(const struct ledger *ledger, enum time_class which)
+{
+    double sum_ns = 0;
+
+    for (size_t i = 0; i <= ledger->trace->sites->len; i++)
+        if (site_or_outside(ledger, i))
+            sum_ns += (double)MAX(site_or_outside(ledger, i)->profile.time_ns[which], 0);
+    const double part = sum_ns > 0 ? MIN((double)ledger->time_ns[which] / sum_ns, 1) : 1;
+
+    for (size_t i = 0; i <= ledger->trace->sites->len; i++) {
+        int64_t *time_ns =
+            site_or_outside(ledger, i) ? site_or_outside(ledger, i)->profile.time_ns : NULL;
+
+        if (time_ns)
+            time_ns[which] = (int64_t)(part * (double)MAX(time_ns[which], 0));
+    }
+}
+
+/* Rounding leaves a little over, or too much; the totals of a damaged trace, any amount. */
 static void close_ledger(struct ledger *ledger, const struct replay_job *job, struct interval range)
 {
-    enum time_class largest = CLASS_SERIAL;
-    int64_t left_ns = job->peak * coverage_length_ns(job->coverage, range);
+    int64_t *time_ns = ledger->time_ns;
+    int64_t left_ns = ledger->accounted_ns = job->peak * coverage_length_ns(job->coverage, range);
 
-    ledger->accounted_ns = left_ns;
-    for (enum time_class which = 0; which < CLASS_COUNT; which++) {
-        left_ns -= ledger->time_ns[which];
-        largest = ledger->time_ns[which] > ledger->time_ns[largest] ? which : largest;
+    for (enum time_class which = 0; which < CLASS_COUNT; which++)
+        left_ns -= time_ns[which] = MAX(time_ns[which], 0);
+    while (left_ns != 0) {
+        enum time_class largest = CLASS_SERIAL;
+
+        for (enum time_class which = 0; which < CLASS_COUNT; which++)
+            largest = time_ns[which] > time_ns[largest] ? which : largest;
+        const int64_t ns = MAX(left_ns, -time_ns[largest]);
+
+        time_ns[largest] += ns;
+        left_ns -= ns;
     }
-    ledger->time_ns[largest] += left_ns;
+    for (enum time_class which = 0; which < CLASS_COUNT; which++)
+        fit_sites_into_class(ledger, which);
     ledger_close(ledger, range);
 }
 

@@ -25,5 +25,6 @@ struct excerpt {
     bool breaks_off; /* likewise, the time after it */
     int backlog;     /* tasks that wait to begin at its start */
     bool backlog_may_be_blocked;
+    int64_t earliest_ns;      /* that a span may reach back to, if it resumes */
     struct lane_edges *edges; /* by lane */
 };

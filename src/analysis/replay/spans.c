@@ -307,7 +307,8 @@ ALWAYS_INLINE void profile_span(struct replay *replay, const struct thread *thre
                                 const struct span *span)
 {
     const int64_t start_ns =
-        CLAMP(span->start, replay->excerpt.resumes ? 0 : replay->start_ns, replay->now_ns);
+        CLAMP(span->start, replay->excerpt.resumes ? replay->excerpt.earliest_ns : replay->start_ns,
+              replay->now_ns);
     const double measure_ns =
         span_measure_ns(kind, start_ns, replay->now_ns, (int64_t)span->argument[1],
                         span_is_leaf(span, thread->nested_end_ns));

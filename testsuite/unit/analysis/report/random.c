@@ -3,6 +3,7 @@
 
 #include "../../construct_mpi.h"
 #include "../../scratch.h"
+#include "../../thinning.h"
 #include "scenes.h"
 
 enum { SITES = 9, MOST_PROCESSES = 3, MOST_THREADS = 6, GRAPH_TASKS = 40, GRAPH_ADDRESSES = 6 };
@@ -97,7 +98,14 @@ static void write_nonsense(GRand *random, const char *directory, unsigned number
         c->status = (struct status_chunk){.flags = STATUS_SIZE_LIMIT,
                                           .window_start = MS(below(random, 30)),
                                           .window_end = MS(30 + below(random, 150))};
-    scratch_save(directory, number, c, end_ns);
+    const bool is_thinned = below(random, 3) == 0;
+    g_autofree char *path = g_strdup_printf("%s/app.%u.tlog", directory, number);
+    g_autoptr(GBytes) whole = construct_bytes(c, end_ns);
+    g_autoptr(GBytes) bytes = is_thinned ? thinned_bytes(whole, 2, 30e6) : g_bytes_ref(whole);
+
+    g_assert_true(g_file_set_contents_full(path, g_bytes_get_data(bytes, NULL),
+                                           (gssize)g_bytes_get_size(bytes),
+                                           G_FILE_SET_CONTENTS_NONE, 0666, NULL));
 }
 
 static void assert_sites_within_total(const struct report *report, enum time_class which)
