@@ -27,15 +27,21 @@ static const struct site_ledger *site_around(const GPtrArray *bodies, const stru
     return best;
 }
 
-static const struct site_ledger *site_of(const GPtrArray *bodies, const struct stack_frame *frame)
+struct guess {
+    const struct site_ledger *site;
+    bool may_wait;
+};
+
+static struct guess *guess_at(const GPtrArray *bodies, const struct stack_frame *frame)
 {
-    const struct site_ledger *site = NULL;
+    struct guess *guess = g_new0(struct guess, 1);
     struct call_path path;
 
     call_path_read(&path, frame, (struct region_entry){0});
-    for (unsigned i = 0; !site && i < path.count; i++)
-        site = site_around(bodies, &path.lines[i]);
-    return site;
+    guess->may_wait = call_path_may_wait(&path);
+    for (unsigned i = 0; !guess->site && i < path.count; i++)
+        guess->site = site_around(bodies, &path.lines[i]);
+    return guess;
 }
 
 /* The one that has most of the serial time that recurs, if there is one. */
@@ -59,7 +65,7 @@ void sample_sites_guess(const struct samples *samples, struct sample_state *stat
                         const struct ledger *ledger)
 {
     g_autoptr(GPtrArray) bodies = g_ptr_array_new();
-    g_autoptr(GHashTable) by_frame = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_frame = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     const struct stretch *usual = usual_stretch(ledger);
 
     for (size_t i = 0; i < ledger->trace->sites->len; i++)
@@ -67,19 +73,25 @@ void sample_sites_guess(const struct samples *samples, struct sample_state *stat
             g_ptr_array_add(bodies, ledger->sites[i]);
     for (size_t i = 0; i < samples->count; i++) {
         void *frame = (void *)samples->all[i].frame;
+        struct sample_state *state = &states[i];
 
-        if (states[i].is_known)
-            continue;
-        if (samples->all[i].lane->role == ROLE_INITIAL && !stack_region_caller(frame)) {
-            if (usual)
-                states[i] = (struct sample_state){.is_serial = true,
-                                                  .after = usual->after,
-                                                  .before = usual->before,
-                                                  .site = ledger->outside};
-            continue;
-        }
         if (!g_hash_table_contains(by_frame, frame))
-            g_hash_table_insert(by_frame, frame, (void *)site_of(bodies, frame));
-        states[i].site = g_hash_table_lookup(by_frame, frame);
+            g_hash_table_insert(by_frame, frame, guess_at(bodies, frame));
+        const struct guess *guess = g_hash_table_lookup(by_frame, frame);
+        const bool is_serial =
+            samples->all[i].lane->role == ROLE_INITIAL && !stack_region_caller(frame);
+
+        state->is_told_by_stack = !guess->may_wait && (is_serial || guess->site);
+        if (state->is_known)
+            continue;
+        state->is_work = state->is_told_by_stack;
+        state->site = is_serial ? (usual ? ledger->outside : NULL) : guess->site;
+        state->code_site = state->served_site =
+            !is_serial && guess->site ? guess->site->profile.site->index : NO_REGION;
+        state->is_serial = is_serial && usual;
+        if (state->is_serial) {
+            state->after = usual->after;
+            state->before = usual->before;
+        }
     }
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <string.h>
+
 #include "format/samples.h"
 
 /* Innermost first: a thread's own frames, and then perhaps those that led to its region. */
@@ -191,4 +193,16 @@ void call_path_read(struct call_path *path, const struct stack_frame *frame,
     for (const struct site *site = entry.region; !reaches_caller && site && site->file;
          site = site->parent)
         add_line(path, (struct code_line){site->file, site->function, site->line, true});
+}
+
+bool call_path_may_wait(const struct call_path *path)
+{
+    static const char *const words[] = {"barrier", "wait",     "fork", "parallel",
+                                        "teams",   "critical", "set_", "_end",
+                                        "ordered", "reduce",   "copy", "doacross"};
+
+    for (size_t i = 0; path->is_in_runtime && path->callee && i < G_N_ELEMENTS(words); i++)
+        if (strstr(path->callee, words[i]))
+            return true;
+    return path->is_in_runtime && !path->callee;
 }

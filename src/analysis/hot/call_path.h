@@ -28,3 +28,5 @@ const struct stack_frame *stack_region_caller(const struct stack_frame *frame);
 
 void call_path_read(struct call_path *path, const struct stack_frame *frame,
                     struct region_entry entry);
+/* Whether it is in a call of the runtime that can wait, going by the name. */
+bool call_path_may_wait(const struct call_path *path);

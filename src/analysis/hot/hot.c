@@ -1,7 +1,5 @@
 #include "analysis/hot/hot.h"
 
-#include <string.h>
-
 #include "analysis/hot/region_entries.h"
 
 /* Fewer say less of an imbalance than all the samples of its site do. */
@@ -155,19 +153,6 @@ static void add_sample(struct hot *hot, const struct stack_sample *sample,
         add_under(hot->by_stretch, stretch_key(state->after, state->before), &line);
 }
 
-/* By its name, for either runtime. */
-static bool may_wait(const char *call)
-{
-    static const char *const words[] = {"barrier", "wait",     "fork", "parallel",
-                                        "teams",   "critical", "set_", "_end",
-                                        "ordered", "reduce",   "copy", "doacross"};
-
-    for (size_t i = 0; call && i < G_N_ELEMENTS(words); i++)
-        if (strstr(call, words[i]))
-            return true;
-    return !call;
-}
-
 /*
  * A call of the runtime that is no event is work too: an atomic update, or polling a lock. Without
  * a timeline the stack must tell.
@@ -176,7 +161,7 @@ static bool is_at_work(const struct sample_state *state, const struct call_path 
 {
     if (path->is_in_runtime && !path->is_users_call)
         return false;
-    return state->is_known ? state->is_work : !path->is_in_runtime || !may_wait(path->callee);
+    return state->is_known ? state->is_work : !call_path_may_wait(path);
 }
 
 static void add_if_at_work(struct hot *hot, const struct stack_sample *sample,

@@ -64,7 +64,13 @@ static void count(struct sampled *sampled, double ns)
 /* With that of the samples like it, whose state is unknown for lack of a timeline. */
 static double weight_ns(const struct stack_sample *sample, const struct sample_state *state)
 {
-    return (double)sample->weight_ns * MAX(1 + state->stands_for_more, 0);
+    return (double)sample->weight_ns *
+           (state->is_told_by_stack ? 1 : MAX(1 + state->stands_for_more, 0));
+}
+
+static bool met_work(const struct sample_state *state)
+{
+    return state->is_work && (state->is_known || state->is_told_by_stack);
 }
 
 static void count_sample(struct correction *correction, size_t index)
@@ -80,7 +86,7 @@ static void count_sample(struct correction *correction, size_t index)
 
     if (owner == OWNER_RECORDER)
         count(&correction->recorder, (double)sample->weight_ns);
-    if (!state->is_known || !state->is_work)
+    if (!met_work(state))
         return;
     if (owner == OWNER_RUNTIME)
         count(&correction->runtime[slot], weight_ns(sample, state));
@@ -178,8 +184,8 @@ static void move_runtime_time(const struct correction *correction)
         const size_t slot = slot_of(correction, state->code_site);
         struct site_ledger *served = site_in(correction, slot_of(correction, state->served_site));
 
-        if (correction->owners[i] != OWNER_RUNTIME || !state->is_known || !state->is_work ||
-            scales[slot] <= 0 || !served)
+        if (correction->owners[i] != OWNER_RUNTIME || !met_work(state) || scales[slot] <= 0 ||
+            !served)
             continue;
         const int64_t ns = take_work(correction->ledger, site_in(correction, slot),
                                      scales[slot] * weight_ns(&samples->all[i], state));
