@@ -74,7 +74,7 @@ void pane_table_add_duration(struct pane_table *table, double ns);
 /* Numbers from the largest down, and texts from A. */
 void pane_table_sort(struct pane_table *table, struct pane_table_order order);
 /* Before scaling. */
-int pane_table_column_px(const struct pane_table *table, int column);
+int pane_table_column_px(const struct pane_table *table, int index);
 /* The titles and rows, with tabs between the cells. For g_free. */
 char *pane_table_text(const struct pane_table *table);
 
