@@ -90,8 +90,8 @@ const struct command SCALE_COMMAND = {
     .operands = "[TRACE]",
     .max_operands = 1,
     .options = OPTIONS,
-    .details = "TRACE is a directory of runs on different numbers of threads or ranks, by default\n"
-               "this one. The newest run counts, and those like it that did not fail.\n",
+    .details = "TRACE is a directory of runs on different numbers of threads or ranks, by\n"
+               "default this one. The newest run counts, and those like it that did not fail.\n",
     .examples = "  omptlog run --threads 1,2,4,8 --repeat 3 -o series ./app\n"
                 "  omptlog scale --json series\n",
     .run = run_scale,
