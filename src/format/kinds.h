@@ -41,6 +41,7 @@ enum series {
     SERIES_TASK,
     SERIES_DATA,
     SERIES_ADDRESS,
+    SERIES_TRANSFER,
     SERIES_COUNT,
 };
 
@@ -111,7 +112,7 @@ enum series {
     X(ENVELOPE, 28, "envelope", 0, "envelope", ACTIVITY_SAME,                                      \
       STATE_SAME, LINE_NONE, SERIES_NONE, ARG_COMMUNICATOR, ARG_PEER, ARG_TAG)                     \
     X(TRANSFER, 29, "transfer", 0, "transfer", ACTIVITY_SAME,                                      \
-      STATE_SAME, LINE_NONE, SERIES_NONE, ARG_TRANSFER_FLAGS, ARG_TRANSFER_NUMBER, ARG_BYTES)
+      STATE_SAME, LINE_NONE, SERIES_TRANSFER, ARG_TRANSFER_NUMBER, ARG_TRANSFER_FLAGS, ARG_BYTES)
 /* clang-format on */
 
 enum kind {

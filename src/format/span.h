@@ -142,8 +142,8 @@ struct span {
             uint64_t tag;
         } envelope; /* of the TRANSFER that follows */
         struct {
-            uint64_t flags;
             uint64_t number; /* the same at the other end; 0 if unknown */
+            uint64_t flags;
             uint64_t bytes;
         } transfer;
     };

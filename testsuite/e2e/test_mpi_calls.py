@@ -133,7 +133,7 @@ def transfers():
         if kind == "envelope":
             envelopes[rank, thread] = (values["communicator"], values.get("peer"), values["tag"])
         elif kind == "transfer" and "number" in values:
-            yield rank, words[0], words, *envelopes[rank, thread], values["number"], values["bytes"]
+            yield rank, words[1], words, *envelopes[rank, thread], values["number"], values["bytes"]
 
 
 @pytest.mark.parametrize("mpi", [OPEN_MPI, MPICH, NEWEST_OPEN_MPI, NEWEST_MPICH, STANDARD_ABI],
@@ -230,6 +230,18 @@ def test_one_rank_is_not_traced():
     report = omptlog_json("report", "traces")
     assert report["time_s"]["mpi_wait"] == 0 and not rank_findings(report)
     assert any("no other end" in note for note in report["notes"])
+
+
+def test_thinned_timeline():
+    """Between the waits there are far more calls than the timeline may hold."""
+    program = MPICH.build("waits.c", "-DSTEPS=100", "-DLIGHT_US=1000", "-DHEAVY_US=7000",
+                          "-DCHATTER=100")
+    waited_s = float(MPICH.run(2, program, "late", env={"OMPTLOG_MAX_RECORDS": "30K"}).stdout)
+    report = omptlog_json("report", "traces")
+    assert report["estimated"] and calls()["MPI_Sendrecv"] == 2 * 100 * 100
+    assert report["time_s"]["mpi_wait"] == pytest.approx(2 * waited_s, rel=0.25, abs=slack(report))
+    assert rank_findings(report)[0]["line"] == program.line("uneven")
+    assert not [line for line in report["hot"] if "MPI" in (line["callee"] or "")]
 
 
 def shift_clock(path, shift_ns):

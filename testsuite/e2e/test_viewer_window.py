@@ -270,6 +270,15 @@ def test_a_task_leads_to_its_relations(screen, traces):
         assert (second.count("Comes after"), second.count("Comes before")) == (1, 2)
 
 
+def test_a_wait_in_mpi_leads_to_the_late_rank(screen, scenes):
+    with Viewer(screen, scenes / "late-rank") as viewer:
+        viewer.search("app.c:40")
+        viewer.key("i")
+        panel = panel_with(viewer, "Waits for")
+        assert panel.startswith("MPI_Allreduce")
+        assert re.search(r"Waits for: rank 2,? thread 0 at app.c:40", panel)
+
+
 def test_a_deadlock_shows_where_threads_were_and_who_holds(screen, traces):
     program = build("viewer/deadlock.c")
     with Viewer(screen, traces["stuck"]) as viewer:

@@ -42,7 +42,7 @@ void construct_transfer(struct construction *c, int64_t at_ns, uint64_t communic
                         unsigned flags, uint64_t number)
 {
     RECORD(c, 0, at_ns, EDGE_INSTANT, KIND_ENVELOPE, 0, communicator, (uint64_t)(peer + 1));
-    RECORD(c, 0, at_ns, EDGE_INSTANT, KIND_TRANSFER, 0, flags, number, 8);
+    RECORD(c, 0, at_ns, EDGE_INSTANT, KIND_TRANSFER, 0, number, flags, 8);
 }
 
 void construct_call(struct construction *c, uint32_t site, struct interval time, int peer,

@@ -49,7 +49,7 @@ void call_record(struct mpi_call *call, const struct transfer *transfer, unsigne
         call->thread, KIND_ENVELOPE, call->has_returned ? NOW : 0, 0,
         ARGUMENTS(envelope->communicator, envelope->peer_plus_one, (unsigned)envelope->tag));
     append_instant(call->thread, KIND_TRANSFER, 0, 0,
-                   ARGUMENTS(transfer->flags | edges, transfer->number, transfer->bytes));
+                   ARGUMENTS(transfer->number, transfer->flags | edges, transfer->bytes));
     call->has_returned = false;
 }
 
@@ -87,7 +87,7 @@ static void end(struct mpi_call *call)
         transfers_note_meeting(call, start);
 }
 
-static int forward(const struct mpi_call *call, mpi_function *target)
+ALWAYS_INLINE int forward(const struct mpi_call *call, mpi_function *target)
 {
     const word *a = call->argument;
 

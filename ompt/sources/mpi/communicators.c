@@ -44,8 +44,8 @@ static struct communicator *allocate(void)
 }
 
 /* The caller holds the lock. */
-static struct communicator *enter(word handle, enum handle_type type, struct group *group,
-                                  uint64_t origin)
+static struct communicator *remember(word handle, enum handle_type type, struct group *group,
+                                     uint64_t origin)
 {
     struct communicator *entry = (struct communicator *)table_get(&by_handle, handle, type);
     const uint64_t instance = hash_mix(group->hash, origin) >> 32 | 1;
@@ -61,7 +61,7 @@ static struct communicator *enter(word handle, enum handle_type type, struct gro
 void communicator_add(word handle, enum handle_type type, struct group *group, uint64_t origin)
 {
     tables_enter();
-    enter(handle, type, group, origin ? origin : ++group->creations);
+    remember(handle, type, group, origin ? origin : ++group->creations);
     tables_leave();
 }
 
@@ -72,7 +72,7 @@ static COLD struct communicator *discover(word handle)
     struct group *group = group_of(handle);
 
     tables_enter();
-    struct communicator *entry = group ? enter(handle, HANDLE_COMMUNICATOR, group, 0) : NULL;
+    struct communicator *entry = group ? remember(handle, HANDLE_COMMUNICATOR, group, 0) : NULL;
     tables_leave();
     errno = saved_errno;
     return entry;

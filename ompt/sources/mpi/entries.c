@@ -28,10 +28,12 @@ static size_t first_modules; /* that came with the process */
 static NEVER_INLINE int enter(word a, word b, word c, word d, word e, word f, word g, word h,
                               word i, word j, word k, word l, unsigned entry, const void *caller)
 {
-    const word argument[] = {0, a, b, c, d, e, f, g, h, i, j, k, l};
     struct mpi_call call;
+    word *next = call.argument;
 
-    memcpy(call.argument, argument, sizeof argument);
+    /* One by one: an initialiser would clear the rest of the struct too. */
+    *next++ = 0, *next++ = a, *next++ = b, *next++ = c, *next++ = d, *next++ = e, *next++ = f;
+    *next++ = g, *next++ = h, *next++ = i, *next++ = j, *next++ = k, *next = l;
     call.function = &FUNCTIONS[entry / FORMS];
     call.caller = caller;
     call.has_large_counts = entry & LARGE;

@@ -11,7 +11,7 @@
 enum { MOST_GROUPS = 1 << 14 };
 
 static struct table groups;
-static const struct group *world;
+static bool has_world;
 
 /* The ranks are followed by as many ints of scratch. */
 static size_t bytes_for(int size)
@@ -54,7 +54,7 @@ static struct group *intern(struct group *group, int own_place)
     for (int i = 0; i < group->size; i++)
         group->hash = hash_mix(group->hash, (uint64_t)group->ranks[i] + 1);
     group->hash |= UINT64_C(1) << 63;
-    group->id = world ? (uint32_t)group->hash | (WORLD_GROUP + 1) : WORLD_GROUP;
+    group->id = has_world ? (uint32_t)group->hash | (WORLD_GROUP + 1) : WORLD_GROUP;
 
     tables_enter();
     if (!table_get(&groups, group->hash, 0) && groups.count < MOST_GROUPS)
@@ -80,7 +80,7 @@ struct group *groups_start(void)
     struct group *group = group_new(size);
 
     group = group ? intern(group, rank) : NULL;
-    world = group;
+    has_world = true;
     return group;
 }
 

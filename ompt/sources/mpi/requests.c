@@ -25,7 +25,7 @@ static size_t next_slot(size_t at)
     return (at + 1) & (pending.room - 1);
 }
 
-static struct request *find(word handle)
+ALWAYS_INLINE struct request *find(word handle)
 {
     if (pending.count == 0)
         return NULL;

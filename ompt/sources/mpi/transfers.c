@@ -48,7 +48,7 @@ static uint64_t size_in_bytes(const struct mpi_call *call, const struct group *g
                : 0;
 }
 
-static struct envelope envelope_at(const struct mpi_call *call, unsigned peer, bool has_tag)
+ALWAYS_INLINE struct envelope envelope_at(const struct mpi_call *call, unsigned peer, bool has_tag)
 {
     const struct communicator *communicator = call->communicator;
 

@@ -74,6 +74,14 @@ static bool is_in_runtime(const struct stack *stack)
              g_str_has_suffix(function_of(stack->codes[0]), "sched_yield")));
 }
 
+static bool is_in_mpi(const struct stack *stack)
+{
+    for (unsigned at = 0; at < stack->depth; at++)
+        if (stack->codes[at]->module && strstr(stack->codes[at]->module, "/libmpi"))
+            return true;
+    return false;
+}
+
 /* The user's line is at frame `at`, inlined `outward` calls away from the code there. */
 static void name_callee(struct call_path *path, const struct stack *stack, unsigned at,
                         unsigned outward)
@@ -179,7 +187,8 @@ void call_path_read(struct call_path *path, const struct stack_frame *frame,
     struct stack stack;
 
     flatten(&stack, frame, entry.caller);
-    *path = (struct call_path){.is_in_runtime = is_in_runtime(&stack)};
+    *path =
+        (struct call_path){.is_in_mpi = is_in_mpi(&stack), .is_in_runtime = is_in_runtime(&stack)};
     for (unsigned at = 0; at < stack.depth; at++)
         add_frame(path, &stack, at, entry.region);
     if (path->count == 0) {

@@ -13,6 +13,7 @@ struct region_entry {
 };
 
 struct call_path {
+    bool is_in_mpi;
     bool is_in_runtime; /* the OpenMP runtime's or the recorder's own code was running */
     bool is_users_call; /* and that was a service, such as an atomic, for the first of `lines` */
     bool is_atomic;     /* the first of `lines`, or code inlined into it, is an atomic update */

@@ -173,6 +173,9 @@ static void add_if_at_work(struct hot *hot, const struct stack_sample *sample,
     if (sample->time_ns < range.start_ns || sample->time_ns >= range.end_ns)
         return;
     call_path_read(&path, sample->frame, entry);
+    if (!state->is_known && path.is_in_mpi && sample->lane &&
+        process_can_see(sample->lane->process, CAPABILITY_MPI_CALLS))
+        return;
     if (is_at_work(state, &path))
         add_sample(hot, sample, state, &path);
 }

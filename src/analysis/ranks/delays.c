@@ -1,6 +1,7 @@
 #include "analysis/ranks/delays.h"
 
 #include "base/id_table.h"
+#include "trace/dropped.h"
 
 enum {
     /* These bound the cost of one wait. Only ranks that are seldom level come near them. */
@@ -75,8 +76,11 @@ static int64_t earliest_ns(const struct blamer *blamer, const struct mpi_call *c
 {
     const struct coverage_piece *piece = coverage_piece_at(blamer->coverage, call->start_ns);
     const size_t last = stint_after(call->owner, call->start_ns);
+    const struct interval kept =
+        process_kept(process_of(call), process_kept_at(process_of(call), call->start_ns));
+    const int64_t seen_ns = MAX(piece ? piece->start_ns : 0, kept.start_ns);
 
-    return MAX(piece ? MIN(piece->start_ns, call->start_ns) : 0,
+    return MAX(MIN(seen_ns, call->start_ns),
                last > MOST_STINTS ? stint_at(call->owner, last - MOST_STINTS)->end_ns : 0);
 }
 

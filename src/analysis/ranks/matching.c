@@ -148,37 +148,60 @@ static void match_polls(const struct lane_calls *lane)
     }
 }
 
+/* What the whole calls at one site need, without their waiting. */
 struct usual {
-    double calls;
+    double matched;
     double transfer_ns;
+    int64_t shortest_meeting_ns; /* 0 if there is none */
 };
+
+static void learn_from(struct usual *usual, struct mpi_call *call)
+{
+    const int64_t ns = MAX(call->end_ns - call->start_ns, 1);
+
+    if (call->flags & (CALL_GOES_ON | CALL_UNFINISHED))
+        return;
+    if (!(call->flags & CALL_UNMATCHED)) {
+        usual->matched++;
+        usual->transfer_ns += (double)(call->end_ns - call_wait_end_ns(call));
+    }
+    if (call->flags & (CALL_MEETS | CALL_MEETS_ALL) &&
+        (usual->shortest_meeting_ns == 0 || ns < usual->shortest_meeting_ns))
+        usual->shortest_meeting_ns = ns;
+}
+
+/* Among many ranks, no meeting may have been kept by all. The last to come has the shortest call.
+ */
+static void estimate(struct usual *usual, struct mpi_call *call)
+{
+    if (!(call->flags & CALL_UNMATCHED) || call->flags & CALL_UNFINISHED ||
+        (usual->matched == 0 && usual->shortest_meeting_ns == 0))
+        return;
+    const int64_t seen_ns = call_wait_ns(call);
+    const int64_t needed_ns = usual->matched > 0 ? (int64_t)(usual->transfer_ns / usual->matched)
+                                                 : usual->shortest_meeting_ns;
+
+    call->ready_ns = MAX(call->ready_ns, call->end_ns - needed_ns);
+    call->flags &= ~CALL_UNMATCHED;
+    if (seen_ns < call_wait_ns(call) / 4 * 3)
+        call->late = NULL;
+}
+
+static void visit_by_site(const struct run_calls *calls, struct usual *by_site,
+                          void (*visit)(struct usual *usual, struct mpi_call *call))
+{
+    for (const struct lane_calls *lane = calls->lanes; lane < calls->lanes + calls->lane_count;
+         lane++)
+        for (size_t i = 0; i < lane_call_count(lane); i++)
+            visit(&by_site[lane_call(lane, i)->site], lane_call(lane, i));
+}
 
 void calls_estimate_unmatched(const struct run_calls *calls)
 {
     g_autofree struct usual *by_site = g_new0(struct usual, calls->run->trace->sites->len);
 
-    for (int pass = 0; pass < 2; pass++) {
-        for (const struct lane_calls *lane = calls->lanes; lane < calls->lanes + calls->lane_count;
-             lane++) {
-            for (size_t i = 0; i < lane_call_count(lane); i++) {
-                struct mpi_call *call = lane_call(lane, i);
-                struct usual *usual = &by_site[call->site];
-
-                if (pass == 0 &&
-                    !(call->flags & (CALL_UNMATCHED | CALL_GOES_ON | CALL_UNFINISHED))) {
-                    usual->calls++;
-                    usual->transfer_ns += (double)(call->end_ns - call_wait_end_ns(call));
-                } else if (pass == 1 && call->flags & CALL_UNMATCHED &&
-                           !(call->flags & CALL_UNFINISHED) && usual->calls > 0) {
-                    call->ready_ns =
-                        MAX(call->ready_ns,
-                            call->end_ns - (int64_t)(usual->transfer_ns / usual->calls));
-                    call->late = NULL;
-                    call->flags &= ~CALL_UNMATCHED;
-                }
-            }
-        }
-    }
+    visit_by_site(calls, by_site, learn_from);
+    visit_by_site(calls, by_site, estimate);
 }
 
 void calls_match(struct run_calls *calls)

@@ -14,6 +14,7 @@ void calls_match(struct run_calls *calls);
 
 /*
  * Where a truncated timeline lacks the other end, a call is taken to have waited for all but the
- * time that matched calls at its site need. Nobody is blamed for that.
+ * time that matched calls at its site need. Nobody is blamed, unless a rank was seen to be that
+ * late.
  */
 void calls_estimate_unmatched(const struct run_calls *calls);

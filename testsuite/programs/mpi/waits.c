@@ -9,7 +9,10 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { STEPS = 6, LIGHT_US = 10000, HEAVY_US = 70000, LARGE = 1 << 20 };
+#ifndef STEPS
+enum { STEPS = 6, LIGHT_US = 10000, HEAVY_US = 70000, CHATTER = 0 };
+#endif
+enum { LARGE = 1 << 20 };
 
 static double arrivals[STEPS];
 static char message[LARGE];
@@ -74,6 +77,9 @@ int main(int argc, char **argv)
     MPI_Barrier(MPI_COMM_WORLD);
     for (int step = 0; step < STEPS; step++) {
         work(is_heavy(argv[1], rank, step) ? HEAVY_US : LIGHT_US);
+        for (int i = 0; i < CHATTER; i++)
+            MPI_Sendrecv(&i, 1, MPI_INT, 0, 0, &level, 1, MPI_INT, 0, 0, MPI_COMM_SELF,
+                         MPI_STATUS_IGNORE);
         arrivals[step] = now_s();
         communicate(argv[1], rank, step);
     }

@@ -266,6 +266,22 @@ static void test_missing_rank(void)
     job_clear(&job);
 }
 
+/* Rank 1 has dropped its second step, in which rank 0 waited as it did in the first. */
+static void test_truncated_rank(void)
+{
+    struct job job = job_new(2, 1);
+
+    job.ranks[1].c->status.flags = STATUS_RECORD_LIMIT;
+    for (int step = 0; step < 2; step++)
+        allreduce(&job.ranks[0], 100 * step + 10, 100 * step + 100, step + 1);
+    allreduce(&job.ranks[1], 98, 100, 1);
+    const struct report *report = job_report(&job, 200);
+
+    g_assert_cmpint(report->time_ns[CLASS_MPI_WAIT], ==, MS(2 * 88));
+    assert_late(assert_finding(report, 0, CAUSE_RANK_IMBALANCE, CALL_LINE, 2 * 88, 88), 0, 1, 1);
+    job_clear(&job);
+}
+
 static void test_killed_rank(void)
 {
     struct job job = job_new(2, 1);
@@ -347,6 +363,7 @@ void add_rank_tests(void)
     g_test_add_func("/ranks/at-a-barrier", test_team_waits_at_a_barrier);
     g_test_add_func("/ranks/preempted", test_preempted_rank_is_not_heavy);
     g_test_add_func("/ranks/missing", test_missing_rank);
+    g_test_add_func("/ranks/truncated", test_truncated_rank);
     g_test_add_func("/ranks/killed", test_killed_rank);
     g_test_add_func("/ranks/drift", test_clocks_with_drift);
     g_test_add_func("/ranks/one-host", test_one_host_keeps_its_clock);
