@@ -128,7 +128,7 @@ struct activity_grid *activity_grid_of_process(const struct process *process, st
 
     add_rows(grid, lanes, 1);
     plan_bins(grid, most_bins);
-    activity_grid_fill(grid);
+    activity_grid_fill(grid, NULL);
     return grid;
 }
 
@@ -250,6 +250,24 @@ static uint32_t innermost_site(const struct span_stack *stack)
     return 0;
 }
 
+/* The first part of an MPI call may have been a wait for another rank. */
+static void add_activity(struct lane_reading *reading, const struct lane *lane,
+                         const struct span_stack *stack, struct interval time)
+{
+    const enum activity activity = lane_activity(lane, stack);
+    const struct lane_calls *calls =
+        activity == ACTIVITY_MPI ? run_calls_of(reading->grid->calls, lane->process) : NULL;
+    const struct mpi_call *call =
+        calls ? lane_call_after(&calls[lane->number], time.start_ns) : NULL;
+    const int64_t ready_ns = call && call->start_ns <= time.start_ns
+                                 ? CLAMP(call_wait_end_ns(call), time.start_ns, time.end_ns)
+                                 : time.start_ns;
+    const uint32_t site = innermost_site(stack);
+
+    add_time(reading, ACTIVITY_MPI_WAIT, site, (struct interval){time.start_ns, ready_ns});
+    add_time(reading, activity, site, (struct interval){ready_ns, time.end_ns});
+}
+
 static void read_kept(struct lane_reading *reading, const struct lane *lane, struct interval piece)
 {
     struct lane_cursor *cursor = lane_cursor_new(lane, piece.start_ns, piece.end_ns);
@@ -259,8 +277,7 @@ static void read_kept(struct lane_reading *reading, const struct lane *lane, str
     do {
         const int64_t next_ns = CLAMP(lane_cursor_peek(cursor), piece.start_ns, piece.end_ns);
 
-        add_time(reading, lane_activity(lane, stack), innermost_site(stack),
-                 (struct interval){piece.start_ns, next_ns});
+        add_activity(reading, lane, stack, (struct interval){piece.start_ns, next_ns});
         piece.start_ns = next_ns;
     } while (piece.start_ns < piece.end_ns && lane_cursor_next(cursor, &event));
     lane_cursor_free(cursor);
@@ -396,7 +413,8 @@ static void fill_row(size_t index, void *context)
     }
 }
 
-void activity_grid_fill(struct activity_grid *grid)
+void activity_grid_fill(struct activity_grid *grid, const struct run_calls *calls)
 {
+    grid->calls = calls;
     parallel_for(grid->rows->len, fill_row, grid);
 }

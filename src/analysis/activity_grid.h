@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analysis/losses/profiles.h"
+#include "analysis/ranks/calls.h"
 
 /* The first layers are the activities. Work that the replay finds to be of a class follows. */
 enum {
@@ -32,7 +32,8 @@ struct activity_grid {
     int64_t bin_ns; /* the last bin may reach past the range */
     size_t bins;
     GArray *rows;
-    GHashTable *delays; /* private */
+    GHashTable *delays; /* this and the next are private */
+    const struct run_calls *calls;
 };
 
 /* An empty grid over the part of `range` that is in the run. */
@@ -44,8 +45,8 @@ void activity_grid_free(struct activity_grid *grid);
 
 /* For the report of the grid's run and range. */
 struct delay_observer activity_grid_observer(struct activity_grid *grid);
-/* Reads the timelines, on all cores. Call it once, after the report. */
-void activity_grid_fill(struct activity_grid *grid);
+/* Reads the timelines, on all cores. Call it once, with the finished report's `calls`. */
+void activity_grid_fill(struct activity_grid *grid, const struct run_calls *calls);
 
 static inline const struct grid_row *activity_grid_row(const struct activity_grid *grid,
                                                        size_t index)

@@ -178,7 +178,7 @@ static int show(const struct report *report, struct activity_grid *grid)
         return EXIT_OK;
     if (sites)
         return html_output_write(html_path, sites_html(report, sites));
-    activity_grid_fill(grid);
+    activity_grid_fill(grid, report->calls);
     return html_output_write(html_path, report_html(report, grid));
 }
 

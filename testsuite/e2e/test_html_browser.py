@@ -132,11 +132,12 @@ def test_sorting(browser, show):
 
 
 def test_the_late_rank(browser, show):
-    show("report", "imbalance-ranks")
+    show("report", "late-rank")
+    assert "waiting for a rank 25.0%" in browser.texts(".timeline .legend li")
     browser.click("nav a", "Ranks")
     browser.click("#ranks th", "work")
-    assert [row.split() for row in browser.texts("#ranks tbody")] == [
-        ["rank", "1", "75.0%", "25.0%"], ["rank", "0", "66.7%", "33.3%"]]
+    assert [row.split() for row in browser.texts("#ranks tbody")[:2]] == [
+        ["rank", "2", "100.0%", "0.0%"], ["rank", "0", "33.3%", "66.7%"]]
 
 
 def test_a_long_table_unfolds(browser):

@@ -31,7 +31,7 @@ static void analyse(const struct run *run)
     int64_t sum_ns = 0;
 
     summary_free(summary_new(run, RECURSION_AS_STORED));
-    activity_grid_fill(grid);
+    activity_grid_fill(grid, report ? report->calls : NULL);
     if (report)
         g_free(report_html(report, grid));
     activity_grid_free(grid);

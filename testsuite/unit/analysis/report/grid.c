@@ -15,7 +15,7 @@ static struct activity_grid *grid_of_trace(struct scene *scene, struct interval 
                                            .delays = activity_grid_observer(grid)};
 
     scene->report = report_new(grid->run, &options, NULL);
-    activity_grid_fill(grid);
+    activity_grid_fill(grid, scene->report->calls);
     return grid;
 }
 
