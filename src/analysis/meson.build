@@ -12,6 +12,7 @@ analysis_sources = files(
   'estimate/counts.c',
   'estimate/dropped.c',
   'estimate/estimate.c',
+  'estimate/neighbours.c',
   'estimate/sample_sites.c',
   'estimate/scaling.c',
   'estimate/survey.c',

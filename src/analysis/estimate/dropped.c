@@ -1,9 +1,8 @@
 /* Lets the stretches that `--keep spread` has kept stand for those that it has dropped. */
-#include <stdlib.h>
-
 #include "analysis/estimate/coarse_delays.h"
 #include "analysis/estimate/counts.h"
 #include "analysis/estimate/estimator.h"
+#include "analysis/estimate/neighbours.h"
 
 /* The kernel counts system time in ticks, so it takes about this long to tell. */
 enum { TELLING_NS = 100000000 };
@@ -25,55 +24,6 @@ static GArray *list_excerpts(const struct process *process)
         g_array_append_val(excerpts, ((struct excerpt){process_kept(process, i), i > 0,
                                                        i < process->dropped->len}));
     return excerpts;
-}
-
-/* From one stretch to the next, where the records are dense: the median. */
-static double usual_spacing_ns(const struct process *process)
-{
-    const size_t gaps = process->dropped->len;
-    g_autofree int64_t *spacings_ns = g_new(int64_t, gaps);
-
-    for (size_t i = 0; i < gaps; i++)
-        spacings_ns[i] = process_dropped(process, i).end_ns - process_kept(process, i).start_ns;
-    qsort(spacings_ns, gaps, sizeof *spacings_ns, times_in_order);
-    const int64_t median_ns = spacings_ns[gaps / 2];
-    return (double)median_ns;
-}
-
-/*
- * The longer a stretch, the surer it was to be kept, and the fewer of its like were dropped. One
- * that outlasts the spacing stands for next to nothing but itself, and the start and the end for
- * nothing.
- */
-static double likeness(const struct process *process, size_t kept, double spacing_ns)
-{
-    const double length = (double)interval_ns(process_kept(process, kept)) / spacing_ns;
-    const bool is_an_end = kept == 0 || kept == process->dropped->len;
-
-    if (length == 0 || (is_an_end && process->dropped->len > 1))
-        return 0;
-    return MAX(1 - length, 0.01 / MAX(length * length, 1));
-}
-
-static void share_among_neighbours(const struct thinning *thinning)
-{
-    const struct process *process = thinning->process;
-    const double spacing_ns = usual_spacing_ns(process);
-
-    for (size_t gap = 0; gap < thinning->gaps; gap++) {
-        const double ns =
-            thinning->wanted[gap] * (double)interval_ns(process_dropped(process, gap));
-        const double both =
-            likeness(process, gap, spacing_ns) + likeness(process, gap + 1, spacing_ns);
-
-        for (size_t i = gap; i <= gap + 1; i++) {
-            const struct interval kept = process_kept(process, i);
-
-            if (interval_ns(kept) > 0)
-                thinning->estimator->weights[i] +=
-                    ns * likeness(process, i, spacing_ns) / both / (double)interval_ns(kept);
-        }
-    }
 }
 
 static double gain_of_team(const struct thinning *thinning, size_t stretch, enum meter meter)
@@ -216,7 +166,7 @@ void estimate_dropped(struct estimator *estimator)
                                 g_new(double, process->dropped->len)};
 
     survey_init(&estimator->survey, process, list_excerpts(process));
-    estimator->weights = g_new0(double, estimator->survey.count);
+    estimator->weights = neighbours_weights_new(process, job->coverage);
     estimator->kernel = g_new0(struct kernel_rates, estimator->survey.count);
     for (unsigned i = 0; i < process->lanes->len; i++)
         thinning.coarse[i] = lane_coarse_totals(process_lane(process, i));
@@ -227,7 +177,6 @@ void estimate_dropped(struct estimator *estimator)
             is_whole ? 1
                      : (double)coverage_length_ns(job->coverage, gap) / (double)interval_ns(gap);
     }
-    share_among_neighbours(&thinning);
     calibrate(&thinning, is_whole);
     fill_dropped_time(&thinning);
     find_kernel_rates(&thinning);

@@ -1,6 +1,8 @@
 #include "analysis/ranks/delays.h"
 
+#include "analysis/estimate/neighbours.h"
 #include "base/id_table.h"
+#include "trace/dropped.h"
 
 enum {
     /* These bound the cost of one wait. Only ranks that are seldom level come near them. */
@@ -23,7 +25,9 @@ struct blamer {
     double *excess_ns;        /* by place, for the wait in hand */
     double *late_ns;          /* likewise */
     bool *is_touched;
-    GArray *touched; /* uint32_t */
+    GArray *touched;         /* uint32_t */
+    struct id_table weights; /* process -> those of its kept stretches */
+    double weight;           /* of the wait in hand */
 };
 
 static const struct process *process_of(const struct mpi_call *call)
@@ -75,8 +79,11 @@ static int64_t earliest_ns(const struct blamer *blamer, const struct mpi_call *c
 {
     const struct coverage_piece *piece = coverage_piece_at(blamer->coverage, call->start_ns);
     const size_t last = stint_after(call->owner, call->start_ns);
+    const size_t kept = process_kept_at(process_of(call), call->start_ns);
+    const int64_t since_ns = MAX(piece ? piece->start_ns : 0,
+                                 kept > 0 ? process_kept(process_of(call), kept).start_ns : 0);
 
-    return MAX(piece ? MIN(piece->start_ns, call->start_ns) : 0,
+    return MAX(MIN(since_ns, call->start_ns),
                last > MOST_STINTS ? stint_at(call->owner, last - MOST_STINTS)->end_ns : 0);
 }
 
@@ -158,12 +165,12 @@ static void charge_place(struct blamer *blamer, uint32_t place, const struct mpi
     }
     rank->ns += ns;
     delay->ns += ns;
-    delay->late_ns += blamer->late_ns[place];
-    delay->excess_ns += blamer->excess_ns[place];
-    if (ns >= delay->worst_ns) {
+    delay->late_ns += blamer->weight * blamer->late_ns[place];
+    delay->excess_ns += blamer->weight * blamer->excess_ns[place];
+    if (ns / blamer->weight >= delay->worst_ns) {
         const struct interval range = blamer->coverage->range;
 
-        delay->worst_ns = ns;
+        delay->worst_ns = ns / blamer->weight;
         delay->worst = (struct instance){call->late->owner->lane,
                                          CLAMP(time.start_ns, range.start_ns, range.end_ns),
                                          CLAMP(time.end_ns, range.start_ns, range.end_ns)};
@@ -209,15 +216,32 @@ static const struct mpi_call *first_of_wait(const struct mpi_call *call)
     return first;
 }
 
+/* A wait in a kept stretch counts for those like it that were dropped. */
+static double weight_of(struct blamer *blamer, const struct mpi_call *call)
+{
+    const struct process *process = process_of(call);
+    double *weights = id_table_find(&blamer->weights, (uintptr_t)process);
+
+    if (!weights) {
+        weights = neighbours_weights_new(process, blamer->coverage);
+        id_table_insert(&blamer->weights, (uintptr_t)process, weights);
+    }
+    return weights[process_kept_at(process, call->start_ns)];
+}
+
 static void blame(struct blamer *blamer, const struct mpi_call *call)
 {
     const struct coverage *coverage = blamer->coverage;
     const struct mpi_call *late = call->late;
     const int64_t own_ns =
         coverage_clock(coverage, call_wait_end_ns(call)) - coverage_clock(coverage, call->start_ns);
+    const double more = weight_of(blamer, call);
     const double ns =
-        (double)call->inherited_ns + (lane_is_openmp(call->owner->lane) ? (double)own_ns : 0);
+        (double)call->inherited_ns + (lane_is_openmp(call->owner->lane)
+                                          ? (double)own_ns + more * (double)call_wait_ns(call)
+                                          : 0);
 
+    blamer->weight = 1 + more;
     if (ns <= 0)
         return;
     const struct mpi_call *first = first_of_wait(call);
@@ -297,6 +321,7 @@ struct rank_delays *rank_delays_new(struct run_calls *calls, const struct covera
     for (size_t i = 0; i < calls->lane_count; i++)
         g_clear_pointer(&calls->lanes[i].stints, g_array_unref);
     id_table_clear(&blamer.accounts, g_free);
+    id_table_clear(&blamer.weights, g_free);
     g_array_unref(blamer.touched);
     g_free(blamer.is_touched);
     g_free(blamer.excess_ns);
