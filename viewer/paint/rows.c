@@ -95,7 +95,7 @@ static void paint_overflow(const struct painter *painter, size_t first_unseen)
     unsigned unseen = 0;
 
     for (size_t i = first_unseen; i < rows->len; i++)
-        unseen += rows_at(rows, i)->type == ROW_LANE;
+        unseen += row_has_image(rows_at(rows, i));
     if (unseen == 0 || painter->scene->interactive)
         return;
     g_autofree char *text = g_strdup_printf("%u more lanes need a taller picture", unseen);

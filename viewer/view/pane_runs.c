@@ -146,7 +146,9 @@ void pane_list_runs(const struct scene *scene, struct pane_contents *contents)
                               COLUMN_NUMBER);
     for (unsigned run = 0; run < trace->runs->len; run++)
         add_run(scene, table, run, names);
-    contents->caption = g_strdup("Click a parameter to chart against it, or a site for its time");
+    if (scene->interactive)
+        contents->caption =
+            g_strdup("Click a parameter to chart against it. A chosen site gives its own time.");
     contents->plot =
         plot_new(table, variable_column(table, scene->pane.orders[PANE_RUNS].column - 1, end),
                  scene->preferences.palette);
