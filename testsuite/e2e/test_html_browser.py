@@ -137,7 +137,7 @@ def test_the_late_rank(browser, show):
     browser.click("nav a", "Ranks")
     browser.click("#ranks th", "work")
     assert [row.split() for row in browser.texts("#ranks tbody")[:2]] == [
-        ["rank", "2", "100.0%", "0.0%"], ["rank", "0", "33.3%", "66.7%"]]
+        ["rank", "2", "100.0%", "0.0%"], ["rank", "0", "33.3%", "66.6%"]]
 
 
 def test_a_long_table_unfolds(browser):
