@@ -30,7 +30,9 @@ struct analysis {
     const struct report_options *options;
     struct coverage coverage;
     struct process_job *jobs;
+    GCond turn_passed;
     GMutex mutex; /* for the rest */
+    size_t added; /* processes */
     struct report *report;
     struct rank *ranks;
     struct ledger sum;
@@ -114,10 +116,15 @@ static void analyse_process(size_t index, void *context)
     const bool is_answered = estimate_process(&job->replay, &ledger);
     unseen_time_move(&job->replay, &ledger);
     g_mutex_lock(&analysis->mutex);
+    /* In order, so that ties and rounding come out the same each time. */
+    while (analysis->added < index)
+        g_cond_wait(&analysis->turn_passed, &analysis->mutex);
     analysis->is_out_of_reach |= !is_answered;
     add_process(analysis, job->rank, &ledger);
     hot_add_process(analysis->report->hot, samples, states,
                     (struct interval){analysis->options->from_ns, analysis->options->to_ns});
+    analysis->added++;
+    g_cond_broadcast(&analysis->turn_passed);
     g_mutex_unlock(&analysis->mutex);
     samples_free(samples);
     ledger_clear(&ledger);
@@ -348,12 +355,14 @@ static struct report *report_within(enum reach reach, const struct run *run,
     coverage_init(&analysis.coverage, run, options->from_ns, options->to_ns, reach);
     ledger_init(&analysis.sum, run->trace);
     g_mutex_init(&analysis.mutex);
+    g_cond_init(&analysis.turn_passed);
 
     struct report *report = analysis.report = start_report(run, &analysis.coverage);
     report->ranged = analysis.options->from_ns > 0 || analysis.options->to_ns < run->duration_ns;
     if (!analyse(&analysis, report, error))
         g_clear_pointer(&report, report_free);
 
+    g_cond_clear(&analysis.turn_passed);
     g_mutex_clear(&analysis.mutex);
     ledger_clear(&analysis.sum);
     coverage_clear(&analysis.coverage);

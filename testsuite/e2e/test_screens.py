@@ -92,6 +92,11 @@ def test_json_says_what_the_screen_says(scenes, name):
             rank["threads"] * report["window_s"])
 
 
+def test_ranks_that_tie_give_the_same_answer_each_time(scenes):
+    answers = {omptlog("scale", "--json", "series-ranks", cwd=scenes).stdout for _ in range(200)}
+    assert len(answers) == 1
+
+
 def test_every_scene_has_a_transcript(scenes):
     assert {path.name for path in scenes.iterdir() if path.is_dir()} == {
         path.stem for path in TRANSCRIPTS}
