@@ -12,6 +12,7 @@ which the untraced program is shorter. `ceiling` is what a run on one thread all
 """
 
 import argparse
+import math
 import os
 import pathlib
 import shlex
@@ -22,7 +23,8 @@ import time
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "e2e"))
 
-from harness import CLANG_14, GCC, OMPTLOG, ROOT, build, execute, omptlog_json  # noqa: E402
+from harness import (CLANG_14, GCC, MPIRUN, OMPTLOG, ROOT, build, execute,  # noqa: E402
+                     omptlog_json)
 
 CAUSES = {"serial": "serial", "imbalance": "imbalance", "limited": "limited", "lock": "lock",
           "starved": "starved", "fine_regions": "too_fine", "nested_region": "too_fine",
@@ -30,7 +32,8 @@ CAUSES = {"serial": "serial", "imbalance": "imbalance", "limited": "limited", "l
           "contention": "contention", "page_faults": "kernel", "binding": "binding",
           "wait_policy": "wait_policy", "oversubscribed": "oversubscribed",
           "preempted": "preempted", "quota": "quota", "false_sharing": "inflation",
-          "missing_for": "replicated"}
+          "missing_for": "replicated", "uneven_ranks": "rank_imbalance", "tiny_messages": "mpi"}
+ON_RANKS = ("uneven_ranks", "tiny_messages")
 RUNTIMES = {"libgomp": GCC, "libomp": CLANG_14}
 TOLERANCE = 0.1
 
@@ -41,7 +44,26 @@ def seconds(command, threads):
     return time.perf_counter() - start
 
 
-def one_round(program, cause, options):
+def figures_of(report, slow, fixed):
+    thread_s = report["threads"] * report["window_s"]
+    return {"slow": slow, "fixed": fixed, "traced": report["wall_s"],
+            "tracer": report["time_s"]["tracer"] / thread_s,
+            "busy": (report["time_s"]["preempted"] or 0) / thread_s}
+
+
+def round_on_ranks(program, cause, _):
+    """Two ranks of one thread. The times include the launcher's, which no trace does."""
+    launch = [*MPIRUN, "-n", 2]
+    slow, fixed = seconds([*launch, program], 1), seconds([*launch, program, "fix"], 1)
+    with tempfile.TemporaryDirectory() as directory:
+        execute(*launch, OMPTLOG, "run", "-q", "-o", directory, program, env={"OMP_NUM_THREADS": 1})
+        report = omptlog_json("report", directory)
+    gains = [finding["gain_s"] for finding in report["findings"] if finding["cause"] == cause]
+    return {**figures_of(report, slow, fixed), "predicted": max(gains, default=0) / slow,
+            "traced": math.nan, "ceiling": math.nan, "speedup": math.nan}
+
+
+def round_on_threads(program, cause, options):
     threads = options.threads
     # The cure for a quota is to lift it.
     prefix = shlex.split(options.quota) if cause == "quota" else []
@@ -55,25 +77,25 @@ def one_round(program, cause, options):
     found = (series if cause in ("inflation", "replicated") else report)["findings"]
     gains = [finding["gain_share"] for finding in found if finding["cause"] == cause]
     ceilings = [step["speedup"] for step in alone["ceiling"] if step["threads"] >= threads]
-    return {"slow": slow, "fixed": fixed, "traced": report["wall_s"],
-            "predicted": max(gains, default=0),
-            "tracer": report["time_s"]["tracer"] / report["threads"] / report["window_s"],
-            "busy": (report["time_s"]["preempted"] or 0) / report["threads"] / report["window_s"],
+    return {**figures_of(report, slow, fixed), "predicted": max(gains, default=0),
             "ceiling": ceilings[0], "speedup": series["runs"][1]["speedup"]}
 
 
 def print_row(name, runtime, options):
     """Returns the error."""
-    program = build(ROOT / "examples" / f"{name}.c", RUNTIMES[runtime])
+    flags = [flag for part in ("compile", "link") if name in ON_RANKS
+             for flag in execute("mpicc.openmpi", f"--showme:{part}").stdout.split()]
+    program = build(ROOT / "examples" / f"{name}.c", RUNTIMES[runtime], *flags)
+    one_round = round_on_ranks if name in ON_RANKS else round_on_threads
     rounds = [one_round(program, CAUSES[name], options) for _ in range(options.rounds)]
     row = {key: statistics.median(each[key] for each in rounds) for key in rounds[0]}
     measured = 1 - row["fixed"] / row["slow"]
     error = row["predicted"] - measured
-    print(f"{name:15}{runtime:8}{1e3 * row['slow']:6.0f}{1e3 * row['fixed']:7.0f}"
-          f"{row['predicted']:11.0%}{measured:10.0%}{error:+7.0%}{row['tracer']:8.0%}"
-          f"{1 - row['slow'] / row['traced']:6.0%}{row['ceiling']:9.2f}{row['speedup']:10.2f}"
-          f"{row['busy']:11.0%}",
-          flush=True)
+    text = (f"{name:15}{runtime:8}{1e3 * row['slow']:6.0f}{1e3 * row['fixed']:7.0f}"
+            f"{row['predicted']:11.0%}{measured:10.0%}{error:+7.0%}{row['tracer']:8.0%}"
+            f"{1 - row['slow'] / row['traced']:6.0%}{row['ceiling']:9.2f}{row['speedup']:10.2f}"
+            f"{row['busy']:11.0%}")
+    print(text.replace("nan%", "   -").replace("nan", "  -"), flush=True)
     return error
 
 
