@@ -190,7 +190,7 @@ def test_truncated_trace(program):
     export("perfetto", "out.json", result.trace)
     assert [piece.duration_ns for piece in read_perfetto("out.json")
             if piece.name == "dropped from the timeline"] == [end - start for start, end in dropped]
-    off_ns = re.findall(r"MEASUREMENT_ON_OFF +1 +(\d+) +Mode: OFF", otf2_print("out.otf2"))
+    off_ns = re.findall(rf"MEASUREMENT_ON_OFF +{1 << 32} +(\d+) +Mode: OFF", otf2_print("out.otf2"))
     assert len({start for start, _ in dropped} - set(map(int, off_ns))) <= 1  # but in the pause
 
 
