@@ -123,7 +123,8 @@ static bool find_dropped(const struct scene *scene, const struct row *row, size_
 static GArray *describe_dropped(const struct lane_index *lane, size_t index)
 {
     static const char *const labels[ACTIVITY_SAME] = {
-        "Idle", "Work", "Fork and join", "Tracer", "Lock wait", "Barrier", "Waiting for tasks", "MPI"};
+        "Idle",      "Work",    "Fork and join",     "Tracer",
+        "Lock wait", "Barrier", "Waiting for tasks", "MPI"};
     const struct coarse_totals *totals = lane_dropped_totals(lane, index);
     GArray *sheet = sheet_new();
 

@@ -23,7 +23,7 @@ struct lane_index {
     struct part *parts;
     size_t part_count;
     struct coarse_totals *coarse; /* see index/dropped.h; built with the first part */
-    gint version; /* atomic; changes with any of its pieces */
+    gint version;                 /* atomic; changes with any of its pieces */
 };
 
 struct index {

@@ -207,7 +207,8 @@ struct piece *piece_build(const struct lane *lane, struct interval range, int64_
         .usual_summary_ns = MAX(usual_summary_ns, 1),
         .start_ns = range.start_ns,
         .previous_start_ns = range.start_ns,
-        .last_end_ns = ends_lane ? process_kept(lane->process, lane->process->dropped->len).start_ns : INT64_MAX,
+        .last_end_ns = ends_lane ? process_kept(lane->process, lane->process->dropped->len).start_ns
+                                 : INT64_MAX,
     };
 
     delay_meter_init(&builder.meter, &builder.piece->delays, lane, range.start_ns);

@@ -88,7 +88,10 @@ static void note_incomplete_processes(struct document *document)
                    "ended abruptly: each lane says where its thread was");
     if (truncated.first) {
         g_autofree char *how = process_truncation_text(truncated.first);
-        g_autofree char *after = g_strconcat("is ", how, truncated.first->is_thinned ? ". The rest is dimmed, and drawn from totals" : NULL, NULL);
+        g_autofree char *after = g_strconcat(
+            "is ", how,
+            truncated.first->is_thinned ? ". The rest is dimmed, and drawn from totals" : NULL,
+            NULL);
 
         note_processes(document, false, truncated, "The trace of ", after);
     }
