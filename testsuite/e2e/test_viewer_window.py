@@ -554,6 +554,7 @@ def test_the_table_sorts_and_leads_to_the_longest(viewer):
     longest = next(row[4] for row in viewer.pane_rows() if row[0] == "step")
     viewer.click(*viewer.pane_spot("step"))
     viewer.press("details")
+    panel_with(viewer, "Threads")  # which moves the next button
     viewer.press("longest")
     assert f"Duration: {longest}" in panel_with(viewer, "Data id")
     fitted = viewer.range
