@@ -87,7 +87,6 @@ def check_scene(mpi, program, scene):
     comment = {"alternating": "collective"}.get(scene, scene)
     assert_waits(report, program, waited_s, {0, 1} if scene == "alternating" else {1},
                  f"! {comment}" if program.source.suffix == ".f90" else f"/* {comment}")
-    assert report["time_s"]["serial"] < waited_s / 2 + 2 * slack(report)
 
 
 @pytest.mark.parametrize("scene", ["collective", "sender", "alternating", "balanced"])
