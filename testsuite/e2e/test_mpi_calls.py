@@ -99,7 +99,11 @@ def test_waits_from_c(mpi, scene):
                                              ("alternating", "MPI_F08"), ("balanced", "MPI_F08")])
 @pytest.mark.parametrize("mpi", [OPEN_MPI, MPICH], ids=str)
 def test_waits_from_fortran(mpi, scene, bindings):
-    check_scene(mpi, mpi.build("waits.f90", f"-D{bindings}"), scene)
+    program = mpi.build("waits.f90", f"-D{bindings}")
+    check_scene(mpi, program, scene)
+    lines = {row.get("call"): row["line"] for row in omptlog_json("summary", "traces")["regions"]}
+    for call in ("MPI_Init_thread", "MPI_Barrier"):  # before any OpenMP
+        assert lines[call] == program.line(call)
 
 
 @pytest.mark.parametrize("mpi", [NEWEST_OPEN_MPI, NEWEST_MPICH], ids=str)

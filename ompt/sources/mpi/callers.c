@@ -1,6 +1,6 @@
 #include "sources/mpi/callers.h"
 
-#include "core/call_site.h"
+#include "core/sites.h"
 #include "guest/stack.h"
 
 enum { MOST_BINDINGS = 16, MOST_FRAMES = 12 };
@@ -18,6 +18,11 @@ static bool is_in_bindings(const void *address)
 
 void callers_add_bindings(struct code_range code)
 {
+    /* Our own frames are passed over too. */
+    if (binding_count == 0) {
+        bindings[0] = module_range_at(bindings);
+        binding_count++;
+    }
     if (binding_count < MOST_BINDINGS && !is_in_bindings((const void *)code.start)) {
         bindings[binding_count] = code;
         binding_count++;
@@ -30,7 +35,7 @@ static NEVER_INLINE const void *unwind_to_user(const void *caller)
     const int count = unwind_stack(frames, MOST_FRAMES);
 
     for (int i = 0; i < count; i++)
-        if (!call_site_is_ours(frames[i]) && !is_in_bindings(frames[i]))
+        if (!is_in_bindings(frames[i]))
             return frames[i];
     return caller;
 }
