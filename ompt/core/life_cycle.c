@@ -87,12 +87,28 @@ static bool is_own_process(void)
     return identity.pid == getpid();
 }
 
+/*
+ * A team meets a new site all at once. An unlock wakes one waiter, so among more threads than CPUs
+ * each would sleep until all before it have had a CPU.
+ */
+static void lock_without_convoy(void)
+{
+    enum { PATIENCE_NS = 1000000 };
+    struct timespec until;
+
+    do {
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_sec += (until.tv_nsec + PATIENCE_NS) / 1000000000;
+        until.tv_nsec = (until.tv_nsec + PATIENCE_NS) % 1000000000;
+    } while (pthread_mutex_timedlock(&lock, &until) == ETIMEDOUT);
+}
+
 bool recorder_lock(struct visit *visit)
 {
     if (!is_own_process())
         return false;
     guest_enter(visit);
-    pthread_mutex_lock(&lock);
+    lock_without_convoy();
     if (stage == STAGE_WAITING)
         stage = start() ? STAGE_RECORDING : STAGE_OVER;
     storage_watch_space();
