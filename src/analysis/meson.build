@@ -68,6 +68,7 @@ analysis_sources = files(
   'replay/off_cpu.c',
   'replay/phases.c',
   'replay/read_ahead.c',
+  'replay/readings.c',
   'replay/replay.c',
   'replay/sample_join.c',
   'replay/spans.c',

@@ -1,7 +1,6 @@
 #include "analysis/estimate/survey.h"
 
-/* After such a gap between records the recorder takes a reading at once. */
-enum { READ_GAP_NS = 333333 };
+#include "analysis/replay/readings.h"
 
 static void column_free(struct column *column)
 {
@@ -94,38 +93,16 @@ static void time_span(const struct pass *pass, const struct event *event)
     }
 }
 
-/* Time off the CPU lay in the long gap before the reading, as far as that holds it. */
-static double off_cpu_part(struct interval read, int64_t gap_start_ns, double off_ns,
-                           struct interval within)
-{
-    const struct interval gap = {gap_start_ns, read.end_ns};
-    const struct interval rest = {read.start_ns, gap_start_ns};
-    const double in_gap = off_ns > 0 ? MIN((double)interval_ns(gap) / off_ns, 1) : 1;
-
-    return in_gap * (double)interval_overlap_ns(gap, within) / (double)MAX(interval_ns(gap), 1) +
-           (1 - in_gap) * (double)interval_overlap_ns(rest, within) /
-               (double)MAX(interval_ns(rest), 1);
-}
-
 static void share_reading(struct pass *pass, const struct span *stats)
 {
     const struct survey *survey = pass->survey;
     const struct interval read = {pass->read_at_ns, stats->start};
-    const int64_t gap_start_ns = read.end_ns - pass->last_record_ns >= READ_GAP_NS
-                                     ? MAX(pass->last_record_ns, read.start_ns)
-                                     : read.start_ns;
-    const double off_ns =
-        MAX((double)interval_ns(read) - 1000.0 * (double)stats->sched_stats.running_us, 0);
-    const double preempted_ns = MIN(1000.0 * (double)stats->sched_stats.preempted_us, off_ns);
+    const struct reading_start start = {pass->read_at_ns, pass->last_record_ns};
 
     pass->read_at_ns = read.end_ns;
     for (size_t i = pass->begun; read.start_ns > 0 && earlier(survey, &i, read.start_ns);) {
         const struct excerpt *excerpt = &survey->excerpts[i];
-        const double seen_ns = (double)interval_overlap_ns(read, excerpt->time);
-        const double off_part = off_cpu_part(read, gap_start_ns, off_ns, excerpt->time);
-        const struct partial_reading seen = {true, seen_ns / (double)MAX(interval_ns(read), 1),
-                                             MAX(seen_ns - off_part * off_ns, 0),
-                                             off_part * preempted_ns};
+        const struct partial_reading seen = reading_within(stats, start, excerpt->time);
 
         survey->preempted_ns[i] += seen.preempted_ns;
         if (read.end_ns >= excerpt->time.end_ns)

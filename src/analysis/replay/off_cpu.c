@@ -5,6 +5,7 @@
 #include "analysis/replay/charge.h"
 #include "analysis/replay/idle.h"
 #include "analysis/replay/mutexes.h"
+#include "analysis/replay/readings.h"
 #include "analysis/replay/system_time.h"
 
 enum {
@@ -177,11 +178,29 @@ void off_cpu_resume(struct replay *replay)
     }
 }
 
+static struct partial_reading next_reading(const struct replay *replay, size_t lane)
+{
+    const struct thread *thread = &replay->threads[lane];
+    const int64_t offset_ns = replay->now_ns - replay->now;
+
+    if (replay->excerpt.breaks_off)
+        return replay->excerpt.edges[lane].next;
+    if (!thread->counted || !process_can_see(replay->process, CAPABILITY_PREEMPTION))
+        return (struct partial_reading){0};
+    return reading_across(
+        process_lane(replay->process, lane),
+        (struct reading_start){thread->last_reading + offset_ns, thread->last_record + offset_ns},
+        replay->now_ns);
+}
+
 void off_cpu_break_off(struct replay *replay)
 {
-    for (size_t i = 0; i < replay->process->lanes->len; i++)
-        if (replay->excerpt.edges[i].next.is_known)
-            take_reading(replay, &replay->threads[i], replay->excerpt.edges[i].next);
+    for (size_t i = 0; i < replay->process->lanes->len; i++) {
+        const struct partial_reading next = next_reading(replay, i);
+
+        if (next.is_known)
+            take_reading(replay, &replay->threads[i], next);
+    }
 }
 
 void off_cpu_begin(struct replay *replay, struct thread *thread)

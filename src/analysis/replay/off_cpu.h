@@ -8,6 +8,6 @@ void off_cpu_read(struct replay *replay, struct thread *thread, const struct spa
 void off_cpu_begin(struct replay *replay, struct thread *thread);
 /* For a worker that has just begun its part, so long after the fork. */
 void off_cpu_explain_start(struct replay *replay, struct thread *thread, int64_t delay_ns);
-/* At the two ends of an excerpt, whose readings reach beyond them. */
+/* At the ends of an excerpt or a range, whose readings reach beyond them. */
 void off_cpu_resume(struct replay *replay);
 void off_cpu_break_off(struct replay *replay);

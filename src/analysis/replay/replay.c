@@ -21,6 +21,7 @@ struct life_change {
 struct driver {
     struct replay replay;
     int64_t end_ns;
+    bool ends_early; /* and has yet to take the readings that reach across the end */
     GArray *changes;
     size_t next_change;
     int64_t steady_until_ns; /* before this, the coverage's clock is the run's less `offset_ns` */
@@ -122,9 +123,10 @@ static void advance_slowly(struct driver *driver, int64_t time_ns)
 
     next_due_ns = MIN(next_due_ns, next_sample_ns);
     set_time(driver, time_ns);
-    if (replay->excerpt.breaks_off && replay->now_ns == driver->end_ns && !replay->has_broken_off) {
+    if (driver->ends_early && replay->now_ns == driver->end_ns) {
         off_cpu_break_off(replay);
-        replay->has_broken_off = true;
+        driver->ends_early = false;
+        replay->has_broken_off = replay->excerpt.breaks_off;
     }
 
     const struct coverage_piece *piece = coverage_piece_at(replay->coverage, replay->now_ns);
@@ -223,6 +225,7 @@ static void start(struct driver *driver, const struct replay_job *job, struct le
         off_cpu_resume(replay);
     }
     driver->end_ns = range.end_ns;
+    driver->ends_early = replay->excerpt.breaks_off || range.end_ns < process->end_ns;
     driver->changes = list_life_changes(replay, range.end_ns);
     driver->steady_until_ns = INT64_MIN;
 }

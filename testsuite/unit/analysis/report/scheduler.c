@@ -32,6 +32,16 @@ static void test_preemption_is_not_imbalance(void)
     scene_clear(&s);
 }
 
+static void test_a_range_that_ends_before_the_reading(void)
+{
+    struct scene s = scene_new(2);
+
+    share_a_cpu(&s);
+    ASSERT_CLASSES(scene_range(&s, 0, 80), .work = 120, .preempted = 40);
+    ASSERT_CLASSES(scene_range(&s, 40, 60), .work = 30, .preempted = 10);
+    scene_clear(&s);
+}
+
 /* The longest single preemption is at start-up, but the region has lost more. */
 static void test_the_worst_preemption_is_at_the_site_named(void)
 {
@@ -238,6 +248,7 @@ void add_scheduler_tests(void)
 {
     g_test_add_func("/preempted/worst-at-its-site", test_the_worst_preemption_is_at_the_site_named);
     g_test_add_func("/preempted/not-imbalance", test_preemption_is_not_imbalance);
+    g_test_add_func("/preempted/range", test_a_range_that_ends_before_the_reading);
     g_test_add_func("/preempted/more-threads-than-cpus", test_more_threads_than_cpus);
     g_test_add_func("/preempted/unmeasured", test_unmeasured);
     g_test_add_func("/preempted/while-waiting", test_preemption_while_waiting_is_free);
