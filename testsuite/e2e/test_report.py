@@ -81,7 +81,7 @@ def test_site(program, uneven, file):
     text = omptlog("report", "--site", f"{file}:{line}", uneven).stdout
     assert text.startswith(f"losses.c:{line} for in ")
     assert re.search(rf"\n> +{line}  #pragma omp parallel for /\* uneven \*/\n", text)
-    assert re.search(r"\n  thread 0 +\d+ ms #+\n  thread 1 +\d+ ms #+\n", text)
+    assert re.search(r"\n  thread 0 +[\d.]+ ms #+\n  thread 1 +[\d.]+ ms #+\n", text)
     assert re.search(r"\n  longest .* on thread \d, from 0\.\d+ to \d\.\d+ s\n", text)
     assert "Iterations per chunk: mean 1.0" in text
 
@@ -107,7 +107,7 @@ def test_unknown_site(program, uneven):
 
 def test_all(program, uneven):
     text = omptlog("report", "--all", uneven).stdout
-    assert re.search(rf"\nlosses.c:{program.line('/* uneven */')} for +1 +\d+ ms ", text)
+    assert re.search(rf"\nlosses.c:{program.line('/* uneven */')} for +1 +[\d.]+ ms ", text)
     assert re.search(r"\nthread +work +preempted +CPU share +CPU +moves +faults +system\n", text)
     assert "How long after the fork each worker started" in text
     assert omptlog_json("report", "--all", uneven)["sites"][0]["kind"] == "loop"
