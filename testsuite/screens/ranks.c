@@ -73,9 +73,11 @@ static void communication(struct stage *stage)
                    0);
     stage->now = 80;
     play_steps(stage, even, false, 5);
-    for (uint64_t i = 0; i < 8000; i++, stage->now += 0.004)
+    for (uint64_t i = 0; i < 8000; i++) {
         construct_call(c, tiny, (struct interval){AT(stage->now), AT(stage->now + 0.004)}, 0,
                        WHOLE_COLLECTIVE, 11 + i);
+        stage->now += 0.004;
+    }
     construct_call(c, construct_call_site(c, 60, "MPI_File_write"),
                    (struct interval){AT(stage->now), AT(stage->now + 20)}, -1, 0, 0);
     stage->now += 20;

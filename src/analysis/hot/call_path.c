@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include <string.h>
-
 #include "format/samples.h"
 
 /* Innermost first: a thread's own frames, and then perhaps those that led to its region. */

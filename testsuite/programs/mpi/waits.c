@@ -41,7 +41,7 @@ static void poll_for_message(void)
     MPI_Irecv(message, 1, MPI_CHAR, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &request);
     while (!is_done)
         MPI_Test(&request, &is_done, MPI_STATUS_IGNORE); /* polling */
-}
+} /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Test */
 
 static void communicate(const char *scene, int rank, int step)
 {
