@@ -150,3 +150,21 @@ class Viewer:
     def screenshot(self, path):
         harness.execute("import", "-silent", "-window", self.window, "-strip", f"PNG24:{path}",
                         env=self.screen)
+
+
+def panel_with(viewer, words):
+    return viewer.settle(lambda state: words in (state["panel"] or ""))["panel"]
+
+
+def after(viewer, action, *arguments):
+    """The range once the action has changed it."""
+    before = viewer.range
+    action(*arguments)
+    viewer.settle(lambda state: viewer.range != before)
+    return viewer.range
+
+
+def copy(viewer):
+    viewer.key("ctrl+c")
+    viewer.wait(lambda state: (state["message"] or "").startswith("Copied"))
+    return harness.execute("xclip", "-o", "-selection", "clipboard", env=viewer.screen).stdout
