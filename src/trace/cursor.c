@@ -86,6 +86,40 @@ static int hide_ghosts(struct lane_cursor *cursor, int depth)
     return visible_depth;
 }
 
+static int find_hold(const struct span_stack *stack, uint64_t mutex)
+{
+    for (int i = stack->depth - 1; i >= 0; i--) {
+        const struct span *span = &stack->spans[i];
+
+        if (kind_has(span->kind, TRAIT_MUTEX) && span->mutex.id == mutex &&
+            span->mutex.acquired != NOT_ACQUIRED &&
+            (span_floats(span) || i == pairing_innermost(stack)))
+            return i;
+    }
+    return NO_SPAN;
+}
+
+static void make_ghost(struct lane_cursor *cursor, int depth)
+{
+    for (unsigned i = 0; i < cursor->ghosts->len; i++)
+        depth += g_array_index(cursor->ghosts, struct ghost, i).depth <= depth;
+    show_ghosts(cursor);
+    cursor->stack.spans[depth].flags |= SPAN_GHOST;
+    hide_ghosts(cursor, 0);
+}
+
+/* The open hold that really ended before `time_ns`, by the late release then in hand. */
+static int hold_released_before(struct lane_cursor *cursor, int64_t time_ns)
+{
+    for (; cursor->late != cursor->late_end && cursor->late->time_ns < time_ns; cursor->late++) {
+        int held = find_hold(&cursor->stack, cursor->late->mutex);
+
+        if (held != NO_SPAN && cursor->stack.spans[held].mutex.acquired <= cursor->late->time_ns)
+            return held;
+    }
+    return NO_SPAN;
+}
+
 static void stop_stretch(struct lane_cursor *cursor)
 {
     const struct feed *feed = &cursor->feed;
@@ -132,6 +166,8 @@ static void start_stretch(struct lane_cursor *cursor)
     } else if (feed_start(feed, &cursor->stack, &cursor->room)) {
         if (feed->block.cpu_plus_one > 0)
             cursor->cpu = (int)feed->block.cpu_plus_one - 1;
+        for (int held; (held = hold_released_before(cursor, start_ns)) != NO_SPAN; cursor->late++)
+            make_ghost(cursor, held);
         cursor->phase = PHASE_RECORD;
         fetch(cursor);
         announce(cursor, start_ns);
@@ -194,33 +230,6 @@ static bool check_record(struct lane_cursor *cursor)
     return sensible && !used_up;
 }
 
-static int find_hold(const struct span_stack *stack, uint64_t mutex)
-{
-    for (int i = stack->depth - 1; i >= 0; i--) {
-        const struct span *span = &stack->spans[i];
-
-        if (kind_has(span->kind, TRAIT_MUTEX) && span->mutex.id == mutex &&
-            span->mutex.acquired != NOT_ACQUIRED &&
-            (span_floats(span) || i == pairing_innermost(stack)))
-            return i;
-    }
-    return NO_SPAN;
-}
-
-static bool late_release_is_due(struct lane_cursor *cursor)
-{
-    if (cursor->phase == PHASE_ANNOUNCE)
-        return false;
-    for (; cursor->late != cursor->late_end && cursor->late->time_ns < cursor->phase_ns;
-         cursor->late++) {
-        int held = find_hold(&cursor->stack, cursor->late->mutex);
-
-        if (held != NO_SPAN && cursor->stack.spans[held].mutex.acquired <= cursor->late->time_ns)
-            return true;
-    }
-    return false;
-}
-
 /* Moves on until there is an event to give, or none is left. */
 static void prepare(struct lane_cursor *cursor)
 {
@@ -230,7 +239,9 @@ static void prepare(struct lane_cursor *cursor)
         else if (cursor->phase != PHASE_RECORD || check_record(cursor))
             break;
     }
-    cursor->late_is_next = late_release_is_due(cursor);
+    /* Between stretches, the releases of those to come must not be passed over. */
+    cursor->late_is_next = (cursor->phase == PHASE_RECORD || cursor->phase == PHASE_CLOSE) &&
+                           hold_released_before(cursor, cursor->phase_ns) != NO_SPAN;
     cursor->next_ns = cursor->late_is_next ? cursor->late->time_ns : cursor->phase_ns;
     cursor->is_irregular = cursor->late_is_next || cursor->ghosts->len > 0;
 }
@@ -312,16 +323,11 @@ static void give_announcement(struct lane_cursor *cursor, struct event *event)
 static void give_early_end(struct lane_cursor *cursor, uint64_t mutex, struct event *event)
 {
     const int held = find_hold(&cursor->stack, mutex);
-    int stored_depth = held;
 
-    for (unsigned i = 0; i < cursor->ghosts->len; i++)
-        stored_depth += g_array_index(cursor->ghosts, struct ghost, i).depth <= stored_depth;
     cursor->given = cursor->stack.spans[held];
     cursor->given.end = event->time_ns;
     *event = (struct event){event->time_ns, EDGE_END, cursor->feed.lane, &cursor->given, held};
-    show_ghosts(cursor);
-    cursor->stack.spans[stored_depth].flags |= SPAN_GHOST;
-    hide_ghosts(cursor, 0);
+    make_ghost(cursor, held);
 }
 
 static void give_unusual(struct lane_cursor *cursor, struct event *event)

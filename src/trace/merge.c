@@ -24,6 +24,10 @@ struct merge {
     struct holder *holders;
     struct event postponed; /* an acquisition that waits behind the release it implies */
     struct lane_cursor *postponed_cursor;
+    /* A hold announced after its successor, and when. It ends once its lane has announced all. */
+    struct holder outdated;
+    int64_t outdated_ns;
+    GArray *late_releases; /* collects them, if not NULL */
 };
 
 static void sift_down(struct merge *merge, size_t at)
@@ -80,6 +84,13 @@ void merge_free(struct merge *merge)
     g_free(merge);
 }
 
+static void note_late_release(struct merge *merge, const struct event *end, int64_t time_ns)
+{
+    if (merge->late_releases)
+        g_array_append_val(merge->late_releases,
+                           ((struct late_release){end->lane, end->span->mutex.id, time_ns}));
+}
+
 /* If another lane still seems to hold the mutex, gives its release in place of `event`. */
 static void change_holder(struct merge *merge, struct lane_cursor *cursor, struct event *event)
 {
@@ -95,15 +106,37 @@ static void change_holder(struct merge *merge, struct lane_cursor *cursor, struc
     const struct holder last = *entry;
     const bool same = last.process == next.process && last.mutex == next.mutex;
 
-    if (same && last.since_ns > next.since_ns)
+    if (same && last.since_ns > next.since_ns) {
+        if (last.cursor != cursor) {
+            merge->outdated = next;
+            merge->outdated_ns = event->time_ns;
+        }
         return;
+    }
     *entry = next;
     if (same && last.cursor != cursor &&
         lane_cursor_release(last.cursor, next.mutex, event->time_ns, event)) {
         merge->postponed = acquisition;
         merge->postponed_cursor = cursor;
         merge->current = last.cursor;
+        note_late_release(merge, event, event->time_ns);
     }
+}
+
+static bool end_outdated_hold(struct merge *merge, struct event *event)
+{
+    struct lane_cursor *cursor = merge->outdated.cursor;
+    const bool ended =
+        lane_cursor_release(cursor, merge->outdated.mutex, merge->outdated_ns, event);
+
+    if (ended || lane_cursor_peek(cursor) > merge->outdated_ns)
+        merge->outdated.cursor = NULL;
+    if (ended) {
+        merge->current = cursor;
+        /* It was over before the announcement, which can leave it out from now on. */
+        note_late_release(merge, event, merge->outdated_ns - 1);
+    }
+    return ended;
 }
 
 bool merge_next(struct merge *merge, struct event *event)
@@ -113,6 +146,8 @@ bool merge_next(struct merge *merge, struct event *event)
         merge->current = g_steal_pointer(&merge->postponed_cursor);
         return true;
     }
+    if (UNLIKELY(merge->outdated.cursor) && end_outdated_hold(merge, event))
+        return true;
     if (merge->lanes == 0)
         return false;
     for (int64_t next_ns;
@@ -133,6 +168,14 @@ bool merge_next(struct merge *merge, struct event *event)
 const struct lane_cursor *merge_cursor(const struct merge *merge)
 {
     return merge->current;
+}
+
+static int by_time(const void *a, const void *b)
+{
+    const struct late_release *left = a;
+    const struct late_release *right = b;
+
+    return (left->time_ns > right->time_ns) - (left->time_ns < right->time_ns);
 }
 
 static void publish_late_releases(struct process *process, const GArray *found)
@@ -160,15 +203,13 @@ void process_settle_holds(struct process *process, GArray *changed, const gint *
     struct event event;
     bool cancelled = false;
 
-    while (!cancelled && merge_next(merge, &event)) {
-        if (merge->postponed_cursor)
-            g_array_append_val(
-                found, ((struct late_release){event.lane, event.span->mutex.id, event.time_ns}));
+    merge->late_releases = found;
+    while (!cancelled && merge_next(merge, &event))
         cancelled = cancel && g_atomic_int_get(cancel);
-    }
     merge_free(merge);
     if (cancelled)
         return;
+    g_array_sort(found, by_time);
     publish_late_releases(process, found);
     if (changed)
         g_array_append_vals(changed, found->data, found->len);

@@ -5,3 +5,4 @@ unit_tests += {'reading': [files('reading.c', 'random_lane.c'), []]}
 unit_tests += {'damage': [files('damage.c', 'random_lane.c'), []]}
 unit_tests += {'runs': [files('runs.c'), []]}
 unit_tests += {'secrets': [files('secrets.c'), []]}
+unit_tests += {'holds': [files('holds.c', '../thinning.c'), []]}

@@ -1,6 +1,6 @@
 /* Whatever is written reads back, whole or by ranges, and its totals agree with its events. */
 #include "random_lane.h"
-#include "trace/merge.h"
+#include "trace/cursor.h"
 #include "trace/totals.h"
 
 enum { SEEDS = 60, RECORDS = 600 };
@@ -134,65 +134,10 @@ static void test_the_window_clips_the_timeline_but_not_the_totals(void)
     trace_free(trace);
 }
 
-static void describe(GString *text, const struct event *event)
-{
-    g_string_append_printf(text, "%u%c%d@%d ", event->lane->number, "<>!="[event->edge],
-                           (int)event -> span -> mutex.id, (int)event->time_ns);
-}
-
-/* Thread 0 reports both releases late, and out of order. */
-static struct trace *late_releases(void)
-{
-    struct construction *c = construct_new(NULL);
-
-    for (int mutex = 1; mutex <= 2; mutex++) {
-        BEGIN(c, 0, mutex, KIND_LOCK, 0, mutex);
-        ACQUIRED(c, 0, mutex, KIND_LOCK);
-    }
-    BEGIN(c, 0, 3, KIND_CRITICAL, 0, 3);
-    ACQUIRED(c, 0, 3, KIND_CRITICAL);
-    END(c, 0, 50, KIND_CRITICAL);
-    RECORD(c, 0, 60, EDGE_END, KIND_LOCK, 0, 1);
-    END(c, 0, 70, KIND_LOCK);
-    BEGIN(c, 1, 5, KIND_CRITICAL, 0, 3);
-    ACQUIRED(c, 1, 10, KIND_CRITICAL);
-    END(c, 1, 11, KIND_CRITICAL);
-    BEGIN(c, 1, 12, KIND_LOCK, 0, 1);
-    ACQUIRED(c, 1, 20, KIND_LOCK);
-    END(c, 1, 21, KIND_LOCK);
-    return construct_open(c, 100);
-}
-
-static void test_holds_are_clipped(void)
-{
-    struct trace *trace = late_releases();
-    struct merge *merge = merge_run(trace_newest_run(trace), 0, INT64_MAX);
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GArray) changed = g_array_new(FALSE, FALSE, sizeof(struct late_release));
-    struct event event;
-
-    while (merge_next(merge, &event))
-        describe(text, &event);
-    merge_free(merge);
-    g_assert_cmpstr(text->str, ==,
-                    "0<1@1 0=1@1 0<2@2 0=2@2 0<3@3 0=3@3 1<3@5 0>3@10 1=3@10 1>3@11 1<1@12 0>1@20 "
-                    "1=1@20 1>1@21 0>2@70 ");
-
-    process_settle_holds(run_process(trace_newest_run(trace), 0), changed, NULL);
-    g_assert_cmpuint(changed->len, ==, 2);
-    struct lane_cursor *cursor = lane_cursor_new(lane_of(trace, 0), 15, INT64_MAX);
-    for (g_string_truncate(text, 0); lane_cursor_next(cursor, &event);)
-        describe(text, &event);
-    g_assert_cmpstr(text->str, ==, "0<1@15 0=1@15 0<2@15 0=2@15 0>1@20 0>2@70 ");
-    lane_cursor_free(cursor);
-    trace_free(trace);
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/reading/round-trip", test_round_trip);
     g_test_add_func("/reading/window", test_the_window_clips_the_timeline_but_not_the_totals);
-    g_test_add_func("/reading/late-releases", test_holds_are_clipped);
     return g_test_run();
 }
