@@ -35,6 +35,7 @@ recorder_sources = files(
   'core/surroundings.c',
   'core/thread.c',
   'guest/clock.c',
+  'guest/cpu.c',
   'guest/dynamic.c',
   'guest/fingerprint.c',
   'guest/guest.c',

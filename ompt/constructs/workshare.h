@@ -25,9 +25,15 @@ ALWAYS_INLINE void loop_begin(struct thread *thread, uint32_t site, uint64_t ite
     append_begin_noted(thread, KIND_LOOP, NOW, site, ARGUMENTS(iterations, schedule), flags, note);
 }
 
+ALWAYS_INLINE void loop_chunk_at(struct thread *thread, int64_t time, int64_t first,
+                                 uint64_t iterations)
+{
+    append_begin_noted(thread, KIND_CHUNK, time, 0, ARGUMENTS((uint64_t)first, iterations), 0, 0);
+}
+
 ALWAYS_INLINE void loop_chunk(struct thread *thread, int64_t first, uint64_t iterations)
 {
-    append_begin(thread, KIND_CHUNK, 0, ARGUMENTS((uint64_t)first, iterations));
+    loop_chunk_at(thread, NOW, first, iterations);
 }
 
 struct chunk_bounds {

@@ -76,8 +76,7 @@ int64_t append_after_gap(struct thread *thread, int64_t now)
 
     if (now < thread->writer.time)
         return thread->writer.time;
-    if (UNLIKELY(now >= due ||
-                 (now - thread->writer.time) * SAMPLED_GAPS_PER_MS >= clock_state.units_per_ms)) {
+    if (UNLIKELY(append_sample_is_due(thread, now))) {
         thread->next_beat = flush_schedule_next_beat(sched_stats_period(), now);
         storage_watch_space();
         append_sample(thread, now);

@@ -60,6 +60,19 @@ ALWAYS_INLINE struct span *thread_top_span(const struct thread *thread)
     return thread->open.spans + thread->open.depth - 1;
 }
 
+ALWAYS_INLINE bool append_sample_is_due(const struct thread *thread, int64_t now)
+{
+    return now >= thread->next_beat ||
+           (now - thread->writer.time) * SAMPLED_GAPS_PER_MS >= clock_state.units_per_ms;
+}
+
+/* True if `append_after_gap` would find nothing to record. */
+ALWAYS_INLINE bool gap_is_uneventful(const struct thread *thread, int64_t now)
+{
+    return now >= thread->writer.time && !append_sample_is_due(thread, now) &&
+           *thread->present_cpu == thread->cpu;
+}
+
 /* Settles the event's time. True if it can take the fast path. */
 ALWAYS_INLINE bool event_is_quick(const struct thread *thread, struct event *event)
 {
@@ -70,22 +83,24 @@ ALWAYS_INLINE bool event_is_quick(const struct thread *thread, struct event *eve
         event->record.time = clock_units(clock_counter());
     else if (event->record.time < thread->writer.time)
         event->record.time = thread->writer.time;
-    return LIKELY((uint64_t)(event->record.time - thread->writer.time) < LONG_STEP);
+    return !event->was_timed_now ||
+           LIKELY((uint64_t)(event->record.time - thread->writer.time) < LONG_STEP) ||
+           gap_is_uneventful(thread, event->record.time);
 }
 
-/* `record_write` and the commit, for a short step. */
+/* `record_write` and the commit. */
 ALWAYS_INLINE void event_append(struct thread *thread, const struct event *event)
 {
     /* Read first: after a store of one byte, the compiler must assume that all has changed. */
     const struct record *record = &event->record;
-    const int64_t step = record->time - thread->writer.time;
+    const uint64_t step = (uint64_t)(record->time - thread->writer.time);
     const size_t index = thread->writer.count;
     const uint64_t position = thread->block_position | (index + 1);
     struct live_slot *slot = thread->buffer;
 
     thread->writer.time = record->time;
     thread->writer.count = index + 1;
-    slot->steps[index] = (uint8_t)step;
+    slot->steps[index] = record_write_step(&thread->writer, step);
     slot->ops[index] = (uint8_t)OPERATION(record->edge, record->kind);
     record_write_arguments(&thread->writer, record);
     atomic_store_explicit(&slot->position, position, memory_order_release);

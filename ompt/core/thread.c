@@ -9,6 +9,7 @@
 #include "core/blocks.h"
 #include "core/source.h"
 #include "core/surroundings.h"
+#include "guest/cpu.h"
 
 _Thread_local struct thread *own_thread;
 
@@ -143,6 +144,7 @@ struct thread *thread_attach(enum thread_role role, uint64_t order)
         thread->has_left_region = false;
         thread->mpi.frame = thread->mpi.polls.end = 0;
         thread->ended_at = MAX_TIME;
+        thread->present_cpu = cpu_number_place();
         thread->next_beat = flush_schedule_next_beat(sched_stats_period(), clock_now());
         append_set_limits(thread);
         pthread_setspecific(exit_key, thread);

@@ -112,6 +112,9 @@ struct thread {
     size_t quick_count; /* the fast path is open while the block has fewer records than this */
     struct live_slot *buffer; /* `slot`, until the recorder is closed */
     uint64_t block_position;
+    int64_t next_beat;
+    const volatile int *present_cpu;
+    int cpu; /* as last recorded */
 
     /* The last `unrecorded` spans began during a pause, or too deep, and are not in the trace. */
     struct span_stack open;
@@ -131,8 +134,6 @@ struct thread {
     bool has_left_region; /* that one, though its span is still open */
     struct region_ring region_ring;
 
-    int cpu;
-    int64_t next_beat;
     struct sched_stats sched_stats;
 
     uint64_t recorded; /* in earlier blocks */

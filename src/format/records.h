@@ -112,6 +112,15 @@ ALWAYS_INLINE void record_write_arguments(struct record_writer *writer, const st
     writer->args = args;
 }
 
+/* Returns the step's first byte, for the caller to store. */
+ALWAYS_INLINE uint8_t record_write_step(struct record_writer *writer, uint64_t step)
+{
+    if (LIKELY(step < LONG_STEP))
+        return (uint8_t)step;
+    writer->long_steps = varint_put(writer->long_steps, step >> SHORT_STEP_BITS);
+    return (uint8_t)(step | LONG_STEP);
+}
+
 /* The record must not be earlier than the one before it. */
 ALWAYS_INLINE void record_write(struct record_writer *writer, const struct record *record)
 {
@@ -120,12 +129,7 @@ ALWAYS_INLINE void record_write(struct record_writer *writer, const struct recor
 
     writer->time = record->time;
     writer->ops[index] = (uint8_t)OPERATION(record->edge, record->kind);
-    if (LIKELY(step < LONG_STEP)) {
-        writer->steps[index] = (uint8_t)step;
-    } else {
-        writer->steps[index] = (uint8_t)(step | LONG_STEP);
-        writer->long_steps = varint_put(writer->long_steps, step >> SHORT_STEP_BITS);
-    }
+    writer->steps[index] = record_write_step(writer, step);
     record_write_arguments(writer, record);
 }
 
@@ -157,7 +161,12 @@ ALWAYS_INLINE bool record_read_arguments(struct record_reader *reader, enum edge
 {
     const struct kind_info *info = &KINDS[kind];
 
-    *record = (struct record){.time = reader->time, .kind = kind, .edge = edge};
+    /* One by one, or gcc clears the whole in memory, even where it lives in registers. */
+    record->time = reader->time;
+    record->argument[0] = record->argument[1] = record->argument[2] = 0;
+    record->site = 0;
+    record->kind = kind;
+    record->edge = edge;
     if (kind_is_later(kind) && (varint_get(&reader->args) != record_numbers(edge, kind) ||
                                 reader->args > reader->args_end)) {
         reader->is_nonsense = true;

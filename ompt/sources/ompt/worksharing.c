@@ -119,7 +119,12 @@ void worksharing_chunk(struct thread *thread, int64_t first, uint64_t iterations
     const struct span *loop = &thread->open.spans[depth];
     if (loop->flags & NOTE_CLIPS && UNLIKELY((uint64_t)first + iterations > loop->loop.iterations))
         iterations = (uint64_t)first < loop->loop.iterations ? loop->loop.iterations - first : 0;
-    if (iterations > 0)
+    if (iterations == 0)
+        return;
+    /* A static loop's first chunk comes with its begin, which saves reading the counter. */
+    if (loop == thread_top_span(thread) && loop->loop.schedule == SCHEDULE_STATIC)
+        loop_chunk_at(thread, 0, first, iterations);
+    else
         loop_chunk(thread, first, iterations);
 }
 
