@@ -77,6 +77,7 @@ recorder_sources = files(
   'sources/ompt/tasks.c',
   'sources/ompt/waits.c',
   'sources/ompt/worksharing.c',
+  'storage/annexes.c',
   'storage/files.c',
   'storage/holes.c',
   'storage/live_file.c',

@@ -6,6 +6,7 @@
 
 #include "format/crc32.h"
 #include "guest/clock.h"
+#include "storage/annexes.h"
 #include "storage/holes.h"
 
 enum {
@@ -150,7 +151,7 @@ void blocks_start(struct thread *thread)
 
     thread->recorded = 0;
     memset(&thread->segment_share, 0, sizeof thread->segment_share);
-    shelf_reset(&thread->shelf);
+    shelf_reset(&thread->shelf, thread->slot_number);
     slot->retiree.position = 0;
     memset(slot->slicing, 0, sizeof slot->slicing);
     slot->checkpoints[0].total_count = 0;
@@ -175,7 +176,8 @@ static enum outcome store(struct thread *thread, const struct block *block)
     if (storage.settings.keep == KEEP_LAST)
         return segments_append(&thread->segment_share, chunk, block,
                                next_capacity(thread, block->end));
-    return storage_append(chunk, storage_size_limit(MARK_BLOCKS));
+    return storage_append_to(annexes_volume_for(thread->slot_number), chunk,
+                             storage_size_limit(MARK_BLOCKS), &(uint64_t){0});
 }
 
 static void cut_at_limits(const struct thread *thread, int64_t time)
@@ -239,7 +241,7 @@ static bool read_back(struct workspace *workspace, const struct shelved *stored,
     ZSTD_DCtx *decompressor =
         ZSTD_initStaticDCtx(workspace->decompressor_space, sizeof workspace->decompressor_space);
 
-    return storage_read(stored->offset, workspace->scratch.chunks, stored->size) && decompressor &&
+    return storage_read(stored->place, workspace->scratch.chunks, stored->size) && decompressor &&
            chunk_header_read(chunk, &header) &&
            header.checksum == crc32_of(payload.data, payload.size) &&
            block_read_header(&in, block) && block_records(block) == stored->records &&
@@ -442,7 +444,10 @@ enum outcome blocks_close_storage(struct thread *any)
 {
     struct live_scratch *scratch = &any->workspace->scratch;
 
-    return storage.settings.keep == KEEP_LAST
-               ? segments_gather(scratch->chunks, sizeof scratch->chunks)
-               : holes_close(scratch->chunks);
+    if (storage.settings.keep == KEEP_LAST)
+        return segments_gather(scratch->chunks, sizeof scratch->chunks);
+    const enum outcome outcome = holes_close(scratch->chunks);
+
+    return outcome == OUTCOME_WRITTEN ? annexes_gather(scratch->chunks, sizeof scratch->chunks)
+                                      : outcome;
 }

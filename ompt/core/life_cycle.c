@@ -18,6 +18,7 @@
 #include "guest/clock.h"
 #include "guest/fingerprint.h"
 #include "guest/modules.h"
+#include "storage/annexes.h"
 #include "storage/files.h"
 #include "storage/segments.h"
 
@@ -68,6 +69,7 @@ static bool start(void)
     if (!sites_init() || !storage_create(&destination, &settings, &process))
         return false;
     privileges_watch();
+    annexes_init();
     segments_init();
     shelves_init();
     parameters_init();
@@ -131,7 +133,7 @@ void recorder_hold_files(void)
     /* A forked child that has recorded nothing is most likely about to exec. */
     if ((stage != STAGE_RECORDING && is_forked) || !recorder_lock(&visit))
         return;
-    files_hold();
+    files_hold(annexes_count());
     recorder_unlock(&visit);
 }
 
@@ -207,7 +209,7 @@ static bool close_trace(int exit_status)
     parameters_finish();
     surroundings_finish();
     const bool all_written = threads_close(&closing);
-    const bool finished = all_written || !storage.live_is_whole;
+    const bool finished = all_written || (!storage.live_is_whole && annexes_count() == 0);
 
     if (!storage_close(STATUS_EXITED | (finished ? STATUS_FINISHED : 0) |
                            (closing.in_region ? STATUS_ABRUPT : 0),

@@ -11,10 +11,10 @@
 
 #include "guest/guest.h"
 
-enum { HIGH_DESCRIPTOR = 512 };
+enum { HIGH_DESCRIPTOR = 512, OWN_FILE_COUNT = FILE_FIRST_SEGMENT + LIVE_SEGMENTS };
 
 struct paths {
-    char of[OWN_FILE_COUNT][PATH_MAX + sizeof LIVE_SUFFIX];
+    char of[FILE_FIRST_SEGMENT][PATH_MAX + sizeof LIVE_SUFFIX];
 };
 
 struct held_file {
@@ -40,6 +40,12 @@ void files_name(const char *trace_path)
 const char *files_path(enum own_file which)
 {
     return paths->of[which];
+}
+
+const char *files_segment_path(uint32_t segment, char path[OWN_PATH_BYTES])
+{
+    snprintf(path, OWN_PATH_BYTES, LIVE_SEGMENT_FORMAT, files_path(FILE_TRACE), segment);
+    return path;
 }
 
 void files_follow_mapping(const void *live_header)
@@ -84,6 +90,20 @@ static bool is_still_held(const struct held_file *file)
            now.st_ino == file->inode;
 }
 
+/* Apart, so that only the threads that use a segment need stack for its path. */
+static NEVER_INLINE int open_segment(uint32_t segment, int *fd)
+{
+    char path[OWN_PATH_BYTES];
+
+    return guest_open(files_segment_path(segment, path), O_RDWR, fd);
+}
+
+static int open_by_name(enum own_file which, int *fd)
+{
+    return which < FILE_FIRST_SEGMENT ? guest_open(files_path(which), O_RDWR, fd)
+                                      : open_segment(which - FILE_FIRST_SEGMENT, fd);
+}
+
 int files_open(enum own_file which, int *fd)
 {
     const struct paths *known = paths;
@@ -92,19 +112,23 @@ int files_open(enum own_file which, int *fd)
         *fd = fcntl(held[which].fd, F_DUPFD_CLOEXEC, 0);
         return *fd < 0 ? errno : 0;
     }
-    const int failure = guest_open(known->of[which], O_RDWR, fd);
-    return failure == ENOENT && follow_move(known) ? guest_open(files_path(which), O_RDWR, fd)
-                                                   : failure;
+    const int failure = open_by_name(which, fd);
+    return failure == ENOENT && follow_move(known) ? open_by_name(which, fd) : failure;
 }
 
-void files_hold(void)
+bool files_are_held(void)
+{
+    return held[FILE_TRACE].fd != 0;
+}
+
+void files_hold(uint32_t segments)
 {
     struct rlimit limit = {0};
 
     /* Out of the way of the low numbers, which a program may expect to get. */
     getrlimit(RLIMIT_NOFILE, &limit);
     const int lowest = (int)smaller(limit.rlim_cur / 2, HIGH_DESCRIPTOR);
-    for (enum own_file which = 0; which < OWN_FILE_COUNT; which++) {
+    for (enum own_file which = 0; which < FILE_FIRST_SEGMENT + segments; which++) {
         struct stat file;
         int fd = -1;
 

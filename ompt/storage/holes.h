@@ -6,11 +6,18 @@
 
 #include "storage/storage.h"
 
+struct hole {
+    uint64_t place;
+    uint64_t size;
+};
+
 void holes_init(void);
 uint64_t holes_bytes(void);
-/* Writes a chunk into a hole, or else at the end of the file. */
-enum outcome holes_fill(struct bytes chunk, uint64_t *offset);
+/* Writes a chunk into a hole of that volume, or else at its end, or else into any hole. */
+enum outcome holes_fill(unsigned volume, struct bytes chunk, uint64_t *place);
 /* Turns a chunk into a hole. */
-enum outcome holes_make(uint64_t offset, size_t size);
-/* At exit: gives them their checksums, by way of `buffer`, which holds a `struct live_slot`. */
+enum outcome holes_make(uint64_t place, size_t size);
+/* At exit: the first of that volume which lies no earlier. Its place is UINT64_MAX if none does. */
+struct hole holes_first_from(uint64_t place);
+/* At exit: gives the trace's their checksums, by way of `buffer`, which holds a live slot. */
 enum outcome holes_close(uint8_t *buffer);

@@ -2,13 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "guest/guest.h"
 #include "storage/files.h"
 
-enum { PARTS = 8, PATH_BYTES = PATH_MAX + 32 };
+enum { PARTS = 8 };
 
 struct segment {
     uint64_t bytes;
@@ -26,37 +25,31 @@ void segments_init(void)
     kept_bytes = 0;
 }
 
-static const char *path_of(uint32_t segment, char path[PATH_BYTES])
-{
-    snprintf(path, PATH_BYTES, LIVE_SEGMENT_FORMAT, files_path(FILE_TRACE), segment);
-    return path;
-}
-
 /* The window moves first: a death in between must not leave a hole in it. */
 static void drop_oldest(enum status_flag reason)
 {
     struct live_header *live = storage.live;
     const struct segment *oldest = &segments[live->first_segment % LIVE_SEGMENTS];
-    char path[PATH_BYTES];
+    char path[OWN_PATH_BYTES];
 
     live->flags |= reason;
     if (oldest->end >= live->window_start)
         live->window_start = oldest->end + 1;
     kept_bytes -= oldest->bytes;
-    unlink(path_of(live->first_segment, path));
+    unlink(files_segment_path(live->first_segment, path));
     live->first_segment++;
 }
 
 static int start_segment(void)
 {
     struct live_header *live = storage.live;
-    char path[PATH_BYTES];
+    char path[OWN_PATH_BYTES];
     int fd = -1;
 
     if (live->segment_end - live->first_segment == LIVE_SEGMENTS)
         drop_oldest(STATUS_RECORD_LIMIT);
     segments[live->segment_end % LIVE_SEGMENTS] = (struct segment){0};
-    path_of(live->segment_end++, path);
+    files_segment_path(live->segment_end++, path);
     unlink(path);
     const int failure = guest_open(path, O_WRONLY | O_CREAT | O_EXCL, &fd);
     if (!failure)
@@ -108,7 +101,7 @@ enum outcome segments_append(struct segment_share *share, struct bytes chunk,
                              const struct block *block, size_t coming)
 {
     const struct live_header *live = storage.live;
-    char path[PATH_BYTES];
+    char path[OWN_PATH_BYTES];
     int failure = storage_check_name();
     int fd = -1;
 
@@ -131,7 +124,7 @@ enum outcome segments_append(struct segment_share *share, struct bytes chunk,
     pthread_mutex_unlock(&lock);
 
     if (!failure)
-        failure = guest_open(path_of(number, path), O_WRONLY, &fd);
+        failure = guest_open(files_segment_path(number, path), O_WRONLY, &fd);
     if (!failure)
         failure = guest_write_and_close(fd, offset, chunk.data, chunk.size);
     if (!failure)
@@ -151,10 +144,10 @@ static enum outcome copy_segment(uint32_t number, uint8_t *buffer, size_t size)
 {
     enum outcome outcome = OUTCOME_WRITTEN;
     uint64_t left = segments[number % LIVE_SEGMENTS].bytes;
-    char path[PATH_BYTES];
+    char path[OWN_PATH_BYTES];
     int fd = -1;
 
-    if (left > 0 && guest_open(path_of(number, path), O_RDONLY, &fd) != 0)
+    if (left > 0 && guest_open(files_segment_path(number, path), O_RDONLY, &fd) != 0)
         return OUTCOME_FAILED;
     while (left > 0 && outcome == OUTCOME_WRITTEN) {
         const ssize_t got = read(fd, buffer, left < size ? left : size);
@@ -183,8 +176,8 @@ enum outcome segments_gather(uint8_t *buffer, size_t size)
 
 void segments_remove(void)
 {
-    char path[PATH_BYTES];
+    char path[OWN_PATH_BYTES];
 
     for (uint32_t i = storage.live->first_segment; i != storage.live->segment_end; i++)
-        unlink(path_of(i, path));
+        unlink(files_segment_path(i, path));
 }

@@ -1,5 +1,6 @@
 #include "storage/shelf.h"
 
+#include "storage/annexes.h"
 #include "storage/holes.h"
 
 enum {
@@ -18,10 +19,11 @@ void shelves_init(void)
     holes_init();
 }
 
-void shelf_reset(struct shelf *shelf)
+void shelf_reset(struct shelf *shelf, uint32_t slot)
 {
     shelved_bytes -= shelf->bytes;
-    *shelf = (struct shelf){.blocks = {shelf->blocks.all, 0, shelf->blocks.mapped_bytes},
+    *shelf = (struct shelf){.slot = slot,
+                            .blocks = {shelf->blocks.all, 0, shelf->blocks.mapped_bytes},
                             .slices = {shelf->slices.all, 0, shelf->slices.mapped_bytes}};
 }
 
@@ -78,14 +80,15 @@ static enum outcome drop(struct shelf *shelf, const struct shelved *chunk)
     shelf->records -= chunk->records;
     shelf->bytes -= chunk->size;
     shelved_bytes -= chunk->size;
-    return holes_make(chunk->offset, chunk->size);
+    return holes_make(chunk->place, chunk->size);
 }
 
 enum outcome shelf_add_block(struct shelf *shelf, struct bytes chunk, const struct block *block)
 {
     struct shelved whole = {0, (uint32_t)chunk.size, (uint32_t)block_records(block)};
     const enum outcome outcome =
-        make_room(&shelf->blocks) ? holes_fill(chunk, &whole.offset) : OUTCOME_FAILED;
+        make_room(&shelf->blocks) ? holes_fill(annexes_volume_for(shelf->slot), chunk, &whole.place)
+                                  : OUTCOME_FAILED;
     if (outcome == OUTCOME_WRITTEN) {
         shelf->blocks.all[shelf->blocks.count++] = whole;
         count_in(shelf, &whole);
@@ -160,15 +163,16 @@ static enum outcome keep_if_wanted(struct shelf *shelf, const struct shelved *sl
 static enum outcome add_slice(struct shelf *shelf, struct shelf_series *series,
                               const struct cut_slice *cut)
 {
+    const unsigned volume = annexes_volume_for(shelf->slot);
     struct shelved slice = {0, (uint32_t)cut->chunk.size, cut->records, cut->rank};
-    enum outcome outcome = holes_fill(cut->chunk, &slice.offset);
+    enum outcome outcome = holes_fill(volume, cut->chunk, &slice.place);
 
     while (outcome == OUTCOME_NO_ROOM) {
         /* Whole blocks will soon make room, without raising the threshold for good. */
         outcome = shelf_oldest_block(shelf) ? OUTCOME_NO_ROOM : shelf_drop_lowest(shelf, cut->rank);
         if (outcome != OUTCOME_WRITTEN)
             return outcome;
-        outcome = holes_fill(cut->chunk, &slice.offset);
+        outcome = holes_fill(volume, cut->chunk, &slice.place);
     }
     if (outcome != OUTCOME_WRITTEN)
         return outcome;

@@ -9,7 +9,7 @@
 #include "storage/storage.h"
 
 struct shelved {
-    uint64_t offset;
+    uint64_t place;
     uint32_t size;
     uint32_t records;
     unsigned rank;
@@ -28,6 +28,7 @@ struct shelf_series {
 };
 
 struct shelf {
+    uint32_t slot;
     bool is_slicing;
     unsigned threshold;
     uint64_t records;
@@ -43,7 +44,7 @@ struct shelf {
 
 void shelves_init(void);
 /* For a new lane. What the last one had stays in the file. */
-void shelf_reset(struct shelf *shelf);
+void shelf_reset(struct shelf *shelf, uint32_t slot);
 /* For the next block. */
 struct slice_rule shelf_rule(const struct shelf *shelf);
 /* How long a block may last before its slices might exceed what the rule allows. */

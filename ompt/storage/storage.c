@@ -11,7 +11,7 @@
 
 /* Bytes per thread: for any buffer or totals, and for the totals of a simple program. */
 enum { AMPLE_RESERVE = 1 << 18, LEAST_RESERVE = 512 };
-enum { MARK_OFFSET = FILE_HEADER_BYTES + STATUS_CHUNK_BYTES, LOOK_AT_SPACE_EVERY_MS = 5 };
+enum { LOOK_AT_SPACE_EVERY_MS = 5 };
 
 struct storage storage;
 
@@ -30,10 +30,16 @@ void storage_warn(const char *action, int failure)
                   failure == ESTALE ? "another file has taken its name" : strerror(failure));
 }
 
-static int open_trace(int *fd)
+static uint64_t place_offset(uint64_t place)
+{
+    return place - place_in(place_volume(place), 0);
+}
+
+static int open_volume(unsigned volume, int *fd)
 {
     uint8_t found[sizeof storage.mark];
-    const int failure = files_open(FILE_TRACE, fd);
+    const int failure =
+        files_open(volume == TRACE_VOLUME ? FILE_TRACE : FILE_FIRST_SEGMENT + volume - 1, fd);
 
     if (failure || (pread(*fd, found, sizeof found, MARK_OFFSET) == sizeof found &&
                     memcmp(found, storage.mark, sizeof found) == 0))
@@ -42,12 +48,12 @@ static int open_trace(int *fd)
     return ESTALE;
 }
 
-static int write_trace(uint64_t offset, const void *data, size_t size)
+static int write_at(uint64_t place, const void *data, size_t size)
 {
     int fd = -1;
-    const int failure = open_trace(&fd);
+    const int failure = open_volume(place_volume(place), &fd);
 
-    return failure ? failure : guest_write_and_close(fd, offset, data, size);
+    return failure ? failure : guest_write_and_close(fd, place_offset(place), data, size);
 }
 
 static void *map_live(uint64_t offset, size_t size)
@@ -91,7 +97,7 @@ static int write_heading(const struct process_chunk *process)
     metadata_write(&out, &(struct metadata){CHUNK_STATUS, .status = {.window_end = MAX_TIME,
                                                                      .clock = clock_read()}});
     metadata_write(&out, &(struct metadata){CHUNK_PROCESS, .process = *process});
-    storage.size = out.used;
+    storage.size = storage.volumes[TRACE_VOLUME].size = out.used;
     memcpy(storage.mark, buffer + MARK_OFFSET, sizeof storage.mark);
 
     int fd = -1;
@@ -143,26 +149,38 @@ uint64_t storage_size_limit(enum size_mark mark)
            (mark == MARK_TIMELINE ? for_buffers : 0);
 }
 
-enum outcome storage_append(struct bytes chunks, uint64_t size_limit)
+bool storage_reserve(size_t bytes, uint64_t size_limit)
 {
-    return storage_append_at(chunks, size_limit, &(uint64_t){0});
-}
-
-enum outcome storage_append_at(struct bytes chunks, uint64_t size_limit, uint64_t *place)
-{
-    uint64_t offset = storage.size;
+    uint64_t size = storage.size;
 
     do {
-        if (offset + chunks.size > size_limit)
-            return OUTCOME_NO_ROOM;
-    } while (!atomic_compare_exchange_weak(&storage.size, &offset, offset + chunks.size));
+        if (size + bytes > size_limit)
+            return false;
+    } while (!atomic_compare_exchange_weak(&storage.size, &size, size + bytes));
+    return true;
+}
 
-    *place = offset;
-    const int failure = write_trace(offset, chunks.data, chunks.size);
+enum outcome storage_append(struct bytes chunks, uint64_t size_limit)
+{
+    return storage_append_to(TRACE_VOLUME, chunks, size_limit, &(uint64_t){0});
+}
+
+enum outcome storage_append_to(unsigned volume, struct bytes chunks, uint64_t size_limit,
+                               uint64_t *place)
+{
+    _Atomic uint64_t *end = &storage.volumes[volume].size;
+
+    if (!storage_reserve(chunks.size, size_limit))
+        return OUTCOME_NO_ROOM;
+    const uint64_t offset = atomic_fetch_add(end, chunks.size);
+
+    *place = place_in(volume, offset);
+    const int failure = write_at(*place, chunks.data, chunks.size);
     if (!failure)
         return OUTCOME_WRITTEN;
     /* What room was left then serves the small chunks that finish the trace. */
-    atomic_compare_exchange_strong(&storage.size, &(uint64_t){offset + chunks.size}, offset);
+    if (atomic_compare_exchange_strong(end, &(uint64_t){offset + chunks.size}, offset))
+        storage.size -= chunks.size;
     storage_warn("write", failure);
     return OUTCOME_FAILED;
 }
@@ -170,11 +188,11 @@ enum outcome storage_append_at(struct bytes chunks, uint64_t size_limit, uint64_
 enum outcome storage_overwrite(const struct piece_of_file *pieces, size_t count)
 {
     int fd = -1;
-    int failure = open_trace(&fd);
+    int failure = open_volume(place_volume(pieces->place), &fd);
 
     if (!failure) {
         for (const struct piece_of_file *at = pieces; at < pieces + count && !failure; at++)
-            failure = guest_write(fd, at->offset, at->bytes.data, at->bytes.size);
+            failure = guest_write(fd, place_offset(at->place), at->bytes.data, at->bytes.size);
         const int at_close = guest_write_and_close(fd, 0, NULL, 0);
         failure = failure ? failure : at_close;
     }
@@ -183,13 +201,13 @@ enum outcome storage_overwrite(const struct piece_of_file *pieces, size_t count)
     return failure ? OUTCOME_FAILED : OUTCOME_WRITTEN;
 }
 
-bool storage_read(uint64_t offset, void *buffer, size_t size)
+bool storage_read(uint64_t place, void *buffer, size_t size)
 {
     int fd = -1;
-    int failure = open_trace(&fd);
+    int failure = open_volume(place_volume(place), &fd);
 
     if (!failure) {
-        failure = pread(fd, buffer, size, (off_t)offset) == (ssize_t)size ? 0 : EIO;
+        failure = pread(fd, buffer, size, (off_t)place_offset(place)) == (ssize_t)size ? 0 : EIO;
         close(fd);
     }
     if (failure)
@@ -282,7 +300,7 @@ bool storage_describe_if_room(const struct metadata *metadata)
 
 int storage_check_name(void)
 {
-    return write_trace(0, NULL, 0);
+    return write_at(0, NULL, 0);
 }
 
 static int write_status(uint64_t flags, int64_t end, uint64_t file_size)
@@ -295,7 +313,7 @@ static int write_status(uint64_t flags, int64_t end, uint64_t file_size)
     metadata_write(&out, &(struct metadata){CHUNK_STATUS,
                                             .status = {live->flags | flags, live->window_start,
                                                        window_end, end, clock_read(), file_size}});
-    return write_trace(FILE_HEADER_BYTES, buffer, out.used);
+    return write_at(FILE_HEADER_BYTES, buffer, out.used);
 }
 
 void storage_cut(int64_t time, enum status_flag reason)
@@ -362,7 +380,8 @@ void storage_look_at_space(void)
 bool storage_close(uint64_t flags, int64_t end)
 {
     const bool finished = flags & STATUS_FINISHED;
-    const int failure = write_status(flags, end, finished ? storage.size : 0);
+    const uint64_t size = storage.volumes[TRACE_VOLUME].size;
+    const int failure = write_status(flags, end, finished ? size : 0);
     int fd = -1;
 
     if (failure) {
@@ -375,8 +394,8 @@ bool storage_close(uint64_t flags, int64_t end)
         return false;
     }
     /* A failed write may have left part of a chunk. */
-    if (storage.has_warned && open_trace(&fd) == 0) {
-        if (ftruncate(fd, (off_t)storage.size) != 0)
+    if (storage.has_warned && open_volume(TRACE_VOLUME, &fd) == 0) {
+        if (ftruncate(fd, (off_t)size) != 0)
             guest_swallow_signal(errno);
         close(fd);
     }

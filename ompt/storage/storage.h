@@ -13,9 +13,28 @@
 #include "guest/guest.h"
 #include "storage/naming.h"
 
-struct storage {
-    /* What every flush writes, away from what all threads read. */
+/* A volume is the trace or one of its annexes, and a place is an offset in one. */
+enum { TRACE_VOLUME = 0, VOLUMES = 1 + LIVE_SEGMENTS, OFFSET_BITS = 56 };
+enum { MARK_OFFSET = FILE_HEADER_BYTES + STATUS_CHUNK_BYTES };
+
+static inline uint64_t place_in(unsigned volume, uint64_t offset)
+{
+    return (uint64_t)volume << OFFSET_BITS | offset;
+}
+
+static inline unsigned place_volume(uint64_t place)
+{
+    return (unsigned)(place >> OFFSET_BITS);
+}
+
+struct volume {
     _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t size;
+};
+
+struct storage {
+    struct volume volumes[VOLUMES];
+    /* What every flush writes, away from what all threads read. */
+    _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t size; /* of all volumes */
     pthread_mutex_t journal_lock;
     uint64_t repeatable_bytes;
     _Atomic int64_t next_look_at_space;
@@ -49,18 +68,22 @@ bool storage_describe_if_room(const struct metadata *metadata);
 enum outcome storage_append_later(struct bytes chunks, uint64_t size_limit);
 enum outcome storage_flush_journal(void);
 
-/* Appends, unless the file would then be over `size_limit`. Warns once of a failure. */
+/* Counts bytes towards the size, unless that would then be over `size_limit`. */
+bool storage_reserve(size_t bytes, uint64_t size_limit);
+/* Appends to the trace, or to any volume, if there is room. Warns once of a failure. */
 enum outcome storage_append(struct bytes chunks, uint64_t size_limit);
-enum outcome storage_append_at(struct bytes chunks, uint64_t size_limit, uint64_t *place);
+enum outcome storage_append_to(unsigned volume, struct bytes chunks, uint64_t size_limit,
+                               uint64_t *place);
 
 struct piece_of_file {
-    uint64_t offset;
+    uint64_t place;
     struct bytes bytes;
 };
 
-/* Writes them in this order, within the file as it is. This and the next warn once of a failure. */
+/* Writes them in this order, within one volume as it is. This and the next warn once of a failure.
+ */
 enum outcome storage_overwrite(const struct piece_of_file *pieces, size_t count);
-bool storage_read(uint64_t offset, void *buffer, size_t size);
+bool storage_read(uint64_t place, void *buffer, size_t size);
 const char *storage_shown_path(void);
 void storage_warn(const char *action, int failure);
 

@@ -14,7 +14,7 @@
 
 #define LIVE_SUFFIX ".live"
 #define LIVE_MAGIC "TLOGLIV1"
-/* With `--keep last` blocks go to rotating segments, which are bare sequences of chunks. */
+/* Bare sequences of chunks: all blocks with `--keep last`, and else those of a large team. */
 #define LIVE_SEGMENT_FORMAT "%s" LIVE_SUFFIX ".%u"
 
 enum {

@@ -112,16 +112,30 @@ static bool read_header(int fd, const struct process_chunk *process, struct live
            header->epoch_ns == process->epoch_ns;
 }
 
-bool recover_is_live_state_of(const char *live_path, const struct process_chunk *process)
+static uint32_t segment_end_of(const struct live_header *header)
 {
+    return header->first_segment + MIN(header->segment_end - header->first_segment, LIVE_SEGMENTS);
+}
+
+void recover_discard(const char *trace_path, const struct process_chunk *process)
+{
+    g_autofree char *live_path = g_strconcat(trace_path, LIVE_SUFFIX, NULL);
     const int fd = open(live_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
     if (fd < 0)
-        return false;
+        return;
     g_autofree struct live_header *header = g_new(struct live_header, 1);
-    const bool found = read_header(fd, process, header);
+    const bool is_own = read_header(fd, process, header);
+
     close(fd);
-    return found;
+    if (!is_own)
+        return;
+    for (uint32_t i = header->first_segment; i != segment_end_of(header); i++) {
+        g_autofree char *path = g_strdup_printf(LIVE_SEGMENT_FORMAT, trace_path, i);
+
+        unlink(path);
+    }
+    unlink(live_path);
 }
 
 static int64_t bounded(int64_t time)
@@ -143,8 +157,7 @@ static void salvage_all(struct salvage *salvage, const struct process_chunk *pro
                         MIN(header->journal_bytes, sizeof header->journal));
     recovery->chunks = g_byte_array_free_to_bytes(chunks);
     recovery->first_segment = header->first_segment;
-    recovery->segment_end =
-        header->first_segment + MIN(header->segment_end - header->first_segment, LIVE_SEGMENTS);
+    recovery->segment_end = segment_end_of(header);
     recovery->status = (struct status_chunk){
         .flags = header->flags,
         .window_start = bounded(header->window_start),

@@ -19,4 +19,5 @@ struct recovery {
  */
 bool recover(const char *trace_path, const struct process_chunk *process,
              struct recovery *recovery);
-bool recover_is_live_state_of(const char *live_path, const struct process_chunk *process);
+/* Removes it, if it is that of this process. */
+void recover_discard(const char *trace_path, const struct process_chunk *process);

@@ -198,11 +198,8 @@ static gboolean has_new_symbol(void *number, void *site, void *unused)
 /* A process that has changed its user may finish its trace, but not remove files beside it. */
 static void remove_spent_live_state(const struct process *process)
 {
-    g_autofree char *path = g_strconcat(process->path, LIVE_SUFFIX, NULL);
-
-    if (process->store->status.flags & STATUS_FINISHED && !process->damaged &&
-        recover_is_live_state_of(path, &process->store->chunk))
-        g_unlink(path);
+    if (process->store->status.flags & STATUS_FINISHED && !process->damaged)
+        recover_discard(process->path, &process->store->chunk);
 }
 
 bool process_resolve(const struct process *process, const struct testimony *testimony,
