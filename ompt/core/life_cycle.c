@@ -105,18 +105,26 @@ static void lock_without_convoy(void)
     } while (pthread_mutex_timedlock(&lock, &until) == ETIMEDOUT);
 }
 
-bool recorder_lock(struct visit *visit)
+bool recorder_lock_in_visit(void)
 {
     if (!is_own_process())
         return false;
-    guest_enter(visit);
     lock_without_convoy();
     if (stage == STAGE_WAITING)
         stage = start() ? STAGE_RECORDING : STAGE_OVER;
     storage_watch_space();
     if (stage == STAGE_RECORDING)
         return true;
-    recorder_unlock(visit);
+    pthread_mutex_unlock(&lock);
+    return false;
+}
+
+bool recorder_lock(struct visit *visit)
+{
+    guest_enter(visit);
+    if (recorder_lock_in_visit())
+        return true;
+    guest_leave(visit);
     return false;
 }
 

@@ -27,6 +27,8 @@ void recorder_load(void);
  * if this is its first use; false, and not locked, if there is none or no longer.
  */
 bool recorder_lock(struct visit *visit);
+/* For a caller that has done the `guest_enter`. */
+bool recorder_lock_in_visit(void);
 void recorder_unlock(const struct visit *visit);
 
 /* On CLOCK_MONOTONIC. 0 if the recording began later, at the first OpenMP call. */

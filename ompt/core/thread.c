@@ -200,10 +200,11 @@ static void detach(void *data)
         blocks_release(thread);
     pthread_mutex_unlock(&thread->block_lock);
     own_thread = NULL;
-    guest_leave(&visit);
 
-    if (!recorder_lock(&visit))
+    if (!recorder_lock_in_visit()) {
+        guest_leave(&visit);
         return;
+    }
     thread->stage = thread->slot->thread_plus_one ? THREAD_PARKED : THREAD_FREE;
     thread->next_spare = spare_threads;
     spare_threads = thread;

@@ -106,13 +106,27 @@ static void write_slices(struct codec *out, const struct live_slot *slot, const 
     out->used = room.used;
 }
 
+/* Clearing the largest table would be much of what a brief thread costs. */
+static uint32_t capacity_for(const struct block *block, size_t earlier_totals)
+{
+    /* A span may add a total and a repeat, and so may a kind. An open span takes over a byte. */
+    const size_t most = earlier_totals + TALLY_RESERVE + KIND_COUNT +
+                        2 * (block_records(block) + block->columns[COLUMN_OPEN].size);
+    uint32_t capacity = LIVE_TOTALS;
+
+    while (capacity / 2 > most)
+        capacity /= 2;
+    return capacity;
+}
+
 bool live_seal(const struct live_slot *slot, struct seal *seal, struct live_scratch *scratch,
                ZSTD_CCtx *compressor)
 {
     const uint64_t position = atomic_load_explicit(&slot->position, memory_order_acquire);
     const size_t side = position_sequence(position) & 1;
     struct block block = live_block(slot, position);
-    struct tally tally = {scratch->totals, scratch->index, 0, LIVE_TOTALS};
+    struct tally tally = {scratch->totals, scratch->index, 0,
+                          capacity_for(&block, slot->checkpoints[side].total_count)};
     struct span_stack open = {scratch->spans, 0};
     struct codec out = codec_writer(scratch->chunks, sizeof scratch->chunks);
     struct record_reader reader;
