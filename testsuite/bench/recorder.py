@@ -6,24 +6,23 @@
 The parts are overhead, flushes, size, limits, bystander and reading, and by default all run. Each
 --program is timed whole, on two threads; without a PART, only they are. Build first with
 testsuite/run, and get the other tools with `testsuite/dependencies bench`. RUNTIME=libgomp, or
-another part of a runtime's name, leaves the others out; WORKLOADS=task,cg does so for workloads.
+another part of a runtime's name, leaves the others out; WORKLOADS=task,cg does so for workloads,
+and TOOLS=omptlog,floor for the tools that a --program runs under.
 """
 
 import argparse
 import math
 import os
-import pathlib
 import random
 import re
-import shlex
-import shutil
 import signal
 import statistics
 import subprocess
 import tempfile
 import time
 
-from tools import HERE, available, confine, launcher  # first: it finds the harness
+from tools import HERE, available, confine, empty_directory, launcher, middle  # finds the harness
+from whole_programs import program_command, whole_program
 
 from harness import CLANG_14, CLANG_19, C_TOOLCHAINS, OMPTLOG
 from harness import build, environment, execute, info, words
@@ -35,12 +34,6 @@ CONSTRUCTS = ("region", "barrier", "critical", "task")
 CONTENDED = ("region", "barrier", "critical", "chunk")  # and so far slower in a team
 RATIOS = (("omptlog", "floor"), ("truncated", "omptlog"), ("tracy", "omptlog"),
           ("eztrace", "omptlog"))
-
-
-def empty_directory(tool):
-    shutil.rmtree(tool, ignore_errors=True)
-    os.mkdir(tool)
-    return pathlib.Path(tool)
 
 
 def prepare(tool, name, toolchain, threads, count):
@@ -112,12 +105,6 @@ def differences(samples, tool):
     return [traced - plain for traced, plain in zip(samples[tool], samples["none"])]
 
 
-def middle(values):
-    """The median, and half the interquartile range."""
-    low, median, high = statistics.quantiles(values, n=4)
-    return median, (high - low) / 2
-
-
 def added(samples, tool):
     return middle(differences(samples, tool))
 
@@ -176,24 +163,6 @@ def whole_runs(tools, command, on_libgomp):
                          timeout=None)
         found[tool] = figures(result.stderr)["seconds"]
     return [found[tool] for tool in tools]
-
-
-def whole_program(command, rounds):
-    on_libgomp = "libgomp" in execute("ldd", command[0]).stdout
-    tools = installed(on_libgomp, "none", "floor", "default", "tracy", "eztrace")
-    samples = interleave(rounds, whole_runs, tools, command, on_libgomp)
-    print(f"\n{shlex.join(command)}: {statistics.median(samples['none']):.2f} s; slower under")
-    for tool in tools[1:]:
-        percents = [100 * (a / b - 1) for a, b in zip(samples[tool], samples["none"])]
-        print("  {:9}{:6.1f}% ±{:.1f}".format(tool.replace("default", "omptlog"),
-                                              *middle(percents)), flush=True)
-
-
-def program_command(text):
-    command = shlex.split(text)
-    if not command or not shutil.which(command[0]):
-        raise argparse.ArgumentTypeError(f"'{text}' does not begin with a program")
-    return [os.path.abspath(shutil.which(command[0])), *command[1:]]
 
 
 def flushes(rounds):

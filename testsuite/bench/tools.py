@@ -4,6 +4,7 @@ import os
 import pathlib
 import re
 import shutil
+import statistics
 import sys
 
 HERE = pathlib.Path(__file__).resolve().parent
@@ -51,3 +52,15 @@ def launcher(tool, on_libgomp):
 def confine(threads):
     """For preexec_fn. With no CPU to spare, a tool's own threads and processes cost time too."""
     return lambda: os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:threads])
+
+
+def empty_directory(tool):
+    shutil.rmtree(tool, ignore_errors=True)
+    os.mkdir(tool)
+    return pathlib.Path(tool)
+
+
+def middle(values):
+    """The median, and half the interquartile range."""
+    low, median, high = statistics.quantiles(values, n=4)
+    return median, (high - low) / 2
