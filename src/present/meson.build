@@ -16,6 +16,7 @@ present_sources = files(
   'report/remedies.c',
   'report/site.c',
   'report/tables.c',
+  'run_paths.c',
   'scale/growth_evidence.c',
   'scale/json.c',
   'scale/overview.c',

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pathlib
+import shlex
 import shutil
 import signal
 import subprocess
@@ -49,6 +50,27 @@ def job_that_waits(*command, ranks, env=None):
         finally:
             pathlib.Path("go").touch()
             job.said = job.communicate()[1]
+
+
+def next_command(screen):
+    return shlex.split(screen.split("Next: ")[1].split(" --finding")[0])
+
+
+@pytest.mark.parametrize("output, first, second", [
+    ("traces", "traces", "traces/errand.tlog"), ("t.tlog", ".", "t.tlog")])
+def test_the_next_command_opens_all_ranks_of_its_run(errand, output, first, second):
+    for expected in (first, second):
+        execute(*MPIRUN, "-n", 2, OMPTLOG, "run", "-o", output, errand)
+        assert next_command(omptlog("report", output).stdout) == ["tlogview", expected]
+        assert processes(expected) == processes(output)[-2:]
+
+
+def test_the_next_command_lists_the_files_of_an_older_job(errand):
+    for ranks in (2, 1):
+        execute(*MPIRUN, "-n", ranks, OMPTLOG, "run", "-o", "traces", errand)
+    files = [process["file"] for process in processes("traces")]
+    assert next_command(omptlog("scale", "traces").stdout) == ["tlogview", *files[:2]]
+    assert [run["trace"] for run in omptlog_json("scale", "traces")["runs"]] == [files[2], None]
 
 
 def test_two_jobs_at_once(launcher, errand):

@@ -4,6 +4,7 @@
 #include "present/report/hot_lines.h"
 #include "present/report/notes.h"
 #include "present/report/pages.h"
+#include "present/run_paths.h"
 #include "present/words.h"
 #include "trace/text.h"
 
@@ -228,7 +229,7 @@ static void add_efficiency(struct page *page, const struct report *report)
 
 static void add_next_step(struct page *page, const struct report *report)
 {
-    g_autofree char *quoted = shell_word(run_process(report->run, 0)->path);
+    g_autofree char *quoted = run_shell_words(report->run);
 
     /* The viewer numbers the findings of the whole run. */
     if (report->ranged)

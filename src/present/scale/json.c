@@ -2,6 +2,7 @@
 
 #include "present/page_json.h"
 #include "present/report/hot_lines.h"
+#include "present/run_paths.h"
 #include "present/scale/pages.h"
 #include "present/words.h"
 
@@ -9,6 +10,7 @@ static json_object *step_json(const struct run_series *series, const struct step
 {
     json_object *object = json_object_new_object();
     json_object *lost = json_object_new_object();
+    g_autofree char *path = run_path(step_report(step)->run);
 
     json_put(object, "threads", json_of_count(step->threads));
     json_put(object, "ranks", json_of_count(step->ranks));
@@ -27,7 +29,7 @@ static json_object *step_json(const struct run_series *series, const struct step
     for (unsigned i = 0; i < step->runs->len; i++)
         json_object_array_add(durations,
                               json_of_seconds(step_run(step, i)->trial->whole.duration_ns));
-    json_put(object, "trace", json_of_text(run_process(step_report(step)->run, 0)->path));
+    json_put(object, "trace", json_of_text(path));
     return object;
 }
 

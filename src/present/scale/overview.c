@@ -3,6 +3,7 @@
 
 #include "present/report/advice.h"
 #include "present/report/ceiling.h"
+#include "present/run_paths.h"
 #include "present/scale/pages.h"
 #include "present/words.h"
 
@@ -181,11 +182,19 @@ static void add_notes(struct page *page, const struct run_series *series)
         page_add(page, ITEM_SENTENCE, "Beyond %u, threads have to share the CPUs.", cpus);
 }
 
+static void add_next_step(struct page *page, const struct run *run)
+{
+    g_autofree char *path = run_path(run);
+    g_autofree char *words = run_shell_words(run);
+
+    /* Only the viewer takes several paths. */
+    page_add(page, ITEM_LINE, "Next: %s %s", path ? "omptlog report" : "tlogview", words);
+}
+
 struct page *scale_page(const struct run_series *series, bool every_finding)
 {
     struct page *page = page_new();
     const struct step *last = series_last(series);
-    g_autofree char *path = shell_word(run_process(step_report(last)->run, 0)->path);
 
     add_caveats(page_about(page, TOPIC_CAVEATS), series);
     add_title(page_about(page, TOPIC_TITLE), series);
@@ -204,6 +213,6 @@ struct page *scale_page(const struct run_series *series, bool every_finding)
     /* Work that more threads have inflated would raise it. */
     if (series->steps->len > 1 && last->ranks == series_step(series, 0)->ranks)
         page_add_ceiling(page_about(page, TOPIC_EFFICIENCY), step_report(series_step(series, 0)));
-    page_add(page_about(page, TOPIC_NEXT_STEP), ITEM_LINE, "Next: omptlog report %s", path);
+    add_next_step(page_about(page, TOPIC_NEXT_STEP), step_report(last)->run);
     return page;
 }
