@@ -44,7 +44,7 @@ static char *site_fields(const struct site *site)
 {
     GString *fields = g_string_new(",");
 
-    append_field(fields, site->name);
+    append_field(fields, site_name_column(site));
     append_field(fields, site->device);
     append_field(fields, site->file);
     if (site->file)

@@ -46,6 +46,12 @@ bool span_is_implicit_barrier(const struct span *span);
 /* "unfinished", "clipped" or NULL, by the flags of a span that has ended. */
 const char *span_cut(const struct span *span);
 
+/* A named region's or mark's name, or the MPI function; NULL for other sites. */
+static inline const char *site_name_column(const struct site *site)
+{
+    return site->name ? site->name : site->call;
+}
+
 /* False for the recorder's measurements, which are not things that a thread did. */
 bool kind_is_exported(enum kind kind);
 

@@ -43,7 +43,7 @@ static void add_site(struct experiment *experiment, const struct site *site)
         experiment->database,
         "INSERT INTO sites (experiment, parent, name, device, file, line, function, module, "
         "address) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        SQL_INTEGER(experiment->id), SQL_OPTIONAL(parent, parent), SQL_TEXT(site->name),
+        SQL_INTEGER(experiment->id), SQL_OPTIONAL(parent, parent), SQL_TEXT(site_name_column(site)),
         SQL_OPTIONAL(device, device), SQL_TEXT(site->file), SQL_OPTIONAL(site->file, site->line),
         SQL_TEXT(site->function), SQL_TEXT(site->module),
         SQL_OPTIONAL(site->address, site->address));
