@@ -1,4 +1,4 @@
-"""Traces and a database that release 1.0.0 wrote, which every later release must read alike."""
+"""Traces and a database that earlier releases wrote, which every later release must read alike."""
 
 import collections
 import json
@@ -9,12 +9,14 @@ import shutil
 
 import pytest
 
-from export_readers import TABLES, assert_sound, export, query, read_csv
-from harness import ROOT, info, omptlog, omptlog_json
+from export_readers import TABLES, assert_sound, export, otf2_print, query, read_csv
+from harness import ROOT, counts, info, omptlog, omptlog_json
 
 STORE = ROOT / "testsuite" / "format-1"
-RESOLVED = ["plain", "tasks", "named", "truncated", "ranks", "killed", "swapped", "recursion"]
-UNEXPORTED = re.compile(r"(\d+\.\d+) .* (dependence|task_done|cpu|sample|usage) (.*)")
+RESOLVED = ["plain", "tasks", "named", "truncated", "ranks", "killed", "swapped", "recursion",
+            "libgomp", "libgomp-tasks", "samples", "mpi", "spread"]
+UNEXPORTED = re.compile(r"(\d+\.\d+) .* event +"
+                        r"(dependence|task_done|cpu|sample|usage|sleeps|envelope|transfer) (.*)")
 
 
 def unpack(name):
@@ -36,7 +38,7 @@ def reading(path):
                    "threads": report["threads"]},
         "spans": [{column: text for column, text in row.items() if text}
                   for row in read_csv("spans.csv")],
-        "others": sorted(({"time": time, "kind": kind, **dict(re.findall(r"(\w+)=(\S+)", rest))}
+        "others": sorted(({"time": time, "kind": kind, **dict(re.findall(r"(\w+)=?(\S*)", rest))}
                           for time, kind, rest
                           in UNEXPORTED.findall(omptlog("dump", "--all", path).stdout)),
                          key=lambda event: list(event.values())),
@@ -81,6 +83,47 @@ def test_the_report_times_a_stored_recursion_once():
     report = omptlog_json("report", unpack("recursion"))
     assert info("recursion")["sites"][0]["total_s"] > 2 * report["wall_s"]
     assert report["top_sites"][0]["total_s"] <= 2 * report["wall_s"]
+
+
+@pytest.mark.parametrize("name, expected", [
+    ("libgomp", {"parallel": 2, "barrier": 6, "critical": 2, "loop": 2, "chunk": 3, "section": 2,
+                 "lock": 1, "ordered": 3}),
+    ("libgomp-tasks", {"parallel": 2, "barrier": 4, "single": 2, "task": 3, "taskwait": 1,
+                       "taskgroup": 1}),
+    ("spread", {"parallel": 40000, "barrier": 40000, "user": 1})])
+def test_a_trace_made_on_libgomp_counts_what_the_program_did(name, expected):
+    process = info(unpack(name))
+    assert counts(process) == expected
+    assert process["runtime"].endswith("/libgomp.so.1") and not process["swapped"]
+
+
+def test_stored_samples_have_their_lines_and_inlined_calls():
+    export("sqlite", "samples.db", unpack("samples"))
+    assert query("samples.db", "SELECT line, function, asleep, count(*) FROM stack_samples "
+                 "JOIN stacks ON stack = id WHERE line IN (6, 11, 22) GROUP BY line") == [
+        (6, "step", 0, 9), (11, "iterate", 0, 10), (22, "main", 1, 3)]
+    assert "sampled.c:6 in step < sampled.c:12 in iterate < sampled.c:21 in main" in omptlog(
+        "dump", "--all", "samples").stdout
+
+
+def test_a_stored_message_has_both_ends_in_its_own_communicator():
+    export("otf2", "archive", unpack("mpi"))
+    # Each is the event, the world's rank, the peer's rank in `reversed`, the tag and the size.
+    assert re.findall(r"^MPI_(SEND|IRECV) +(\d) +\d+ +\w+: (\d).*Tag: (\d), Length: (\d+)",
+                      otf2_print("archive/traces.otf2"), re.MULTILINE) == [
+        ("SEND", "0", "0", "7", "12"), ("IRECV", "1", "1", "7", "12")]
+    export("sqlite", "mpi.db", "mpi")
+    assert query("mpi.db", "SELECT name, count(*) FROM spans JOIN sites ON site = id "
+                 "WHERE kind = 'mpi' GROUP BY site ORDER BY line") == [
+        ("MPI_Init_thread", 2), ("MPI_Allreduce", 2), ("MPI_Comm_split", 2), ("MPI_Send", 1),
+        ("MPI_Irecv", 1), ("MPI_Wait", 1), ("MPI_Bcast", 2), ("MPI_Finalize", 2)]
+
+
+def test_a_spread_timeline_has_the_totals_of_what_it_dropped():
+    export("sqlite", "spread.db", unpack("spread"))
+    assert query("spread.db", "SELECT count(*), sum(end_ns - start_ns), sum(work_ns), "
+                 "sum(barrier_ns) FROM dropped GROUP BY thread") == [
+        (6, 281104808, 9730934, 203275856), (6, 281104808, 6967523, 125224981)]
 
 
 def test_trace_with_live_state():
