@@ -77,6 +77,9 @@ def test_trace(name):
 def test_a_trace_made_on_libomp_in_place_of_libgomp_says_so():
     assert "libomp in place of libgomp" in omptlog("info", unpack("swapped")).stdout
     assert "in place of" in omptlog("report", "swapped").stdout
+    assert "Only OLD ran on libomp" in omptlog("diff", "swapped", unpack("libgomp")).stderr
+    assert "Only NEW ran on libomp" in omptlog("diff", "libgomp", "swapped").stderr
+    assert "libomp" not in omptlog("diff", "swapped", "swapped").stderr
 
 
 def test_the_report_times_a_stored_recursion_once():

@@ -66,6 +66,11 @@ static void warn_of_limits(GPtrArray *warnings, const struct run_set *set, const
              side);
 }
 
+static bool was_swapped(const struct run_set *set)
+{
+    return run_process(set->selection.runs->pdata[0], 0)->swapped;
+}
+
 char **diff_warnings(const struct comparison *comparison)
 {
     GPtrArray *warnings = g_ptr_array_new();
@@ -73,6 +78,11 @@ char **diff_warnings(const struct comparison *comparison)
 
     warn_of_limits(warnings, comparison->old, "OLD");
     warn_of_limits(warnings, comparison->new, "NEW");
+    if (was_swapped(comparison->old) != was_swapped(comparison->new))
+        WARN(warnings,
+             "Only %s ran on libomp in place of libgomp, so the change may be the runtime's. "
+             "Record it again.",
+             was_swapped(comparison->old) ? "OLD" : "NEW");
     if (!outcome_is_success(comparison->usual) && comparison->old->selection.whole &&
         comparison->new->selection.whole)
         WARN(warnings, "Every run that counts %s; that is taken as how the program ends.", usually);
