@@ -17,7 +17,7 @@ static struct {
 
 static const GOptionEntry OPTIONS[] = {
     {TEXT_OPTION(png, "Write a picture instead; needs no window or display", "FILE")},
-    {TEXT_OPTION(svg, "Likewise a figure for a paper: with a legend, and no title", "FILE")},
+    {TEXT_OPTION(svg, "Likewise a figure for a paper: a legend, and no title", "FILE")},
     {TEXT_OPTION(size, "The size of the window or picture, in pixels", "WxH")},
     {TEXT_OPTION(from, "Show from this time: 0.25, 250ms or 40us into the run", "TIME")},
     {TEXT_OPTION(to, "Show up to this time", "TIME")},

@@ -141,8 +141,9 @@ static int refuse_site(const struct report *report, const char *name)
             g_string_append_printf(others, "%s%u", count++ ? ", " : "", site->line);
     }
     if (count > 0)
-        return cli_usage_error(&REPORT_COMMAND, "no site is at '%s'. In that file, try line %s.",
-                               name, others->str);
+        return cli_usage_error(&REPORT_COMMAND,
+                               "no construct is at '%s'. In that file, try line %s.", name,
+                               others->str);
     return cli_usage_error(&REPORT_COMMAND, "no site is at '%s'. --all lists the sites.", name);
 }
 

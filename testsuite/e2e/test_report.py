@@ -157,6 +157,8 @@ def test_program_without_openmp():
                         omptlog("report", "--all", path).stdout, re.DOTALL)
     assert omptlog_json("report", path)["efficiency"]["overall"] is None
     assert omptlog_json("diff", path, path)["classes"]["work"] is None
+    advice = trace(program, output="run.tlog", through_run=True).stderr
+    assert "No OpenMP thread was recorded. For named regions" in advice
 
 
 def test_run_prints_it(program):

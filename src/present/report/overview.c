@@ -240,6 +240,16 @@ static void add_next_step(struct page *page, const struct report *report)
                  report->findings->len > 0 ? " --finding 1" : "");
 }
 
+static const char *why_empty(const struct report *report)
+{
+    if (report->threads > 0)
+        return "Nothing was recorded in that time";
+    if (run_process(report->run, 0)->launch_command)
+        return "No OpenMP thread was recorded";
+    return "No OpenMP thread was recorded; a program built by gcc has them only under "
+           "omptlog run or LD_PRELOAD";
+}
+
 struct page *report_page(const struct report *report, bool every_finding)
 {
     struct page *page = page_new();
@@ -247,11 +257,7 @@ struct page *report_page(const struct report *report, bool every_finding)
     add_caveats(page_about(page, TOPIC_CAVEATS), report);
     add_title(page_about(page, TOPIC_TITLE), report);
     if (report_is_empty(report)) {
-        page_add(page_about(page, TOPIC_TIME), ITEM_SENTENCE,
-                 report->threads == 0
-                     ? "No OpenMP thread was recorded; a program built by gcc has them only under "
-                       "omptlog run or LD_PRELOAD"
-                     : "Nothing was recorded in that time");
+        page_add(page_about(page, TOPIC_TIME), ITEM_SENTENCE, "%s", why_empty(report));
         page_add_hint(page, report->threads == 0 ? ". For named regions: omptlog summary"
                                                  : ". For totals: omptlog summary");
         return page;

@@ -33,7 +33,7 @@ char *finding_advice(const struct finding *finding)
         return g_strdup(
             "Share that code's work evenly among the ranks, or let the others go on meanwhile.");
     case REMEDY_DOUBT_RANK_SPEED:
-        return g_strdup("So little may be the ranks' speed: rebalance only if their work differs.");
+        return g_strdup("Unequal CPU speeds can do that much: rebalance only if the work differs.");
     case REMEDY_BALANCE_RANKS_IF_WAITING:
         return g_strdup("If the other ranks wait for it, divide the work more evenly.");
     case REMEDY_COMBINE_MESSAGES:
@@ -115,7 +115,7 @@ char *finding_advice(const struct finding *finding)
             "In so short a time that is jitter: merge loops, or drop barriers with nowait.");
     case REMEDY_DOUBT_SLIGHT:
         return g_strdup(
-            "So little may be the threads' speed: change the schedule only if iterations differ.");
+            "Unequal CPU speeds can do that much: change the schedule only if iterations differ.");
     case REMEDY_DYNAMIC_FOR_GUIDED:
         return g_strdup("The first chunks of a guided loop are large: try schedule(dynamic).");
     case REMEDY_DROP_NESTED:
