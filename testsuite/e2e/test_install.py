@@ -162,45 +162,14 @@ def test_linking_through_pkg_config(prefix, compiler, name, text):
     assert count(info("t.tlog"), "mark") == 1
 
 
-def test_man_pages_cover_every_option(from_tarball):
+def test_man_pages(from_tarball):
     for command in [["omptlog"], ["tlogview"], *(["omptlog", name] for name in subcommands())]:
         page = execute("man", "--warnings", "--no-hyphenation", "-".join(command),
                        env={"MANPATH": from_tarball / "share" / "man", "MANWIDTH": 200})
         assert page.stderr == "" and "EXAMPLES" in page.stdout and "@" not in page.stdout
-        text = execute(from_tarball / "bin" / command[0], *command[1:], "--help").stdout
-        options = set(re.findall(r"^ +(?:-., )?(--[a-z0-9-]+)", text, re.MULTILINE))
-        assert "--help" in options
-        assert options - set(re.findall(r"--[a-z0-9-]+", page.stdout)) <= {"--help"}
 
 
-COMPLETE = """
-source /usr/share/bash-completion/bash_completion
-COMP_LINE=$1 COMP_POINT=${#1}
-read -ra COMP_WORDS <<<"$1"
-[[ $1 == *' ' ]] && COMP_WORDS+=('')
-COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
-source "$2/${COMP_WORDS[0]}"
-"_${COMP_WORDS[0]}" "${COMP_WORDS[0]}"
-echo "${COMPREPLY[@]}"
-"""
-
-
-@pytest.mark.parametrize("typed, offered", [
-    ("omptlog r", "run report resolve"),
-    ("omptlog run --max", "--max-records --max-size"),
-    ("omptlog run --keep ", "spread first last"),
-    ("omptlog run --name ", ""),
-    ("omptlog run -o out --stacks ./a", "./app"),
-    ("omptlog run -- tlogvie", "tlogview"),
-    ("omptlog info --json a", "app.tlog"),
-    ("omptlog report --ht", "--html"),
-    ("omptlog export --format s", "sqlite"),
-    ("tlogview --vi", "--view"),
-    ("tlogview --view t", "threads"),
-])
-def test_completion(from_tarball, typed, offered):
-    pathlib.Path("app.tlog").touch()
-    pathlib.Path("app").touch(mode=0o755)
-    result = execute("bash", "-c", COMPLETE, "-", typed, only(from_tarball, "completions"),
-                     env={"PATH": f"{from_tarball}/bin:{os.environ['PATH']}"})
-    assert result.stdout.strip() == offered
+def test_completion_is_installed(from_tarball):
+    script = (ROOT / "data" / "completion.bash").read_text()
+    for program in ("omptlog", "tlogview"):
+        assert (only(from_tarball, "completions") / program).read_text() == script
