@@ -4,6 +4,8 @@
 #include "present/words.h"
 #include "trace/files.h"
 
+enum { MOST_FILES_LISTED = 4 };
+
 static bool opens_exactly(const char *path, const struct run *run)
 {
     g_autoptr(GArray) files = files_find(&path, 1, NULL);
@@ -50,6 +52,8 @@ char *run_shell_words(const struct run *run)
 {
     g_autofree char *path = run_path(run);
 
+    if (!path && run->processes->len > MOST_FILES_LISTED)
+        path = g_path_get_dirname(run_process(run, 0)->path);
     if (path)
         return shell_word(path);
     GString *words = g_string_new(NULL);

@@ -6,5 +6,5 @@
 /* One path that opens all of the run and no other; NULL if there is none. */
 char *run_path(const struct run *run);
 
-/* That path, or else every file of the run, as words for a shell. */
+/* For a shell: that path; or else the run's files, or if they are many their directory. */
 char *run_shell_words(const struct run *run);

@@ -71,6 +71,9 @@ def test_the_next_command_lists_the_files_of_an_older_job(errand):
     files = [process["file"] for process in processes("traces")]
     assert next_command(omptlog("scale", "traces").stdout) == ["tlogview", *files[:2]]
     assert [run["trace"] for run in omptlog_json("scale", "traces")["runs"]] == [files[2], None]
+    for ranks in (5, 1):
+        execute(*MPIRUN, "-n", ranks, OMPTLOG, "run", "-o", "traces", errand)
+    assert next_command(omptlog("scale", "traces").stdout) == ["tlogview", "traces"]
 
 
 def test_two_jobs_at_once(launcher, errand):
