@@ -4,6 +4,7 @@
 #include "present/report/hot_lines.h"
 #include "present/report/notes.h"
 #include "present/report/pages.h"
+#include "present/run_paths.h"
 #include "present/words.h"
 #include "trace/text.h"
 
@@ -228,7 +229,7 @@ static void add_efficiency(struct page *page, const struct report *report)
 
 static void add_next_step(struct page *page, const struct report *report)
 {
-    g_autofree char *quoted = shell_word(run_process(report->run, 0)->path);
+    g_autofree char *quoted = run_shell_words(report->run);
 
     /* The viewer numbers the findings of the whole run. */
     if (report->ranged)
@@ -239,6 +240,16 @@ static void add_next_step(struct page *page, const struct report *report)
                  report->findings->len > 0 ? " --finding 1" : "");
 }
 
+static const char *why_empty(const struct report *report)
+{
+    if (report->threads > 0)
+        return "Nothing was recorded in that time";
+    if (run_process(report->run, 0)->launch_command)
+        return "No OpenMP thread was recorded";
+    return "No OpenMP thread was recorded; a program built by gcc has them only under "
+           "omptlog run or LD_PRELOAD";
+}
+
 struct page *report_page(const struct report *report, bool every_finding)
 {
     struct page *page = page_new();
@@ -246,11 +257,7 @@ struct page *report_page(const struct report *report, bool every_finding)
     add_caveats(page_about(page, TOPIC_CAVEATS), report);
     add_title(page_about(page, TOPIC_TITLE), report);
     if (report_is_empty(report)) {
-        page_add(page_about(page, TOPIC_TIME), ITEM_SENTENCE,
-                 report->threads == 0
-                     ? "No OpenMP thread was recorded; a program built by gcc has them only under "
-                       "omptlog run or LD_PRELOAD"
-                     : "Nothing was recorded in that time");
+        page_add(page_about(page, TOPIC_TIME), ITEM_SENTENCE, "%s", why_empty(report));
         page_add_hint(page, report->threads == 0 ? ". For named regions: omptlog summary"
                                                  : ". For totals: omptlog summary");
         return page;
