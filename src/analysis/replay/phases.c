@@ -156,6 +156,9 @@ static void charge_excess(struct replay *replay, struct team *team, struct site_
             continue;
         if (own_ns < delay_ns)
             ns = MIN(ns, llround((double)excess_ns * (double)own_ns / (double)delay_ns));
+        /* The tracer's time is known to the nanosecond, and held nobody up for longer. */
+        if (which == CLASS_TRACER)
+            ns = MIN(ns, own_ns * (team->present - 1));
         charge_delay(replay, team, site_of_delay(last, which, site), which, ns);
         excess_ns -= ns;
         delay_ns -= own_ns;

@@ -86,6 +86,8 @@ void team_fork(struct replay *replay, struct thread *thread, struct frame *frame
     if (UNLIKELY(around->phase.helpers_work_ns > 0) && team->outermost && around->unfinished == 0)
         phase_end(replay, around);
     team->instance.lane = thread->profile->lane;
+    team->launch.runtime_before_ns = thread->spent_ns[CLASS_RUNTIME];
+    team->launch.preempted_before_ns = thread->spent_ns[CLASS_PREEMPTED];
     path_keep_longer(&team->path, &frame->task->path);
     team->path.rigid_ns = 0;
     around->phase.floor.hides_work = true;
@@ -158,9 +160,27 @@ static void note_worker_start(struct replay *replay, struct thread *thread, stru
     profile->total_delay_ns += delay_ns;
     profile->last_starts += team->size > 2 && team->workers_started == team->size - 1;
     member->spent_ns[CLASS_RUNTIME] = delay_ns;
+    team->launch.longest_wait_for_cpu_ns =
+        MAX(team->launch.longest_wait_for_cpu_ns, MIN(thread->woken_late_ns, delay_ns));
     /* The delay has been charged to the region in bulk, by `idle_settle`. */
     if (UNLIKELY(thread->woken_late_ns > 0 || thread->slept_idle_ns > 0))
         off_cpu_explain_start(replay, thread, delay_ns);
+}
+
+/* libgomp's primary waits in the fork for its workers, who may then have to wait for it. */
+static void note_late_primary(struct replay *replay, struct thread *thread, struct member *member)
+{
+    const struct launch_state *launch = &member->team->launch;
+    const int64_t delay_ns = replay->now - launch->first_worker;
+    const int64_t runtime_ns = thread->spent_ns[CLASS_RUNTIME] - launch->runtime_before_ns;
+    const int64_t off_ns =
+        CLAMP(thread->spent_ns[CLASS_PREEMPTED] - launch->preempted_before_ns, 0, delay_ns);
+
+    member->spent_ns[CLASS_PREEMPTED] = off_ns;
+    member->spent_ns[CLASS_RUNTIME] = delay_ns - off_ns;
+    if (launch->longest_wait_for_cpu_ns > 0 && runtime_ns > 0)
+        recharge(replay, thread, thread_recent(thread, member->team->site), CLASS_RUNTIME,
+                 CLASS_PREEMPTED, MIN(launch->longest_wait_for_cpu_ns, runtime_ns));
 }
 
 void team_enter(struct replay *replay, struct thread *thread, struct frame *frame,
@@ -179,12 +199,15 @@ void team_enter(struct replay *replay, struct thread *thread, struct frame *fram
     }
     add_member(replay, thread, frame, team);
     frame->member->index = (unsigned)MIN(span->region.index, lanes - 1);
+    if (frame->member->index == 0 && team->workers_started > 0 && team->forks > 0)
+        note_late_primary(replay, thread, frame->member);
     team->phase.began_earlier |= span->flags & SPAN_BEGAN_EARLIER;
     if (frame->member->index == 0)
         return;
     idle_settle(replay);
     set_awaited(replay, team, team->awaited - (team->awaited > 0));
-    team->workers_started++;
+    if (team->workers_started++ == 0)
+        team->launch.first_worker = replay->now;
     if (!(span->flags & SPAN_BEGAN_EARLIER) && replay->is_covered)
         note_worker_start(replay, thread, frame->member);
 }

@@ -24,6 +24,13 @@ struct team {
     int64_t work_ns;
     uint64_t phases;
 
+    struct launch_state {
+        int64_t runtime_before_ns; /* this and the next are the primary's, at the fork */
+        int64_t preempted_before_ns;
+        int64_t first_worker; /* when it began */
+        int64_t longest_wait_for_cpu_ns;
+    } launch;
+
     int64_t clocks[TEAM_STATE_COUNT];
     int64_t clocks_read;
     int waiting;

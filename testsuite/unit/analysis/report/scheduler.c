@@ -84,6 +84,24 @@ static void test_one_thread_on_several_cpus(void)
     scene_clear(&fitting);
 }
 
+/* Each in turn has the one CPU, and spins on it until the other has begun or arrived. */
+static void test_a_fork_on_a_shared_cpu(void)
+{
+    struct scene s = scene_new(2);
+    const uint32_t site = scene_line(&s, 7);
+
+    BEGIN(s.c, 0, 0, KIND_FORK, site, 1);
+    read_stats(&s, 1, 40, 40, 0);
+    RECORD(s.c, 1, MS(40), EDGE_BEGIN, KIND_PARALLEL, site, 1, 1, 2);
+    arrive(&s, 1, 41, site, BARRIER_CLOSING);
+    read_stats(&s, 0, 80, 40, 40);
+    RECORD(s.c, 0, MS(80), EDGE_BEGIN, KIND_PARALLEL, site, 1, 0, 2);
+    arrive(&s, 0, 81, site, BARRIER_CLOSING);
+    join_team(&s, 81);
+    ASSERT_CLASSES(scene_report(&s, 81), .work = 2, .preempted = 160);
+    scene_clear(&s);
+}
+
 static void test_unmeasured(void)
 {
     struct scene s = scene_of((struct process_chunk){0}, 2);
@@ -251,6 +269,7 @@ void add_scheduler_tests(void)
     g_test_add_func("/preempted/range", test_a_range_that_ends_before_the_reading);
     g_test_add_func("/preempted/more-threads-than-cpus", test_more_threads_than_cpus);
     g_test_add_func("/preempted/unmeasured", test_unmeasured);
+    g_test_add_func("/preempted/fork", test_a_fork_on_a_shared_cpu);
     g_test_add_func("/preempted/while-waiting", test_preemption_while_waiting_is_free);
     g_test_add_func("/preempted/woken-late", test_worker_woken_late);
     g_test_add_func("/preempted/short-after-late-start", test_short_preemption_after_a_late_start);
