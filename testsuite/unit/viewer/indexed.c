@@ -19,3 +19,11 @@ void indexed_free(struct indexed *indexed)
     document_free(indexed->document);
     g_free(indexed);
 }
+
+uint32_t site_of(const struct indexed *indexed, const char *label)
+{
+    for (guint i = 0; i < indexed->rule.trace->sites->len; i++)
+        if (strcmp(document_site_label(indexed->document, i), label) == 0)
+            return i;
+    g_assert_not_reached();
+}

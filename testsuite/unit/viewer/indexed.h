@@ -14,3 +14,5 @@ struct indexed {
 
 struct indexed *indexed_new(struct trace *trace);
 void indexed_free(struct indexed *indexed);
+/* By its label, such as "a.c:10". */
+uint32_t site_of(const struct indexed *indexed, const char *label);
