@@ -1,5 +1,6 @@
 /* What lanes show besides their spans: delays, summaries, the critical path, and many processes. */
 #include "../scratch.h"
+#include "analysis/report.h"
 #include "index/critical_path.h"
 #include "indexed.h"
 #include "view/details.h"
@@ -32,11 +33,9 @@ static int height_of(const struct image *image, int x, unsigned ink)
 }
 
 /* Half of the first region is asleep, and a quarter of the second in page faults. */
-static void test_sleep_and_kernel_time_take_the_place_of_work(void)
+static struct indexed *delayed_trace(void)
 {
     struct construction *c = with_readings();
-    const float expected[] = {0.5F, 0.5F, 0, 0.75F, 0.75F};
-    float working[5] = {0};
 
     BEGIN(c, 0, 0, KIND_PARALLEL, 0);
     INSTANT(c, 0, MS(40), KIND_SCHED_STATS, 0, 0, 20000);
@@ -47,7 +46,28 @@ static void test_sleep_and_kernel_time_take_the_place_of_work(void)
     INSTANT(c, 0, MS(100), KIND_SCHED_STATS, 0, 0, 40000);
     INSTANT(c, 0, MS(100), KIND_USAGE, 0, 10000, 10000);
     END(c, 0, MS(100), KIND_PARALLEL);
-    struct indexed *indexed = indexed_new(construct_open(c, MS(100)));
+    return indexed_new(construct_open(c, MS(100)));
+}
+
+static void test_delays_are_the_reports(void)
+{
+    struct indexed *indexed = delayed_trace();
+    struct report *report = report_new(trace_newest_run(indexed->rule.trace), NULL, NULL);
+    const struct delay_sums sums =
+        lane_delays(indexed->index->lanes, (struct interval){0, MS(100)});
+
+    g_assert_true(sums.asleep_ns == MS(20) && sums.in_kernel_ns == MS(10));
+    g_assert_cmpint(report->time_ns[CLASS_BLOCKED], ==, MS(20));
+    g_assert_cmpint(report->time_ns[CLASS_KERNEL], ==, MS(10));
+    report_free(report);
+    indexed_free(indexed);
+}
+
+static void test_sleep_and_kernel_time_take_the_place_of_work(void)
+{
+    const float expected[] = {0.5F, 0.5F, 0, 0.75F, 0.75F};
+    float working[5] = {0};
+    struct indexed *indexed = delayed_trace();
     struct image *image =
         draw(indexed, (struct row_content){indexed->index->lanes, NO_SITE}, MS(100));
 
@@ -319,6 +339,7 @@ static void test_processes_that_overlap_share_the_clock(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/lanes/delays-as-reported", test_delays_are_the_reports);
     g_test_add_func("/lanes/delays", test_sleep_and_kernel_time_take_the_place_of_work);
     g_test_add_func("/lanes/sleep-at-a-cut", test_a_sleep_is_found_wherever_a_piece_begins);
     g_test_add_func("/lanes/named-only", test_named_regions_alone_show_preemption);
