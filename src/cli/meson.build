@@ -34,6 +34,7 @@ cli_sources = files(
   'run/silence.c',
   'run/witness.c',
   'scale.c',
+  'site_option.c',
   'summary.c',
   'summary/json.c',
   'summary/text.c',
