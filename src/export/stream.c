@@ -65,8 +65,3 @@ void stream_append_fixed(GString *text, int64_t value, int decimals)
 
     g_string_append(text, stream_format_fixed(digits, value, decimals));
 }
-
-void stream_put_integer(FILE *out, int64_t value)
-{
-    stream_put_fixed(out, value, 0);
-}

@@ -12,9 +12,7 @@ enum { FIXED_BYTES = 32 };
  * named. */
 bool stream_write(const struct export_job *job, file_writer *write, GError **error);
 
-/* Several times as fast as printf, which would be most of an export's time. */
-void stream_put_integer(FILE *out, int64_t value);
-/* Writes value / 10^decimals exactly. */
+/* Writes value / 10^decimals exactly. With printf, that would be most of an export's time. */
 void stream_put_fixed(FILE *out, int64_t value, int decimals);
 void stream_append_fixed(GString *text, int64_t value, int decimals);
 /* Returns where in `digits` it starts. */

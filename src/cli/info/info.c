@@ -50,7 +50,7 @@ static int run_info(const struct invocation *invocation)
     if (as_json) {
         json_object *root = json_object_new_object();
 
-        json_object_object_add(root, "processes", processes);
+        json_put(root, "processes", processes);
         json_print(root);
     }
     cli_close(trace);
