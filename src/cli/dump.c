@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/order.h"
 #include "cli/cli.h"
 #include "present/words.h"
 #include "trace/arguments.h"
@@ -124,7 +125,7 @@ static int latest_first(const void *a, const void *b)
     const struct stack_sample *left = a;
     const struct stack_sample *right = b;
 
-    return (left->time_ns < right->time_ns) - (left->time_ns > right->time_ns);
+    return COMPARE(right->time_ns, left->time_ns);
 }
 
 /* The run's stack samples in the range, latest first. They point into those added to `owners`. */

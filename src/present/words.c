@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/order.h"
 #include "trace/text.h"
 
 enum { CALLERS_NAMED = 3, PARENTS_NAMED = 4 };
@@ -153,16 +154,9 @@ struct word word_across(unsigned processes)
 static bool shares_its_rank(const struct process *process)
 {
     const struct run *run = process->run;
-    size_t first = 0;
+    const size_t first =
+        FIRST_WHERE(i, run->processes->len, run_process(run, i)->rank >= process->rank);
 
-    for (size_t end = run->processes->len; first < end;) {
-        const size_t middle = (first + end) / 2;
-
-        if (run_process(run, middle)->rank < process->rank)
-            first = middle + 1;
-        else
-            end = middle;
-    }
     return first + 1 < run->processes->len && run_process(run, first + 1)->rank == process->rank;
 }
 

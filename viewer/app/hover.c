@@ -123,8 +123,15 @@ static bool find_dropped(const struct scene *scene, const struct row *row, size_
 static GArray *describe_dropped(const struct lane_index *lane, size_t index)
 {
     static const char *const labels[ACTIVITY_SAME] = {
-        "Idle",      "Work",    "Fork and join",     "Tracer",
-        "Lock wait", "Barrier", "Waiting for tasks", "MPI"};
+        [ACTIVITY_IDLE] = "Idle",
+        [ACTIVITY_WORK] = "Work",
+        [ACTIVITY_RUNTIME] = "Fork and join",
+        [ACTIVITY_FLUSH] = "Tracer",
+        [ACTIVITY_MUTEX] = "Lock wait",
+        [ACTIVITY_BARRIER] = "Barrier",
+        [ACTIVITY_TASKWAIT] = "Waiting for tasks",
+        [ACTIVITY_MPI] = "MPI",
+    };
     const struct coarse_totals *totals = lane_dropped_totals(lane, index);
     GArray *sheet = sheet_new();
 

@@ -4,6 +4,7 @@
  */
 #include "index/critical_path.h"
 
+#include "base/order.h"
 #include "trace/dropped.h"
 #include "trace/merge.h"
 
@@ -325,15 +326,8 @@ void critical_path_free(struct critical_path *path)
 
 const struct leg *legs_at(const GArray *legs, int64_t time_ns)
 {
-    guint low = 0;
+    const struct leg *all = (const struct leg *)legs->data;
+    const size_t next = FIRST_WHERE(i, legs->len, all[i].range.start_ns > time_ns);
 
-    for (guint high = legs->len; high - low > 1;) {
-        const guint middle = (low + high) / 2;
-
-        if (g_array_index(legs, struct leg, middle).range.start_ns <= time_ns)
-            low = middle;
-        else
-            high = middle;
-    }
-    return &g_array_index(legs, struct leg, low);
+    return &all[MAX(next, 1) - 1];
 }

@@ -1,6 +1,7 @@
 #include "index/delays.h"
 
 #include "analysis/losses/ledger.h"
+#include "base/order.h"
 #include "trace/dropped.h"
 
 /* Kernel time comes in ticks, and so says little of less than a period. */
@@ -178,15 +179,5 @@ void delay_meter_finish(struct delay_meter *meter)
 
 guint delays_find(const GArray *delays, int64_t time_ns)
 {
-    guint low = 0;
-
-    for (guint high = delays->len; low < high;) {
-        const guint middle = (low + high) / 2;
-
-        if (g_array_index(delays, struct delay, middle).end_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return FIRST_WHERE(i, delays->len, g_array_index(delays, struct delay, i).end_ns > time_ns);
 }

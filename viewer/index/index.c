@@ -1,5 +1,6 @@
 #include "index/index.h"
 
+#include "base/order.h"
 #include "trace/dropped.h"
 #include "trace/merge.h"
 
@@ -46,7 +47,7 @@ static int compare_parts(const void *a, const void *b)
     int64_t first = (*(struct part *const *)a)->range.start_ns;
     int64_t second = (*(struct part *const *)b)->range.start_ns;
 
-    return (first > second) - (first < second);
+    return COMPARE(first, second);
 }
 
 static void list_lanes(struct index *index)

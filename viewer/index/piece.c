@@ -1,5 +1,6 @@
 #include "index/piece.h"
 
+#include "base/order.h"
 #include "trace/dropped.h"
 
 enum {
@@ -257,18 +258,10 @@ void piece_free(struct piece *piece)
 
 size_t piece_find_summary(const struct piece *piece, int64_t time_ns)
 {
-    size_t low = 0;
-    size_t high = piece_summary_count(piece);
+    const size_t next =
+        FIRST_WHERE(i, piece_summary_count(piece), piece_summary(piece, i)->start_ns > time_ns);
 
-    while (high - low > 1) {
-        size_t middle = (low + high) / 2;
-
-        if (piece_summary(piece, middle)->start_ns <= time_ns)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
+    return MAX(next, 1) - 1;
 }
 
 uint64_t piece_records_in(const struct piece *piece, struct interval range)

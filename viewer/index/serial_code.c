@@ -1,6 +1,7 @@
 #include "index/serial_code.h"
 
 #include "analysis/hot/call_path.h"
+#include "base/order.h"
 #include "present/report/hot_lines.h"
 
 enum { LEAST_OWN_SAMPLES = 3, MOST_SAMPLES_READ = 256 /* for a label, in every frame */ };
@@ -136,17 +137,8 @@ void serial_code_free(struct serial_code *code)
 
 static guint first_from(const GArray *samples, int64_t time_ns)
 {
-    guint low = 0;
-
-    for (guint high = samples->len; low < high;) {
-        const guint middle = (low + high) / 2;
-
-        if (g_array_index(samples, struct serial_sample, middle).time_ns < time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return FIRST_WHERE(i, samples->len,
+                       g_array_index(samples, struct serial_sample, i).time_ns >= time_ns);
 }
 
 static int by_share(const void *a, const void *b)
@@ -154,7 +146,7 @@ static int by_share(const void *a, const void *b)
     const double left = ((const struct serial_share *)a)->share;
     const double right = ((const struct serial_share *)b)->share;
 
-    return (left < right) - (left > right);
+    return COMPARE(right, left);
 }
 
 static void tally(GArray *shares, const GArray *samples, guint from, guint to, bool by_function)

@@ -1,6 +1,7 @@
 #include "index/site_hues.h"
 
 #include "analysis/compare/matching.h"
+#include "base/order.h"
 
 enum { ALL_HUES = (1U << HUES) - 1 };
 
@@ -135,8 +136,7 @@ static int by_place(const void *a, const void *b, void *trace)
 
 static int by_time(const void *a, const void *b)
 {
-    return (family_in(a)->time_ns < family_in(b)->time_ns) -
-           (family_in(a)->time_ns > family_in(b)->time_ns);
+    return COMPARE(family_in(b)->time_ns, family_in(a)->time_ns);
 }
 
 /* The first from `wanted` on that is free. Once none is, all are again. */

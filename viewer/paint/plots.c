@@ -1,4 +1,5 @@
 /* The pane's two small charts: a site's histogram, and runs against a parameter. */
+#include "base/order.h"
 #include "paint/parts.h"
 #include "present/words.h"
 #include "view/ruler.h"
@@ -123,7 +124,7 @@ static int by_x(const void *a, const void *b)
     const double left = ((const struct plot_point *)a)->x;
     const double right = ((const struct plot_point *)b)->x;
 
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 /* The values that were tried, as far as they have room. */

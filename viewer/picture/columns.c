@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/order.h"
 #include "index/dropped.h"
 
 /* Starting a cursor costs a block, so a narrow gap between wide summaries is decoded with them. */
@@ -364,7 +365,7 @@ static int compare_boxes(const void *a, const void *b)
 
     if (first->depth != second->depth)
         return first->depth - second->depth;
-    return (first->start_ns > second->start_ns) - (first->start_ns < second->start_ns);
+    return COMPARE(first->start_ns, second->start_ns);
 }
 
 /* A box can come from both the index and the records. */

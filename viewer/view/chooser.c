@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/order.h"
+
 enum { CARD_PX = 560, LINE_PX = 24, MOST_NAMES_IN_SIGHT = 14 };
 
 struct file {
@@ -53,7 +55,7 @@ static int newest_first(const void *a, const void *b)
     const struct file *right = b;
 
     if (left->modified_s != right->modified_s)
-        return left->modified_s < right->modified_s ? 1 : -1;
+        return COMPARE(right->modified_s, left->modified_s);
     return strcmp(left->name, right->name);
 }
 

@@ -1,5 +1,6 @@
 #include "view/document.h"
 
+#include "base/order.h"
 #include "trace/text.h"
 
 /* A child has the rank of its parent, which started earlier. */
@@ -106,7 +107,7 @@ static int compare_changes(const void *a, const void *b)
     int64_t first = *(const int64_t *)a;
     int64_t second = *(const int64_t *)b;
 
-    return (first > second) - (first < second);
+    return COMPARE(first, second);
 }
 
 static unsigned peak_threads(const struct run *run)
@@ -144,12 +145,8 @@ struct document *document_new(struct trace *trace)
     document->notices = g_array_new(FALSE, FALSE, sizeof(struct notice));
     document->site_labels = g_new0(char *, trace->sites->len);
     document->threads = g_new(unsigned, trace->runs->len);
-    for (guint r = 0; r < trace->runs->len; r++) {
-        const struct run *run = trace_run(trace, r);
-
-        document->threads[r] = peak_threads(run);
-        document->has_processes |= run->processes->len > 1;
-    }
+    for (guint r = 0; r < trace->runs->len; r++)
+        document->threads[r] = peak_threads(trace_run(trace, r));
     note_incomplete_processes(document);
     document_take_warnings(document);
     return document;

@@ -21,7 +21,6 @@ struct document {
     unsigned joined_runs;            /* how many were made one, to share the wall clock; else 0 */
     bool is_truncated;
     bool has_endings;
-    bool has_processes; /* a run has several */
 };
 
 /* By default, runs share the wall clock if their lives overlap. */

@@ -1,6 +1,7 @@
 /* Experiments: the runs with their parameters, and a chart of their time against one of those. */
 #include <math.h>
 
+#include "base/order.h"
 #include "view/scene.h"
 
 /* The columns are the name, the threads, the parameters, and one or two times. */
@@ -100,8 +101,8 @@ static int by_series_and_x(const void *a, const void *b)
     const struct plot_point *right = b;
 
     if (left->series != right->series)
-        return left->series < right->series ? -1 : 1;
-    return (left->x > right->x) - (left->x < right->x);
+        return COMPARE(left->series, right->series);
+    return COMPARE(left->x, right->x);
 }
 
 static struct plot *plot_new(const struct pane_table *table, int across, enum palette palette)

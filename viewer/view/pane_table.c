@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/order.h"
 #include "present/words.h"
 #include "trace/text.h"
 
@@ -93,7 +94,7 @@ static int compare_rows(const void *a, const void *b, void *data)
     if (by->is_number && (isnan(first) || isnan(second)))
         return !!isnan(first) - !!isnan(second);
     if (by->is_number)
-        return by->sign * ((first < second) - (first > second));
+        return by->sign * COMPARE(second, first);
     return by->sign * strverscmp(left->cells[by->column], right->cells[by->column]);
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/order.h"
 #include "trace/text.h"
 
 /* A lane's pitch is its height, less its bands, plus the gap to the next. */
@@ -56,15 +57,14 @@ static int compare_lanes(const void *a, const void *b, void *data)
     int order = 0;
 
     if (first->process != second->process)
-        return first->process < second->process ? -1 : 1;
+        return COMPARE(first->process, second->process);
     if (sort == SORT_NAME)
         order = strcmp(first->name_key, second->name_key);
     if (sort == SORT_NAME_DOWN)
         order = strcmp(second->name_key, first->name_key);
     if (sort == SORT_WORK)
-        order = (first->work_ns < second->work_ns) - (first->work_ns > second->work_ns);
-    return order ? order
-                 : (first->lane->id > second->lane->id) - (first->lane->id < second->lane->id);
+        order = COMPARE(second->work_ns, first->work_ns);
+    return order ? order : COMPARE(first->lane->id, second->lane->id);
 }
 
 static char *name_key(const char *name)
@@ -158,7 +158,7 @@ static int compare_sites(const void *a, const void *b)
     double first = (*(struct site_sums *const *)a)->inclusive_ns;
     double second = (*(struct site_sums *const *)b)->inclusive_ns;
 
-    return (first < second) - (first > second);
+    return COMPARE(second, first);
 }
 
 static void add_site(struct builder *builder, const struct site_sums *site, unsigned run)
@@ -292,19 +292,7 @@ int rows_height(const GArray *rows)
 
 size_t rows_find(const GArray *rows, int y)
 {
-    size_t low = 0;
-    size_t high = rows->len;
-
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        const struct row *row = rows_at(rows, middle);
-
-        if (row->y + row->height <= y)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return FIRST_WHERE(i, rows->len, rows_at(rows, i)->y + rows_at(rows, i)->height > y);
 }
 
 const struct row *rows_find_lane(const GArray *rows, const struct lane_index *lane,

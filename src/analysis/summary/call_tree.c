@@ -2,6 +2,7 @@
 
 #include "analysis/places.h"
 #include "analysis/summary/summary.h"
+#include "base/order.h"
 
 struct branch {
     struct call_node node;
@@ -92,7 +93,7 @@ static int compare_branches(const void *left, const void *right)
     if ((x->kind == KIND_USER) != (y->kind == KIND_USER))
         return x->kind == KIND_USER ? -1 : 1;
     if (x->total_ns != y->total_ns)
-        return x->total_ns > y->total_ns ? -1 : 1;
+        return COMPARE(y->total_ns, x->total_ns);
     return x->kind != y->kind ? (int)x->kind - (int)y->kind : places_compare(a->site, b->site);
 }
 

@@ -4,6 +4,7 @@
 
 #include "analysis/places.h"
 #include "analysis/statistics.h"
+#include "base/order.h"
 
 /* A row while the lanes go by, rank after rank. */
 struct tally {
@@ -82,7 +83,7 @@ static int compare_rows(const void *left, const void *right)
     if ((a->kind == KIND_USER) != (b->kind == KIND_USER))
         return a->kind == KIND_USER ? -1 : 1;
     if (a->mean_ns != b->mean_ns)
-        return a->mean_ns > b->mean_ns ? -1 : 1;
+        return COMPARE(b->mean_ns, a->mean_ns);
     return a->kind != b->kind ? (int)a->kind - (int)b->kind : places_compare(a->site, b->site);
 }
 

@@ -1,5 +1,7 @@
 #include "cli/info/overview.h"
 
+#include "base/order.h"
+
 /* A crafted trace may hold any figures. */
 static int64_t add_times(int64_t a, int64_t b)
 {
@@ -68,7 +70,7 @@ static int most_time_first(const void *a, const void *b)
     const struct site_total *left = a;
     const struct site_total *right = b;
 
-    return (left->total_ns < right->total_ns) - (left->total_ns > right->total_ns);
+    return COMPARE(right->total_ns, left->total_ns);
 }
 
 void overview_init(struct overview *overview, const struct process *process,

@@ -1,5 +1,6 @@
 /* The classes of time as charts: for a run, and for each of its ranks. */
 #include "analysis/losses/figures.h"
+#include "base/order.h"
 #include "present/html/parts.h"
 #include "present/words.h"
 
@@ -63,7 +64,7 @@ static int by_work(const void *a, const void *b)
     const double left = rank_share(a, CLASS_WORK);
     const double right = rank_share(b, CLASS_WORK);
 
-    return (left < right) - (left > right);
+    return COMPARE(right, left);
 }
 
 /* Of very many, those that work most and least, in turns and the most extreme first. */

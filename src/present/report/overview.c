@@ -1,4 +1,5 @@
 
+#include "base/order.h"
 #include "present/report/advice.h"
 #include "present/report/ceiling.h"
 #include "present/report/hot_lines.h"
@@ -181,7 +182,7 @@ static int by_critical_time(const void *a, const void *b)
     int64_t first = (*(struct site_profile *const *)a)->critical_ns;
     int64_t second = (*(struct site_profile *const *)b)->critical_ns;
 
-    return (first < second) - (first > second);
+    return COMPARE(second, first);
 }
 
 static void add_critical_path(struct page *page, const struct report *report)

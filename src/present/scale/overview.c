@@ -1,6 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/order.h"
 #include "present/report/advice.h"
 #include "present/report/ceiling.h"
 #include "present/run_paths.h"
@@ -122,7 +123,7 @@ static int by_amount(const void *a, const void *b)
     const struct lost_speedup *second = b;
 
     if (first->amount != second->amount)
-        return first->amount < second->amount ? 1 : -1;
+        return COMPARE(second->amount, first->amount);
     return (int)first->which - (int)second->which;
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/order.h"
 #include "format/varint.h"
 #include "trace/writer.h"
 
@@ -104,7 +105,7 @@ static int by_time(const void *a, const void *b)
     const struct stored_sample *left = a;
     const struct stored_sample *right = b;
 
-    return (left->time > right->time) - (left->time < right->time);
+    return COMPARE(left->time, right->time);
 }
 
 static void append_samples(GByteArray *payload, GArray *samples)

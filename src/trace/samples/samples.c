@@ -1,5 +1,6 @@
 #include "trace/samples/samples.h"
 
+#include "base/order.h"
 #include "trace/samples/stored.h"
 
 /* By the number that a sample has for its thread. */
@@ -22,7 +23,7 @@ static int by_time(const void *a, const void *b)
     const struct stack_sample *left = a;
     const struct stack_sample *right = b;
 
-    return (left->time_ns > right->time_ns) - (left->time_ns < right->time_ns);
+    return COMPARE(left->time_ns, right->time_ns);
 }
 
 /* Sorts them, and frees the array. */

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/order.h"
 #include "format/crc32.h"
 #include "trace/samples/ownership.h"
 #include "trace/symbols/elf_file.h"
@@ -151,7 +152,7 @@ static int by_address(const void *a, const void *b)
     const struct elf_function *first = a;
     const struct elf_function *second = b;
 
-    return (first->start > second->start) - (first->start < second->start);
+    return COMPARE(first->start, second->start);
 }
 
 static bool has_section(Elf *elf, const char *wanted)
@@ -242,18 +243,9 @@ void binary_free(struct binary *binary)
 const struct elf_function *binary_function_at(const struct binary *binary, uint64_t address)
 {
     const struct elf_function *functions = (const void *)binary->functions->data;
-    size_t low = 0;
-    size_t high = binary->functions->len;
+    const size_t next = FIRST_WHERE(i, binary->functions->len, functions[i].start > address);
 
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (functions[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 && address < functions[low - 1].end ? &functions[low - 1] : NULL;
+    return next > 0 && address < functions[next - 1].end ? &functions[next - 1] : NULL;
 }
 
 const struct elf_function *binary_slot(const struct binary *binary, uint64_t address)

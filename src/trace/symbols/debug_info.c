@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "base/order.h"
 #include "trace/symbols/names.h"
 
 enum { MAX_DEPTH = 128, MAX_LINKS = 8 };
@@ -53,7 +54,7 @@ static int by_start(const void *a, const void *b)
     const struct range *first = a;
     const struct range *second = b;
 
-    return (first->start > second->start) - (first->start < second->start);
+    return COMPARE(first->start, second->start);
 }
 
 static void sort_ranges(GArray *ranges)
@@ -72,19 +73,11 @@ static void *owner_of(const GArray *sorted, uint64_t address)
 {
     const struct range *ranges = (const void *)sorted->data;
     const struct range *found = NULL;
-    size_t low = 0;
+    size_t at = FIRST_WHERE(i, sorted->len, ranges[i].start > address);
 
-    for (size_t high = sorted->len; low < high;) {
-        const size_t middle = (low + high) / 2;
-
-        if (ranges[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    while (low-- > 0 && address < ranges[low].reach)
-        if (address < ranges[low].end && (!found || ranges[low].order < found->order))
-            found = &ranges[low];
+    while (at-- > 0 && address < ranges[at].reach)
+        if (address < ranges[at].end && (!found || ranges[at].order < found->order))
+            found = &ranges[at];
     return found ? found->owner : NULL;
 }
 
@@ -178,17 +171,7 @@ static Dwarf_Addr row_address(Dwarf_Lines *rows, size_t index)
 /* libdw has sorted them. */
 static size_t first_row_from(Dwarf_Lines *rows, size_t count, uint64_t address)
 {
-    size_t low = 0;
-
-    for (size_t high = count; low < high;) {
-        const size_t middle = (low + high) / 2;
-
-        if (row_address(rows, middle) < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return FIRST_WHERE(i, count, row_address(rows, i) >= address);
 }
 
 struct source_line debug_info_entry_line(struct debug_info *info, uint64_t start)

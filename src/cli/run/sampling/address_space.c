@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/order.h"
+
 /* Generated code and garbage are in no file, and must not have the maps read in every batch. */
 enum { MOST_BATCHES_BETWEEN_READS = 64 };
 
@@ -54,17 +56,10 @@ static struct code_file *shared_file(GHashTable *code_files, const char *path)
 
 static struct mapping *mapping_at(const GArray *mappings, uint64_t address)
 {
-    for (size_t low = 0, high = mappings->len; low < high;) {
-        struct mapping *middle = &g_array_index(mappings, struct mapping, (low + high) / 2);
+    struct mapping *all = (struct mapping *)mappings->data;
+    const size_t at = FIRST_WHERE(i, mappings->len, all[i].end > address);
 
-        if (address < middle->start)
-            high = (low + high) / 2;
-        else if (address >= middle->end)
-            low = (low + high) / 2 + 1;
-        else
-            return middle;
-    }
-    return NULL;
+    return at < mappings->len && all[at].start <= address ? &all[at] : NULL;
 }
 
 /* "START-END r-xp OFFSET DEVICE INODE   PATH". False unless it is code from a file. */
