@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/order.h"
+
 struct tally {
     const struct index *index;
     GPtrArray *times;
@@ -40,10 +42,15 @@ static bool is_listed(const struct span *span)
            (kind_has(span->kind, TRAIT_LISTED) && !kind_has(span->kind, TRAIT_STEP));
 }
 
+static void *key_of(uint32_t place, enum kind kind)
+{
+    return GSIZE_TO_POINTER((gsize)place * KIND_COUNT + kind);
+}
+
 static struct site_time *time_of(const struct tally *tally, const struct span *span)
 {
     const uint32_t place = index_place(tally->index, span->site);
-    void *key = GSIZE_TO_POINTER((gsize)place * KIND_COUNT + span->kind);
+    void *key = key_of(place, span->kind);
     struct site_time *time = g_hash_table_lookup(tally->by_key, key);
 
     if (!time) {
@@ -92,12 +99,28 @@ static void add_lane(const struct tally *tally, const struct lane_index *lane,
     lane_cursor_free(cursor);
 }
 
+/* A `parallel for` is one construct, though a runtime may report both its region and its loop. */
+static void join_combined(const struct tally *tally)
+{
+    for (guint i = tally->times->len; i-- > 0;) {
+        const struct site_time *time = tally->times->pdata[i];
+        struct site_time *region =
+            g_hash_table_lookup(tally->by_key, key_of(time->place, KIND_PARALLEL));
+
+        if (region && (time->kind == KIND_LOOP || time->kind == KIND_SECTIONS) &&
+            trace_site(tally->index->trace, time->place)->line > 0) {
+            region->combined = time->kind;
+            g_ptr_array_remove_index(tally->times, i);
+        }
+    }
+}
+
 static int by_total(const void *a, const void *b)
 {
     const double left = (*(struct site_time *const *)a)->total_ns;
     const double right = (*(struct site_time *const *)b)->total_ns;
 
-    return (left < right) - (left > right);
+    return COMPARE(right, left);
 }
 
 GPtrArray *site_times_new(const struct index *index, unsigned run, struct interval range,
@@ -109,6 +132,7 @@ GPtrArray *site_times_new(const struct index *index, unsigned run, struct interv
     for (size_t i = 0; i < index->lane_count && !g_atomic_int_get(cancel); i++)
         if (index->lanes[i].run == run)
             add_lane(&tally, &index->lanes[i], range, cancel);
+    join_combined(&tally);
     g_ptr_array_sort(tally.times, by_total);
     return tally.times;
 }

@@ -21,6 +21,7 @@ struct bucket {
 struct site_time {
     uint32_t place;
     enum kind kind;
+    enum kind combined; /* the loop or sections in a region's own directive; else KIND_NONE */
     struct bucket all;
     double sum_ns;
     double total_ns;     /* unlike the sum, has no moment of a recursion twice */

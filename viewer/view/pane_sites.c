@@ -45,6 +45,20 @@ static void add_loss(struct pane_table *table, const struct place_loss *loss)
     pane_table_add_text(table, lost_ns > 0 ? time_class_label(largest) : NULL);
 }
 
+static char *title_of(const struct site_time *time, const struct site *site)
+{
+    g_autofree char *title = construct_title(time->kind, site);
+
+    if (time->combined == KIND_NONE)
+        return g_steal_pointer(&title);
+    return g_strdup_printf("%s %s", title, construct_word(time->combined));
+}
+
+static bool stands_for(const struct site_time *time, enum kind kind)
+{
+    return kind == time->kind || (kind == time->combined && kind != KIND_NONE);
+}
+
 static void add_site(const struct scene *scene, struct pane_table *table,
                      const struct site_time *time, GHashTable *losses)
 {
@@ -52,7 +66,7 @@ static void add_site(const struct scene *scene, struct pane_table *table,
     const struct study *study = scene->pane.study;
     const struct site *site = trace_site(rule.trace, time->place);
     const struct place_loss *loss = g_hash_table_lookup(losses, GUINT_TO_POINTER(time->place));
-    g_autofree char *title = site->name ? NULL : construct_title(time->kind, site);
+    g_autofree char *title = site->name ? NULL : title_of(time, site);
     struct pane_table_row *row = pane_table_add_row(table);
 
     row->color = ink_color(rule.palette, color_rule_site_ink(&rule, study->scope.run, time->place));
@@ -64,7 +78,7 @@ static void add_site(const struct scene *scene, struct pane_table *table,
     pane_table_add_duration(table, time->total_ns);
     pane_table_add_duration(table, time->sum_ns / (double)MAX(time->all.count, 1));
     pane_table_add_duration(table, (double)interval_ns(time->all.longest.range));
-    add_loss(table, loss && loss->kind == time->kind ? loss : NULL);
+    add_loss(table, loss && stands_for(time, loss->kind) ? loss : NULL);
     pane_table_add_text(table, site->name ? site->device : site->function);
 }
 
@@ -78,7 +92,7 @@ static const struct site_time *chosen_time(const struct scene *scene)
         const struct site_time *time = times->pdata[i];
 
         if (time->place == index_place(scene->document->index, scene->chosen_site) &&
-            (!chosen || time->kind == scene->pane.chosen_kind))
+            (!chosen || stands_for(time, scene->pane.chosen_kind)))
             chosen = time;
     }
     return chosen;

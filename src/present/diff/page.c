@@ -35,14 +35,16 @@ static void add_verdict(struct page *page, const struct change *change)
              verdict_name(change->verdict), fabs(change->percent),
              change->percent < 0 ? "less" : "more", change->has_interval ? interval : "");
     page_about(page, TOPIC_CAVEATS);
-    if (change->verdict == VERDICT_UNDECIDED && change->has_interval)
+    if (change->verdict != VERDICT_UNDECIDED)
+        return;
+    if (change->has_interval) {
         page_add(page, ITEM_LINE,
                  "That may be noise. More runs, or a quieter machine, would narrow the interval.");
-    else if (change->verdict == VERDICT_UNDECIDED)
-        page_add(page, ITEM_LINE,
-                 "That may be noise. A verdict needs %d finished runs a side: "
-                 "omptlog run --repeat 5 -o DIR PROGRAM",
+    } else {
+        page_add(page, ITEM_LINE, "That may be noise. A verdict needs %d finished runs a side",
                  FEWEST_RUNS);
+        page_add_hint(page, ": omptlog run --repeat 5 -o DIR PROGRAM");
+    }
 }
 
 static void add_time(struct table *table, const char *sign, double ns)

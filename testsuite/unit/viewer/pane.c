@@ -87,6 +87,32 @@ static void test_the_table_follows_the_view_or_the_measure(void)
     scratch_free(directory);
 }
 
+static void test_a_parallel_for_has_one_row(void)
+{
+    struct construction *c = construct_new(NULL);
+    const uint32_t region = construct_site(c, "/a.c", 3, "f");
+    const uint32_t loop = construct_site(c, "/a.c", 3, "f");
+    char *directory = scratch_new();
+
+    construct_thread(c, 0, ROLE_INITIAL, 0, NULL);
+    BEGIN(c, 0, 0, KIND_FORK, region, 1);
+    for (unsigned thread = 0; thread < 2; thread++) {
+        const int64_t done_ns = thread ? MS(20) : MS(60);
+
+        BEGIN(c, thread, 0, KIND_PARALLEL, region, 1, thread);
+        BEGIN(c, thread, 0, KIND_LOOP, loop);
+        END(c, thread, done_ns, KIND_LOOP);
+        BEGIN(c, thread, done_ns, KIND_BARRIER, region, BARRIER_CLOSING);
+        END(c, thread, MS(60), thread ? KIND_PARALLEL : KIND_FORK);
+    }
+    scratch_save(directory, 0, c, MS(60));
+    struct app *app = open_tab(directory, PANE_SITES);
+
+    assert_table(app, "a.c:3 parallel for\t2\t120 ms\t60.0 ms\t60.0 ms\t40.0 ms\timbalance\tf\n");
+    app_free(app);
+    scratch_free(directory);
+}
+
 static void test_a_recursion_is_totalled_once(void)
 {
     struct construction *c = construct_new(NULL);
@@ -119,6 +145,7 @@ static void test_two_runs_are_compared_and_charted(void)
     const uint32_t site = first->target.where.site;
 
     g_assert_true(g_str_has_prefix(contents->note, "undecided: NEW takes 50.0% less time"));
+    g_assert_true(g_str_has_suffix(contents->note, "needs 3 finished runs a side."));
     g_assert_cmpstr(first->cells[0], ==, "a.c:12 parallel");
     g_assert_cmpstr(first->cells[3], ==, "-100 ms");
     g_assert_cmpstr(first->cells[5], ==, "work (was a.c:10)");
@@ -141,6 +168,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/pane/table", test_the_table_follows_the_view_or_the_measure);
+    g_test_add_func("/pane/combined", test_a_parallel_for_has_one_row);
     g_test_add_func("/pane/recursion", test_a_recursion_is_totalled_once);
     g_test_add_func("/pane/two-runs", test_two_runs_are_compared_and_charted);
     return g_test_run();
