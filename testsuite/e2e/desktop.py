@@ -52,6 +52,8 @@ class Viewer:
 
     def _read(self):
         for line in self.process.stdout:
+            if not line.endswith("\n"):  # killed while printing
+                return
             frame = {"seen": time.monotonic(), **json.loads(line)}
             with self.changed:
                 self.frames.append(frame)

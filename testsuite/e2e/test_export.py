@@ -9,13 +9,13 @@ import resource
 import signal
 import sqlite3
 import subprocess
-import time
 
 import pytest
 
 from export_readers import (FORMATS, assert_sound, export, otf2_print, query, read_csv, read_otf2,
                             read_perfetto)
 from harness import CLANG_14, OMPTLOG, build, counts, info, omptlog, total_s, trace
+from watching import wait_until
 
 STEPS = 3
 LARGE_STEPS = 7000
@@ -213,14 +213,17 @@ def test_failure_changes_nothing(format, small, large):
         export(format, "out", small)
 
 
+def has_open(pid, name):
+    with contextlib.suppress(OSError):  # a descriptor may close as we look
+        return any(path.readlink().name == name
+                   for path in pathlib.Path(f"/proc/{pid}/fd").iterdir())
+
+
 @contextlib.contextmanager
 def waiting_for_database(path):
     with subprocess.Popen([OMPTLOG, "export", "--format=sqlite", "-o", "out.db", path],
                           stderr=subprocess.PIPE, text=True) as process:
-        descriptors = pathlib.Path(f"/proc/{process.pid}/fd")
-        while process.poll() is None and not any(
-                os.path.realpath(path).endswith("out.db") for path in descriptors.iterdir()):
-            time.sleep(0.01)
+        wait_until(lambda: process.poll() is not None or has_open(process.pid, "out.db"))
         yield process
 
 

@@ -440,12 +440,18 @@ def test_only_changes_are_sent(viewer):
         viewer.screenshot("window.png")
         return execute("identify", "-format", "%#", "window.png").stdout
 
-    viewer.move(*viewer.place("lanes", 0.2, 0.3))
+    def sent_for_move(*place):
+        """In the frame that shows the move, which background work may follow with another."""
+        point = viewer.place(*place)
+        viewer.move(*point)
+        return next(frame["sent_pixels"] for frame in viewer.frames
+                    if (frame["pointer_x"], frame["pointer_y"]) == point)
+
+    sent_for_move("lanes", 0.2, 0.3)
     for step in range(1, 6):
-        frame = viewer.move(*viewer.place("lanes", 0.2 + step / 20, 0.3))
-        assert 0 < frame["sent_pixels"] < 150_000
-    viewer.move(*viewer.place("overview"))
-    assert viewer.move(*viewer.place("overview", 0.6))["sent_pixels"] == 0
+        assert 0 < sent_for_move("lanes", 0.2 + step / 20, 0.3) < 150_000
+    sent_for_move("overview")
+    assert sent_for_move("overview", 0.6) == 0
     patched, seen = pixels(), len(viewer.frames)
     viewer.xdotool("windowunmap", "--sync", viewer.window, "windowmap", "--sync", viewer.window)
     viewer.wait(lambda _: any(frame["sent_pixels"] == 1280 * 720 for frame in viewer.frames[seen:]))

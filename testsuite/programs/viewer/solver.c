@@ -41,7 +41,7 @@ int main(int argc, char **argv)
     const omptlog_region step = omptlog_define("step", "CPU");
 
     omptlog_begin("read mesh");
-    WORK_MS(50); /* mesh */
+    CPU_MS(50); /* mesh */
     omptlog_end("read mesh");
     for (int number = 0; number < steps; number++) {
         omptlog_enter(step, number);
