@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +13,7 @@
 #include "core/sched_stats.h"
 #include "format/launcher.h"
 #include "format/secrets.h"
+#include "format/surroundings.h"
 #include "guest/clock.h"
 #include "guest/guest.h"
 #include "guest/runtimes.h"
@@ -68,9 +68,7 @@ static void read_command(struct identity *identity)
 /* At the first event, since the program or its MPI may choose its CPUs after we are loaded. */
 static unsigned count_cpus(void)
 {
-    cpu_set_t sets[8];
-    const unsigned allowed =
-        sched_getaffinity(0, sizeof sets, sets) == 0 ? CPU_COUNT_S(sizeof sets, sets) : 0;
+    const unsigned allowed = cpus_allowed();
     const unsigned before_binding = runtimes_count_cpus();
 
     return before_binding > allowed ? before_binding : allowed;

@@ -14,6 +14,13 @@ const char *gauge_key(enum gauge gauge)
     return KEYS[gauge];
 }
 
+unsigned cpus_allowed(void)
+{
+    cpu_set_t sets[8]; /* the kernel refuses a set that is smaller than its own */
+
+    return sched_getaffinity(0, sizeof sets, sets) == 0 ? CPU_COUNT_S(sizeof sets, sets) : 0;
+}
+
 /* Moves past the number. Gives CPU_SETSIZE or more if there is none. */
 static unsigned long read_cpu(const char **text)
 {

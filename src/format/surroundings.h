@@ -30,6 +30,9 @@ enum gauge {
 
 const char *gauge_key(enum gauge gauge);
 
+/* How many CPUs the calling thread may run on; 0 if that cannot be told. */
+unsigned cpus_allowed(void);
+
 /* Lists are as the kernel writes them: "0-3,8". This much room holds any. */
 enum { CPU_LIST_BYTES = 4 * CPU_SETSIZE };
 

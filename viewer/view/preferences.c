@@ -7,12 +7,14 @@
 
 #define GROUP "tlogview"
 
-const char *const ARRANGEMENT_WORDS[] = {"threads", "sites", NULL};
-const char *const COLORING_WORDS[] = {"state", "site", "core", "data", "device", NULL};
-const char *const PALETTE_WORDS[] = {"classic", "color-blind", NULL};
-const char *const SORT_WORDS[] = {"number", "name", "name-down", "work", NULL};
-const char *const THEME_WORDS[] = {"dark", "light", NULL};
-const char *const PANE_WORDS[] = {"table", "hot", "flame", "source", "diff", "runs", "none", NULL};
+/* The words of the settings file and the command line, by value. */
+static const char *const ARRANGEMENT_WORDS[] = {"threads", "sites", NULL};
+static const char *const COLORING_WORDS[] = {"state", "site", "core", "data", "device", NULL};
+static const char *const PALETTE_WORDS[] = {"classic", "color-blind", NULL};
+static const char *const SORT_WORDS[] = {"number", "name", "name-down", "work", NULL};
+static const char *const THEME_WORDS[] = {"dark", "light", NULL};
+static const char *const PANE_WORDS[] = {"table", "hot",  "flame", "source",
+                                         "diff",  "runs", "none",  NULL};
 
 struct preferences preferences_default(void)
 {

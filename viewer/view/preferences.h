@@ -20,14 +20,6 @@ struct preferences {
     enum pane_tab pane;
 };
 
-/* The words of the settings file and the command line, by value; each ends with NULL. */
-extern const char *const ARRANGEMENT_WORDS[];
-extern const char *const COLORING_WORDS[];
-extern const char *const PALETTE_WORDS[];
-extern const char *const SORT_WORDS[];
-extern const char *const THEME_WORDS[];
-extern const char *const PANE_WORDS[];
-
 struct preferences preferences_default(void);
 
 /* Sets one by its key in the file. The error lists what is expected. */

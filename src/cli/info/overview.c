@@ -1,14 +1,7 @@
 #include "cli/info/overview.h"
 
+#include "analysis/summary/summary.h"
 #include "base/order.h"
-
-/* A crafted trace may hold any figures. */
-static int64_t add_times(int64_t a, int64_t b)
-{
-    int64_t sum = 0;
-
-    return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
-}
 
 static void add_site(GArray *sites, GHashTable *positions, const struct site_total *total)
 {
@@ -22,7 +15,7 @@ static void add_site(GArray *sites, GHashTable *positions, const struct site_tot
     }
     struct site_total *sum = &g_array_index(sites, struct site_total, position - 1);
     sum->count += total->count;
-    sum->total_ns = add_times(sum->total_ns, total->total_ns);
+    sum->total_ns = summary_add_times(sum->total_ns, total->total_ns);
     sum->longest_ns = MAX(sum->longest_ns, total->longest_ns);
 }
 

@@ -5,7 +5,8 @@
 
 #include "trace/text.h"
 
-char *code_line_text(const struct code *code, const struct code_line *line)
+/* "solve.c:12 in relax", "memcpy in libc.so.6" or "libm.so.6+0x1f30". Printable, and for g_free. */
+static char *code_line_text(const struct code *code, const struct code_line *line)
 {
     g_autofree char *text = NULL;
 

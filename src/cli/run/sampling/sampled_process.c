@@ -1,7 +1,6 @@
 #include "cli/run/sampling/sampled_process.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -11,6 +10,7 @@
 #include "cli/run/sampling/sleepers.h"
 #include "cli/run/sampling/unwind.h"
 #include "format/counter.h"
+#include "format/surroundings.h"
 
 /* In periods between CPU samples. Looking at a thread from outside costs several times as much. */
 enum { POLL_PERIODS = 4, FLUSH_PERIODS = 64 };
@@ -75,14 +75,6 @@ static struct sample_channel *map_channel(int memory)
     return pages;
 }
 
-static int count_cpus(void)
-{
-    cpu_set_t sets[8];
-
-    return sched_getaffinity(0, sizeof sets, sets) == 0 ? CPU_COUNT_S(sizeof sets, sets)
-                                                        : INT32_MAX;
-}
-
 struct sampled_process *sampled_process_new(int connection, GHashTable *code_files)
 {
     pid_t pid = 0;
@@ -97,8 +89,9 @@ struct sampled_process *sampled_process_new(int connection, GHashTable *code_fil
     }
     struct sampled_process *process = g_new(struct sampled_process, 1);
     const int64_t now_us = g_get_monotonic_time();
+    const unsigned cpus = cpus_allowed();
 
-    channel->cpus = count_cpus();
+    channel->cpus = cpus > 0 ? (int32_t)cpus : INT32_MAX;
     *process = (struct sampled_process){
         .pid = pid,
         .memory = memory,
