@@ -258,10 +258,8 @@ void piece_free(struct piece *piece)
 
 size_t piece_find_summary(const struct piece *piece, int64_t time_ns)
 {
-    const size_t next =
-        FIRST_WHERE(i, piece_summary_count(piece), piece_summary(piece, i)->start_ns > time_ns);
-
-    return MAX(next, 1) - 1;
+    return FIRST_WHERE(i, piece_summary_count(piece) - 1,
+                       piece_summary(piece, i + 1)->start_ns > time_ns);
 }
 
 uint64_t piece_records_in(const struct piece *piece, struct interval range)
