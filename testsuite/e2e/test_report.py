@@ -20,7 +20,12 @@ def program():
 
 @pytest.fixture(scope="module")
 def uneven(program, tmp_path_factory):
-    return trace(program, "imbalance", cwd=tmp_path_factory.mktemp("uneven")).trace
+    """A run in which the lighter thread waits. With a busier CPU it can be the last instead."""
+    for _ in range(10):
+        path = trace(program, "imbalance", cwd=tmp_path_factory.mktemp("uneven")).trace
+        if info(path)["threads"][1]["kinds"]["barrier"]["total_s"] > 0.15:
+            return path
+    pytest.fail("the thread with a third of the work never waited")
 
 
 def prose(text):
