@@ -187,10 +187,15 @@ static struct partial_reading next_reading(const struct replay *replay, size_t l
         return replay->excerpt.edges[lane].next;
     if (!thread->counted || !process_can_see(replay->process, CAPABILITY_PREEMPTION))
         return (struct partial_reading){0};
-    return reading_across(
-        process_lane(replay->process, lane),
-        (struct reading_start){thread->last_reading + offset_ns, thread->last_record + offset_ns},
-        replay->now_ns);
+    const struct reading_start start = {thread->last_reading + offset_ns,
+                                        thread->last_record + offset_ns};
+    const struct partial_reading next =
+        reading_across(thread->profile->lane, start, replay->now_ns);
+
+    return next.is_known
+               ? next
+               : reading_from_samples(replay->sample_join.samples, thread->profile->lane,
+                                      (struct interval){start.read_at_ns, replay->now_ns});
 }
 
 void off_cpu_break_off(struct replay *replay)

@@ -69,3 +69,19 @@ struct partial_reading reading_across(const struct lane *lane, struct reading_st
     lane_cursor_free(cursor);
     return seen;
 }
+
+struct partial_reading reading_from_samples(const struct samples *samples, const struct lane *lane,
+                                            struct interval within)
+{
+    int64_t asleep_ns = 0;
+
+    for (size_t i = samples->count; i-- > 0 && samples->all[i].time_ns > within.start_ns;) {
+        const struct stack_sample *sample = &samples->all[i];
+
+        if (sample->lane == lane && sample->is_asleep)
+            asleep_ns += interval_overlap_ns(
+                (struct interval){sample->time_ns - sample->weight_ns, sample->time_ns}, within);
+    }
+    return (struct partial_reading){asleep_ns > 0, 1,
+                                    (double)MAX(interval_ns(within) - asleep_ns, 0)};
+}

@@ -225,7 +225,8 @@ static void start(struct driver *driver, const struct replay_job *job, struct le
         off_cpu_resume(replay);
     }
     driver->end_ns = range.end_ns;
-    driver->ends_early = replay->excerpt.breaks_off || range.end_ns < process->end_ns;
+    driver->ends_early = replay->excerpt.breaks_off || range.end_ns < process->end_ns ||
+                         process->abrupt || process->running;
     driver->changes = list_life_changes(replay, range.end_ns);
     driver->steady_until_ns = INT64_MIN;
 }

@@ -1,5 +1,5 @@
 /* Sleep and kernel time in the program's code, and the waits that they and preemption cause. */
-#include "scenes.h"
+#include "stacks.h"
 
 /* The thread arrives at the end of its region, having been on a CPU for so long. */
 static void finish(struct scene *s, unsigned thread, double at, uint32_t site, double running,
@@ -269,6 +269,23 @@ static void test_preempted_holder(void)
     check_preempted_holder(0.001);
 }
 
+/* No event, and so no reading, ever follows. */
+static void test_sleep_until_killed(void)
+{
+    struct stacks stacks = stacks_new();
+    struct stacks *s = &stacks;
+
+    fork_team(&s->scene, 0, scene_line(&s->scene, 7));
+    for (int at = 100; at <= 1000; at += 100) {
+        RUNNING(s, 0, at, 100, own(s, 0, 8, NULL));
+        add_sample(s, 1, at, 100, own(s, 0, 9, "read"), at > 200 ? SAMPLE_ASLEEP : 0);
+    }
+    s->scene.c->status.flags = STATUS_ABRUPT;
+    ASSERT_CLASSES(report_of(s, 1000, 1), .work = 1200, .blocked = 800);
+    ASSERT_CLASSES(scene_range(&s->scene, 100, 450), .work = 450, .blocked = 250);
+    scene_clear(&s->scene);
+}
+
 void add_delay_tests(void)
 {
     g_test_add_func("/blocked/wait-for-a-sleeper", test_wait_for_a_sleeper);
@@ -281,6 +298,7 @@ void add_delay_tests(void)
     g_test_add_func("/blocked/stopped-in-a-fork", test_stopped_in_a_fork);
     g_test_add_func("/blocked/serial-code", test_sleep_in_serial_code_is_not_for_parallelising);
     g_test_add_func("/blocked/beside-a-team", test_sleep_beside_another_threads_team_gains_nothing);
+    g_test_add_func("/blocked/until-killed", test_sleep_until_killed);
     g_test_add_func("/kernel/barrier-wait", test_wait_for_the_kernel);
     g_test_add_func("/kernel/not-of-waits", test_system_time_of_waits_is_left_out);
     g_test_add_func("/kernel/follows-the-faults", test_system_time_follows_the_faults);
