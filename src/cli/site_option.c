@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/hot/hot.h"
 #include "cli/cli.h"
 #include "present/words.h"
 #include "trace/text.h"
@@ -26,19 +27,23 @@ static bool is_in_file(const struct site *site, const char *file)
     return path_ends_with(recorded, file) || strcmp(typed, recorded) == 0;
 }
 
+static bool is_at_line(const struct site *site, const char *name)
+{
+    g_autofree char *line = g_strdup_printf(":%u", site->line);
+
+    if (!g_str_has_suffix(name, line))
+        return false;
+    g_autofree char *file = g_strndup(name, strlen(name) - strlen(line));
+    return is_in_file(site, file);
+}
+
 /* A site is named as the report prints it, or with more of its path. */
 static bool is_named(const struct site_profile *profile, const struct site *site, const char *name)
 {
     g_autofree char *title = site_title(profile);
     g_autofree char *label = site_label(site);
-    g_autofree char *line = g_strdup_printf(":%u", site->line);
 
-    if (strcmp(label, name) == 0 || strcmp(title, name) == 0)
-        return true;
-    if (!g_str_has_suffix(name, line))
-        return false;
-    g_autofree char *file = g_strndup(name, strlen(name) - strlen(line));
-    return is_in_file(site, file);
+    return strcmp(label, name) == 0 || strcmp(title, name) == 0 || is_at_line(site, name);
 }
 
 /* Or as a finding does, by the user's call. */
@@ -54,13 +59,26 @@ static bool has_name(const struct report *report, const struct site_profile *pro
     return is_named(profile, profile->site, name);
 }
 
+static bool has_hot_line(const struct report *report, const struct site_profile *profile,
+                         const char *name)
+{
+    g_autoptr(GArray) lines = hot_of_site(report->hot, profile->site);
+
+    for (size_t i = 0; i < lines->len; i++)
+        if (is_at_line(hot_line_at(lines, i)->site, name))
+            return true;
+    return false;
+}
+
 GPtrArray *site_option_find(const struct report *report, const char *name)
 {
+    static __typeof__(has_name) *const TESTS[] = {has_name, has_hot_line};
     GPtrArray *sites = g_ptr_array_new();
 
-    for (size_t i = 0; i < report->sites->len; i++)
-        if (has_name(report, report_site(report, i), name))
-            g_ptr_array_add(sites, report->sites->pdata[i]);
+    for (size_t test = 0; test < G_N_ELEMENTS(TESTS) && sites->len == 0; test++)
+        for (size_t i = 0; i < report->sites->len; i++)
+            if (TESTS[test](report, report_site(report, i), name))
+                g_ptr_array_add(sites, report->sites->pdata[i]);
     return sites;
 }
 

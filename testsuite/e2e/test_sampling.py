@@ -77,6 +77,8 @@ def test_findings_and_sites_have_their_own_lines(toolchain):
 
     page = omptlog("report", "--site", f"lines.c:{program.line('/* region */')}", path).stdout
     assert re.search(rf"^ *(9\d|100)% +{program.line('/* in the region */')} +kernel", page, re.M)
+    assert omptlog("report", "--site", f"lines.c:{program.line('/* inlined */')}",
+                   path).stdout == page
 
 
 def test_a_sleeping_thread(toolchain):

@@ -132,6 +132,7 @@ void find_kernel(struct report *report, struct ledger *sum)
 {
     const struct first_touch first = judge_first_touch(report, sum);
     struct kernel_loss faults = {0};
+    struct instance worst = {0}; /* at the site that the finding names */
     double most_faults = 0;
 
     for (size_t i = 0; i <= report->sites->len; i++) {
@@ -160,10 +161,13 @@ void find_kernel(struct report *report, struct ledger *sum)
             most_faults = site->page_faults;
             faults.site = own.site;
             faults.stretch = own.stretch;
+            worst = own.loss.worst;
         }
     }
     if (is_worth_adding(report, &faults.loss))
         take_serial_allocation(&faults, report, sum);
+    if (worst.lane)
+        faults.loss.worst = worst;
     const bool is_tuned =
         surroundings_variable(&report->host.process->surroundings, "MALLOC_TRIM_THRESHOLD_");
     struct finding *finding =

@@ -228,6 +228,25 @@ static void test_system_time_follows_the_faults(void)
     scene_clear(&s);
 }
 
+/* The first site has the longest stay in the kernel, and the second the most faults. */
+static void test_the_worst_faults_are_at_the_site_named(void)
+{
+    struct scene s = scene_new(1);
+    const uint32_t sites[] = {scene_line(&s, 10), scene_line(&s, 20)};
+
+    for (int i = 0; i < 4; i++) {
+        BEGIN(s.c, 0, MS(100 * i), KIND_TASK, sites[i > 0], 1 + i);
+        read_stats(&s, 0, 100 + 100 * i, 0, 100);
+        read_usage(&s, 0, 100 + 100 * i, (struct usage){i > 0 ? 40 : 80, i > 0 ? 20000 : 40000});
+        END_TASK(s.c, 0, MS(100 + 100 * i), TASK_COMPLETE);
+    }
+    const struct finding *finding = report_finding(scene_report(&s, 401), 0);
+
+    g_assert_true(finding->cause == CAUSE_KERNEL && finding->site->line == 20);
+    g_assert_cmpint(finding->worst.start_ns, >=, MS(100));
+    scene_clear(&s);
+}
+
 static void test_range_takes_its_part_of_a_usage(void)
 {
     struct scene s = scene_new(1);
@@ -302,6 +321,7 @@ void add_delay_tests(void)
     g_test_add_func("/kernel/barrier-wait", test_wait_for_the_kernel);
     g_test_add_func("/kernel/not-of-waits", test_system_time_of_waits_is_left_out);
     g_test_add_func("/kernel/follows-the-faults", test_system_time_follows_the_faults);
+    g_test_add_func("/kernel/worst", test_the_worst_faults_are_at_the_site_named);
     g_test_add_func("/kernel/range", test_range_takes_its_part_of_a_usage);
     g_test_add_func("/preempted/holder", test_preempted_holder);
 }
