@@ -89,3 +89,18 @@ def test_writing(scenes):
     for name, cause in (("no/page.html", "No such file"), ("/dev/full", "No space")):
         result = omptlog("report", "--html", name, scenes / "healthy", status=1)
         assert f"cannot write {name}: {cause}" in result.stderr and "On average" in result.stdout
+
+
+def test_scale_draws_the_ceiling_of_one_thread(scenes):
+    series = omptlog_json("scale", "--html", "page.html", scenes / "series-amdahl")
+    ceiling = {1: 1} | {step["threads"]: step["speedup"] for step in
+                        omptlog_json("report", series["runs"][0]["trace"])["ceiling"]}
+    page = pathlib.Path("page.html").read_text()
+    zero = float(re.search(r'class="rule" d="M\S+ ([\d.]+)', page)[1])
+    points = re.search(r'class="ceiling" points="([^"]*)', page)[1].split()
+    heights = [zero - float(point.split(",")[1]) for point in points]
+    assert [height / heights[0] for height in heights] == pytest.approx(
+        [ceiling[run["threads"]] for run in series["runs"]], rel=0.01)
+
+    omptlog("scale", "--html", "page.html", scenes / "series-replicated")
+    assert 'class="ceiling"' not in pathlib.Path("page.html").read_text()

@@ -6,6 +6,8 @@
 enum { WIDTH = 400, HEIGHT = 270, LEFT = 44, RIGHT = 16, TOP = 10, BOTTOM = 42 };
 enum { LEAST_LABEL_GAP = 24, MOST_POINTS = 200 };
 
+enum line { LINE_IDEAL, LINE_CEILING, LINE_MEASURED };
+
 struct axes {
     double most_x;
     double most_y;
@@ -75,13 +77,19 @@ static void add_axes(struct html *html, const struct axes *axes, const struct cu
 }
 
 static void add_line(struct html *html, const struct axes *axes, const struct curve_point *points,
-                     size_t count, bool is_ideal)
+                     size_t count, enum line line)
 {
-    html_put(html, "<polyline class=\"%s\" points=\"", is_ideal ? "ideal" : "measured");
-    for (const struct curve_point *point = points; point < points + count; point++)
-        if (is_ideal || isfinite(point->y))
-            html_put(html, "%.1f,%.1f ", x_of(axes, point->x),
-                     y_of(axes, is_ideal ? point->ideal : point->y));
+    static const char *const classes[] = {"ideal", "ceiling", "measured"};
+
+    html_put(html, "<polyline class=\"%s\" points=\"", classes[line]);
+    for (const struct curve_point *point = points; point < points + count; point++) {
+        const double y = line == LINE_IDEAL     ? point->ideal
+                         : line == LINE_CEILING ? point->ceiling
+                                                : point->y;
+
+        if (isfinite(y))
+            html_put(html, "%.1f,%.1f ", x_of(axes, point->x), y_of(axes, y));
+    }
     html_put(html, "\"/>\n");
 }
 
@@ -109,8 +117,10 @@ void html_add_curve(struct html *html, const struct curve *curve)
              "aria-label=\"%s\">",
              curve->name, WIDTH, HEIGHT, curve->name);
     add_axes(html, &axes, curve, count);
-    add_line(html, &axes, curve->points, count, true);
-    add_line(html, &axes, curve->points, count, false);
+    add_line(html, &axes, curve->points, count, LINE_IDEAL);
+    if (isfinite(curve->points[0].ceiling))
+        add_line(html, &axes, curve->points, count, LINE_CEILING);
+    add_line(html, &axes, curve->points, count, LINE_MEASURED);
     for (size_t i = 0; i < count; i++)
         if (isfinite(curve->points[i].y))
             add_point(html, &axes, curve, &curve->points[i]);

@@ -1,4 +1,4 @@
-/* A chart of measurements against their ideal. */
+/* A chart of measurements against their ideal and their ceiling. */
 #pragma once
 
 #include "present/html/html.h"
@@ -8,6 +8,7 @@ struct curve_point {
     double y;
     double noise; /* as a fraction of y; NaN if unknown */
     double ideal;
+    double ceiling; /* NaN if unknown */
 };
 
 struct curve {

@@ -1,10 +1,24 @@
 /* A series of runs as a document. */
+#include <math.h>
+
+#include "analysis/losses/ceiling.h"
 #include "present/html/curve.h"
 #include "present/html/documents.h"
 #include "present/html/items.h"
 #include "present/html/parts.h"
 #include "present/scale/pages.h"
 #include "present/words.h"
+
+/* It is over one thread a rank, so only a series that starts there has one. NaN otherwise. */
+static double ceiling_at(const struct run_series *series, const struct step *step)
+{
+    const struct step *first = series_step(series, 0);
+
+    for (size_t i = 0; i < series->steps->len; i++)
+        if (series_step(series, i)->ranks != first->threads)
+            return (double)NAN;
+    return ceiling_speedup(step_report(first), (double)step->threads / step->ranks);
+}
 
 static void add_curves(struct html *html, const struct run_series *series)
 {
@@ -15,18 +29,21 @@ static void add_curves(struct html *html, const struct run_series *series)
     for (size_t i = 0; i < count; i++) {
         const struct step *step = series_step(series, i);
         const double noise = step_speedup_noise(series, step);
+        const double ideal = step_ideal_speedup(series, step);
+        const double ceiling = ceiling_at(series, step);
 
-        speedups[i] = (struct curve_point){step->threads, step_speedup(series, step), noise,
-                                           step_ideal_speedup(series, step)};
-        efficiencies[i] =
-            (struct curve_point){step->threads, 100 * step_efficiency(series, step), noise, 100};
+        speedups[i] =
+            (struct curve_point){step->threads, step_speedup(series, step), noise, ideal, ceiling};
+        efficiencies[i] = (struct curve_point){step->threads, 100 * step_efficiency(series, step),
+                                               noise, 100, 100 * ceiling / ideal};
     }
     html_put(html, "<div class=\"curves\">");
     html_add_curve(html, &(struct curve){"Speed-up", "x", "threads", speedups, count});
     html_add_curve(html, &(struct curve){"Efficiency", "%", "threads", efficiencies, count});
     html_put(html,
-             "</div><p class=\"aside\">The dashed line is the ideal. An upright stroke is the "
-             "noise, at 95%%.</p>\n");
+             "</div><p class=\"aside\">The dashed line is the ideal%s. An upright stroke is the "
+             "noise, at 95%%.</p>\n",
+             isfinite(speedups[0].ceiling) ? ", and the dotted one the ceiling" : "");
 }
 
 static double thread_time_ns(const struct step *step)
