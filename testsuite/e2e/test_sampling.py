@@ -112,8 +112,8 @@ def test_time_in_the_kernel(toolchain):
 
 
 @pytest.mark.parametrize("argument, mark", (
-    ("directive", "/* adding */"), ("class", "/* counting */"), ("reduction", None),
-    ("alone", None)))
+    ("directive", "/* adding */"), ("class", "/* counting */"), ("bins", "/* binning */"),
+    ("reduction", None), ("alone", None)))
 def test_atomic_updates(toolchain, argument, mark):
     program = build("sampling/atomics.cpp", toolchain)
     report = omptlog_json("report", sampled(program, argument).trace)

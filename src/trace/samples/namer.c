@@ -112,19 +112,19 @@ static bool is_own(struct namer *namer, const struct code *code, const struct bi
            !module_is_installed(code->module);
 }
 
-static struct answer *answer_new(struct namer *namer, struct module *module,
-                                 const struct code *code)
+/* Innermost first. Returns how many. */
+static unsigned find_lines(struct namer *namer, struct module *module, const struct code *code,
+                           uint64_t address, struct code_line lines[MAX_INLINED])
 {
     const struct binary *binary = module_binary(module);
     const bool is_worth_lines = code->role == MODULE_PROGRAM || code->role == MODULE_LIBRARY;
-    struct code_line lines[MAX_INLINED];
     unsigned count = 0;
 
     for (bool has_line = true; has_line && count < MAX_INLINED;) {
-        const struct elf_function *symbol = binary_function_at(binary, code->address);
+        const struct elf_function *symbol = binary_function_at(binary, address);
         const struct origin origin =
             is_worth_lines
-                ? module_find_line(module, code->address, count)
+                ? module_find_line(module, address, count)
                 : (struct origin){.function = symbol ? name_from_symbol(symbol->name) : NULL};
         struct code_line line = {take_text(namer, origin.file), take_text(namer, origin.function),
                                  origin.line};
@@ -135,6 +135,27 @@ static struct answer *answer_new(struct namer *namer, struct module *module,
         if (has_line || count == 0)
             lines[count++] = line;
     }
+    return count;
+}
+
+static bool has_atomic(const struct code_line *lines, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        if (lines[i].is_atomic)
+            return true;
+    return false;
+}
+
+static struct answer *answer_new(struct namer *namer, struct module *module,
+                                 const struct code *code)
+{
+    const struct binary *binary = module_binary(module);
+    struct code_line lines[MAX_INLINED];
+    unsigned count = find_lines(namer, module, code, code->address - 1, lines);
+
+    /* The samples of an atomic instruction all land on the next, which may be of another line. */
+    if (!has_atomic(lines, count) || is_branch_target(binary, code->address))
+        count = find_lines(namer, module, code, code->address, lines);
 
     struct answer *answer = g_malloc(sizeof *answer + count * sizeof *lines);
     *answer = (struct answer){

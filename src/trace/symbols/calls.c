@@ -108,6 +108,13 @@ static uint64_t branch_to(const struct binary *binary, const struct elf_function
     return 0;
 }
 
+bool is_branch_target(const struct binary *binary, uint64_t address)
+{
+    const struct elf_function *function = binary_function_at(binary, address);
+
+    return !function || function->start == address || branch_to(binary, function, address);
+}
+
 struct entrance call_entrance(const struct binary *binary, uint64_t call, uint64_t since)
 {
     const struct elf_function *function = binary_function_at(binary, call - 1);

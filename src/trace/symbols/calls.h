@@ -38,3 +38,6 @@ uint64_t call_target_allocation(const struct binary *binary, uint64_t call);
  * its source function under clang. Reads all the code.
  */
 GHashTable *calls_of_outlined(const struct binary *binary);
+
+/* Whether control may come there from anywhere but the instruction before. */
+bool is_branch_target(const struct binary *binary, uint64_t address);

@@ -11,6 +11,7 @@ int main(int argc, char **argv)
 {
     const std::string how = argc > 1 ? argv[1] : "";
     std::atomic<long> count{0};
+    static long bins[8];
     double shared = 0, reduced = 0;
 
 #pragma omp parallel num_threads(how == "alone" ? 1 : 2) reduction(+ : reduced)
@@ -18,6 +19,12 @@ int main(int argc, char **argv)
         if (how == "class") {
             for (int i = 0; i < ROUNDS; i++)
                 count.fetch_add(2), count.fetch_add(1), count.fetch_add(3); /* counting */
+        } else if (how == "bins") {
+            for (unsigned i = 0; i < ROUNDS; i++) {
+                const unsigned bin = (i * 2654435761U >> 16) % 8;
+#pragma omp atomic
+                bins[bin]++; /* binning */
+            }
         } else if (how == "reduction") {
             for (int i = 0; i < ROUNDS; i++)
                 reduced += i;
@@ -28,5 +35,5 @@ int main(int argc, char **argv)
             }
         }
     }
-    std::printf("%g\n", shared + reduced + (double)count);
+    std::printf("%g\n", shared + reduced + (double)(count + bins[0]));
 }
