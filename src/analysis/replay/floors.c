@@ -26,6 +26,31 @@ void floor_end_solo(const struct frame *frame)
     }
 }
 
+void floor_note_endless_single(const struct thread *thread, const struct site *site)
+{
+    struct team *team = thread->top->member->team;
+
+    if (team->size != 1)
+        return;
+    team->phase.floor.endless_single = site;
+    team->phase.floor.work_before_single_ns = thread->spent_ns[CLASS_WORK];
+}
+
+/* Unless the barrier is the single's own, a static loop may lie between them. */
+static int64_t endless_single_ns(const struct team *team)
+{
+    const struct phase_floor *floor = &team->phase.floor;
+    const struct site *single = floor->endless_single;
+
+    if (!single || !single->file || floor->hides_work || !team->phase.barrier_site)
+        return 0;
+    const struct site *barrier = team->phase.barrier_site->profile.site;
+
+    return barrier->line == single->line && g_strcmp0(barrier->file, single->file) == 0
+               ? team->members->thread->spent_ns[CLASS_WORK] - floor->work_before_single_ns
+               : 0;
+}
+
 static void add_floor(struct site_ledger *site, double floor_ns, double work_ns)
 {
     site->floor_ns += floor_ns;
@@ -111,6 +136,10 @@ void floor_end_phase(struct replay *replay, struct team *team, int64_t work_ns)
     if (!team->outermost || team->site == replay->outside)
         return;
     end_open_loops(replay, team);
+    if (UNLIKELY(floor->endless_single) && (double)endless_single_ns(team) > floor_ns) {
+        floor_ns = (double)endless_single_ns(team);
+        site = team->phase.barrier_site;
+    }
     for (const struct held_mutex *held = floor->mutexes; held < floor->mutexes + FLOOR_MUTEXES;
          held++) {
         if ((double)held->held_ns > floor_ns) {

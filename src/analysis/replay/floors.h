@@ -14,6 +14,8 @@ enum { FLOOR_MUTEXES = 4 };
 struct phase_floor {
     struct site_ledger *solo; /* with the longest rigid path of any single, masked or section */
     int64_t solo_ns;
+    const struct site *endless_single; /* in a team of one; the trace has only its start */
+    int64_t work_before_single_ns;
     struct site_ledger *loop; /* in which a thread worked longest */
     int64_t longest_loop_ns;
     int64_t loops_ns; /* this and the next are over all its threads */
@@ -28,6 +30,7 @@ struct phase_floor {
 
 void floor_begin_solo(struct frame *frame);
 void floor_end_solo(const struct frame *frame);
+void floor_note_endless_single(const struct thread *thread, const struct site *site);
 /* For a loop or sections. */
 void floor_end_loop(struct replay *replay, const struct thread *thread, struct frame *frame);
 void floor_note_hold(struct team *team, uint64_t mutex, struct site_ledger *site, int64_t held_ns);

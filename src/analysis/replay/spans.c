@@ -351,6 +351,8 @@ ALWAYS_INLINE void instant(struct replay *replay, struct thread *thread, enum ki
         dependence_add(replay, thread, span);
     else if (kind == KIND_TASK_DONE)
         task_done(replay, span->task.id);
+    else if (kind == KIND_SINGLE)
+        floor_note_endless_single(thread, trace_site(replay->ledger->trace, span->site));
 }
 
 /* These come just before the record that they belong to, and leave the thread as it is. */

@@ -130,6 +130,25 @@ static void test_single(void)
 }
 
 /* One line takes two locks, and they are held side by side with the rest of the work. */
+/* As gcc's on one thread. The second has nowait, and a static loop's barrier ends its phase. */
+static void test_single_without_an_end(void)
+{
+    struct scene s = scene_new(1);
+
+    fork_team(&s, 0, scene_line(&s, 10));
+    INSTANT(s.c, 0, MS(100), KIND_SINGLE, scene_line(&s, 12), 0);
+    arrive(&s, 0, 300, scene_line(&s, 12), BARRIER_EXPLICIT);
+    release_team(&s, 300);
+    INSTANT(s.c, 0, MS(300), KIND_SINGLE, scene_line(&s, 14), 0);
+    arrive(&s, 0, 1000, scene_line(&s, 16), BARRIER_EXPLICIT);
+    release_team(&s, 1000);
+    end_region(&s, 1000);
+    assert_speedup(scene_report(&s, 1000), 2, 1000 / 550.0);
+    assert_speedup(s.report, ANY_NUMBER, 5);
+    assert_limit(s.report, LIMIT_SERIAL, 12);
+    scene_clear(&s);
+}
+
 static void test_holds_of_one_lock(void)
 {
     struct scene s = scene_new(1);
@@ -221,6 +240,7 @@ void add_ceiling_tests(void)
     g_test_add_func("/ceiling/loop-outside-any-region", test_loop_outside_any_region);
     g_test_add_func("/ceiling/sections", test_sections);
     g_test_add_func("/ceiling/single", test_single);
+    g_test_add_func("/ceiling/single-without-an-end", test_single_without_an_end);
     g_test_add_func("/ceiling/holds-of-one-lock", test_holds_of_one_lock);
     g_test_add_func("/ceiling/tasks", test_tasks);
     g_test_add_func("/ceiling/forks", test_forks);
