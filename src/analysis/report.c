@@ -8,6 +8,7 @@
 #include "analysis/losses/findings.h"
 #include "analysis/losses/notes.h"
 #include "analysis/ranks/delays.h"
+#include "analysis/replay/tracer_waits.h"
 #include "analysis/replay/unseen_time.h"
 #include "analysis/summary/summary.h"
 #include "trace/parallel.h"
@@ -115,6 +116,7 @@ static void analyse_process(size_t index, void *context)
     ledger_init(&ledger, analysis->sum.trace);
     const bool is_answered = estimate_process(&job->replay, &ledger);
     unseen_time_move(&job->replay, &ledger);
+    tracer_waits_move(&ledger);
     g_mutex_lock(&analysis->mutex);
     /* In order, so that ties and rounding come out the same each time. */
     while (analysis->added < index)

@@ -2,9 +2,9 @@
 """Sets the gain that omptlog predicts for each example beside that of its fix, on both runtimes.
 
 The program and its fix run untraced, in turns with the traced runs that give the prediction. Each
-figure is a median, and each gain a share of the untraced program's time. The error is their
-difference, and the exit status is 1 if any is over 10%. It needs a quiet machine: see
-the last column.
+figure is a median, and each gain a share of the untraced program's time. `range` is there if the
+report tells one. The exit status is 1 if any prediction is off by over 10%, unless its range holds
+the measured gain. It needs a quiet machine: see the last column.
 
 `tracer` is the share of a traced run that the report puts down to tracing, and `real` the share by
 which the untraced program is shorter. `ceiling` is what a run on one thread allows for THREADS, and
@@ -29,13 +29,15 @@ from harness import (CLANG_14, GCC, MPIRUN, OMPTLOG, ROOT, build, execute,  # no
 CAUSES = {"serial": "serial", "imbalance": "imbalance", "limited": "limited", "lock": "lock",
           "starved": "starved", "fine_regions": "too_fine", "nested_region": "too_fine",
           "fine_chunks": "too_fine", "fine_tasks": "too_fine", "blocked": "blocked",
-          "contention": "contention", "page_faults": "kernel", "binding": "binding",
+          "contention": "contention", "atomic_update": "contention",
+          "page_faults": "kernel", "binding": "binding",
           "wait_policy": "wait_policy", "oversubscribed": "oversubscribed",
           "preempted": "preempted", "quota": "quota", "false_sharing": "inflation",
           "missing_for": "replicated", "uneven_ranks": "rank_imbalance", "tiny_messages": "mpi"}
 ON_RANKS = ("uneven_ranks", "tiny_messages")
 RUNTIMES = {"libgomp": GCC, "libomp": CLANG_14}
 TOLERANCE = 0.1
+LEAST_RANGE_TOLD = 0.1
 
 
 def seconds(command, threads):
@@ -51,6 +53,19 @@ def figures_of(report, slow, fixed):
             "busy": (report["time_s"]["preempted"] or 0) / thread_s}
 
 
+def prediction(findings, cause, untraced_s=None):
+    """Shares of `untraced_s`, or else of the time that the report takes that to be."""
+    finding = next((finding for finding in findings if finding["cause"] == cause), None)
+    if not finding:
+        return {"predicted": 0, "low": 0, "high": 0}
+    gain_s = finding["gain_s"]
+    untraced_s = untraced_s or gain_s / finding["gain_share"]
+    low_s, high_s = (gain_s if finding[key] is None else finding[key]
+                     for key in ("gain_low_s", "gain_high_s"))
+    return {"predicted": gain_s / untraced_s, "low": low_s / untraced_s,
+            "high": high_s / untraced_s}
+
+
 def round_on_ranks(program, cause, _):
     """Two ranks of one thread. The times include the launcher's, which no trace does."""
     launch = [*MPIRUN, "-n", 2]
@@ -58,8 +73,7 @@ def round_on_ranks(program, cause, _):
     with tempfile.TemporaryDirectory() as directory:
         execute(*launch, OMPTLOG, "run", "-q", "-o", directory, program, env={"OMP_NUM_THREADS": 1})
         report = omptlog_json("report", directory)
-    gains = [finding["gain_s"] for finding in report["findings"] if finding["cause"] == cause]
-    return {**figures_of(report, slow, fixed), "predicted": max(gains, default=0) / slow,
+    return {**figures_of(report, slow, fixed), **prediction(report["findings"], cause, slow),
             "traced": math.nan, "ceiling": math.nan, "speedup": math.nan}
 
 
@@ -75,14 +89,13 @@ def round_on_threads(program, cause, options):
         series = omptlog_json("scale", directory)
         alone, report = (omptlog_json("report", run["trace"]) for run in series["runs"])
     found = (series if cause in ("inflation", "replicated") else report)["findings"]
-    gains = [finding["gain_share"] for finding in found if finding["cause"] == cause]
     ceilings = [step["speedup"] for step in alone["ceiling"] if step["threads"] >= threads]
-    return {**figures_of(report, slow, fixed), "predicted": max(gains, default=0),
+    return {**figures_of(report, slow, fixed), **prediction(found, cause),
             "ceiling": ceilings[0], "speedup": series["runs"][1]["speedup"]}
 
 
 def print_row(name, runtime, options):
-    """Returns the error."""
+    """Returns whether the prediction holds."""
     flags = [flag for part in ("compile", "link") if name in ON_RANKS
              for flag in execute("mpicc.openmpi", f"--showme:{part}").stdout.split()]
     program = build(ROOT / "examples" / f"{name}.c", RUNTIMES[runtime], *flags)
@@ -91,12 +104,15 @@ def print_row(name, runtime, options):
     row = {key: statistics.median(each[key] for each in rounds) for key in rounds[0]}
     measured = 1 - row["fixed"] / row["slow"]
     error = row["predicted"] - measured
+    is_told = row["high"] - row["low"] >= LEAST_RANGE_TOLD
+    told = f"{100 * row['low']:.0f}-{row['high']:.0%}" if is_told else ""
     text = (f"{name:15}{runtime:8}{1e3 * row['slow']:6.0f}{1e3 * row['fixed']:7.0f}"
-            f"{row['predicted']:11.0%}{measured:10.0%}{error:+7.0%}{row['tracer']:8.0%}"
+            f"{row['predicted']:11.0%}{told:>9}{measured:10.0%}{error:+7.0%}"
+            f"{row['tracer']:8.0%}"
             f"{1 - row['slow'] / row['traced']:6.0%}{row['ceiling']:9.2f}{row['speedup']:10.2f}"
             f"{row['busy']:11.0%}")
     print(text.replace("nan%", "   -").replace("nan", "  -"), flush=True)
-    return error
+    return abs(error) <= TOLERANCE or (is_told and row["low"] <= measured <= row["high"])
 
 
 def main():
@@ -109,16 +125,16 @@ def main():
                         "one CPU, such as 'systemd-run --user --scope -q -p CPUQuota=100%%'")
     options = parser.parse_args()
     print(f"{options.threads} threads, medians of {options.rounds} rounds, times in ms")
-    print(f"{'example':15}{'runtime':8}{'time':>6}{'fixed':>7}{'predicted':>11}{'measured':>10}"
-          f"{'error':>7}{'tracer':>8}{'real':>6}{'ceiling':>9}{'speed-up':>10}"
+    print(f"{'example':15}{'runtime':8}{'time':>6}{'fixed':>7}{'predicted':>11}{'range':>9}"
+          f"{'measured':>10}{'error':>7}{'tracer':>8}{'real':>6}{'ceiling':>9}{'speed-up':>10}"
           f"{'preempted':>11}")
-    errors = []
+    held = []
     for name in options.only:
         if name == "quota" and not options.quota:
             print(f"{name:15}not measured without --quota")
         else:
-            errors += [print_row(name, runtime, options) for runtime in RUNTIMES]
-    return int(any(abs(error) > TOLERANCE for error in errors))
+            held += [print_row(name, runtime, options) for runtime in RUNTIMES]
+    return int(not all(held))
 
 
 if __name__ == "__main__":

@@ -153,7 +153,7 @@ def test_fibonacci_with_a_cut_off(toolchain):
     ("serial", "serial"), ("imbalance", "imbalance"), ("limited", "limited"), ("lock", "lock"),
     ("starved", "starved"), ("fine_tasks", "too_fine"), ("fine_chunks", "too_fine"),
     ("fine_regions", "too_fine"), ("nested_region", "too_fine"),
-    ("blocked", "blocked"), ("contention", "contention"),
+    ("blocked", "blocked"), ("contention", "contention"), ("atomic_update", "contention"),
     ("page_faults", "kernel"), ("binding", "binding"), ("preempted", None),
     ("oversubscribed", None), ("wait_policy", None), ("quota", None)])
 def test_example_shows_its_cause_and_its_fix_keeps_the_result(name, cause):

@@ -119,6 +119,7 @@ struct delay_evidence {
     double code_ns; /* all the time in that code, these two included */
     double sleeps;  /* 0 if unknown */
     double page_faults;
+    double atomic_ns; /* for REMEDY_AVOID_ATOMIC */
     bool may_be_huge_pages;
     bool is_allocating; /* some of the system time is that of malloc and free */
 };

@@ -1,5 +1,6 @@
 #include "analysis/losses/ledger.h"
 
+#include <math.h>
 #include <string.h>
 
 void ledger_init(struct ledger *ledger, const struct trace *trace)
@@ -279,4 +280,19 @@ void ledger_finish(struct ledger *sum)
     finish_site(sum->outside);
     for (struct stretch *stretch; (stretch = id_table_next(&sum->stretches, &position));)
         settle_gain(&stretch->loss, &stretch->presence);
+}
+
+int64_t ledger_move_to_tracer(struct ledger *ledger, struct site_ledger *site, enum time_class from,
+                              double wanted_ns)
+{
+    const struct loss *loss = &site->losses[CLASSES[from].cause];
+    const int64_t ns =
+        llround(MIN(wanted_ns, (double)MIN(site->profile.time_ns[from], ledger->time_ns[from])));
+
+    if (ns <= 0)
+        return 0;
+    move_time(ledger->time_ns, from, CLASS_TRACER, ns);
+    site_blame(site, from, -ns, loss->lost_ns > 0 ? loss->gain_ns / (double)loss->lost_ns : 0);
+    site->profile.time_ns[CLASS_TRACER] += ns;
+    return ns;
 }

@@ -47,6 +47,7 @@ struct presence {
     X(unseen_ns)          /* what such samples have moved out of its work */                       \
     X(sampled_runtime_ns) /* the part of its runtime time that only samples show */                \
     X(sampled_variance)   /* of that */                                                            \
+    X(held_by_records_ns) /* its workers' wait while the primary records a fork or a join */       \
     X(floor_ns)           /* of the phases whose floor it sets: see replay/floors.h */             \
     X(floored_work_ns)    /* all the work in those */                                              \
     X(tasks_created)      /* by its code */                                                        \
@@ -103,6 +104,9 @@ void ledger_close(struct ledger *process, struct interval life);
 void ledger_add(struct ledger *sum, const struct ledger *part, double weight);
 /* After the last rank: settles the gains, and completes the sites' profiles. */
 void ledger_finish(struct ledger *sum);
+/* Finds that time of a class with a cause was the tracer's. Returns how much there was to take. */
+int64_t ledger_move_to_tracer(struct ledger *ledger, struct site_ledger *site, enum time_class from,
+                              double wanted_ns);
 
 struct site_ledger *ledger_create_site(struct ledger *ledger, uint32_t index);
 struct stretch *ledger_stretch(struct ledger *ledger, uint32_t after, uint32_t before);

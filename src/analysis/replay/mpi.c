@@ -87,17 +87,21 @@ int64_t mpi_charge(struct replay *replay, struct thread *thread, int64_t elapsed
     const struct team *team = thread->top->member->team;
     struct site_ledger *site = thread->mpi_site;
     const int64_t preempted_ns = MIN(thread->unplaced_ns, elapsed);
+    /* A record delays nobody while its rank waits for another. */
+    const int64_t ns = which == CLASS_MPI ? preempted_ns + charge_records(replay, thread, site,
+                                                                          elapsed - preempted_ns)
+                                          : elapsed;
 
-    charge(replay, thread, site, which, elapsed);
-    loss_add(&site->losses[CLASSES[which].cause], elapsed,
+    charge(replay, thread, site, which, ns);
+    loss_add(&site->losses[CLASSES[which].cause], ns,
              team->site == replay->outside ? replay->share : team->share);
     if (which == CLASS_MPI_WAIT)
         return 0;
     /* The class keeps it, so that it agrees with the program's own timers. */
     thread->unplaced_ns -= preempted_ns;
     site->mpi_preempted_ns += (double)preempted_ns;
-    site->mpi_own_ns += (double)elapsed;
-    site->mpi_unmatched_ns += thread->is_unmatched ? (double)elapsed : 0;
+    site->mpi_own_ns += (double)ns;
+    site->mpi_unmatched_ns += thread->is_unmatched ? (double)ns : 0;
     return elapsed;
 }
 

@@ -12,6 +12,7 @@ static struct team *team_new(struct replay *replay, const struct thread *thread,
 
     team->references = 1;
     team->share = 1;
+    team->primary_start_ns = INT64_MAX;
     team->outermost = true;
     team->site = site;
     team->instance = instance_until_now(replay, thread, replay->now_ns);
@@ -81,6 +82,7 @@ void team_fork(struct replay *replay, struct thread *thread, struct frame *frame
     struct team *around = frame->member->team;
 
     team->forks++;
+    team->alone_tracer_ns -= thread->spent_ns[CLASS_TRACER];
     team->outermost = frame->member == thread->frames[0].member && !frame->task->site;
     /* Or the tasks that helpers ran for serial code would be on this region's path. */
     if (UNLIKELY(around->phase.helpers_work_ns > 0) && team->outermost && around->unfinished == 0)
@@ -109,6 +111,10 @@ void team_join(struct replay *replay, struct frame *frame)
     if (UNLIKELY(!frame->team->outermost))
         idle_settle(replay);
     frame->team->forks--;
+    frame->team->alone_tracer_ns += frame->member->thread->spent_ns[CLASS_TRACER];
+    if (frame->team->size > 1)
+        frame->site->held_by_records_ns +=
+            (double)frame->team->alone_tracer_ns * (frame->team->size - 1);
     end_if_deserted(replay, frame->team);
 }
 
@@ -149,14 +155,30 @@ static void remove_member(struct replay *replay, struct member *member)
     pool_give(&replay->pools[MEMBER_POOL], member);
 }
 
+/*
+ * No reading covers a thread's time before its first event. Once the primary has made it, in a team
+ * with more threads than CPUs, that is a wait for one.
+ */
+static void note_wait_for_first_cpu(const struct replay *replay, struct thread *thread,
+                                    const struct team *team)
+{
+    const int64_t born_ns = thread->profile->lane->start_ns;
+    const unsigned cpus = replay->process->cpus;
+
+    if (cpus > 0 && team->size > cpus && born_ns > team->primary_start_ns)
+        thread->woken_late_ns += born_ns - team->primary_start_ns;
+}
+
 static void note_worker_start(struct replay *replay, struct thread *thread, struct member *member)
 {
     struct thread_profile *profile = thread->profile;
     struct team *team = member->team;
     int64_t delay_ns = replay->now - team->start;
 
-    if (profile->starts++ == 0)
+    if (profile->starts++ == 0) {
         profile->first_delay_ns = delay_ns;
+        note_wait_for_first_cpu(replay, thread, team);
+    }
     profile->total_delay_ns += delay_ns;
     profile->last_starts += team->size > 2 && team->workers_started == team->size - 1;
     member->spent_ns[CLASS_RUNTIME] = delay_ns;
@@ -202,8 +224,11 @@ void team_enter(struct replay *replay, struct thread *thread, struct frame *fram
     if (frame->member->index == 0 && team->workers_started > 0 && team->forks > 0)
         note_late_primary(replay, thread, frame->member);
     team->phase.began_earlier |= span->flags & SPAN_BEGAN_EARLIER;
-    if (frame->member->index == 0)
+    if (frame->member->index == 0) {
+        team->primary_start_ns = replay->now_ns;
+        team->alone_tracer_ns += thread->spent_ns[CLASS_TRACER];
         return;
+    }
     idle_settle(replay);
     set_awaited(replay, team, team->awaited - (team->awaited > 0));
     if (team->workers_started++ == 0)
@@ -262,6 +287,8 @@ void team_leave(struct replay *replay, struct frame *frame, const struct span *s
         share_late_join(replay, member, CLASS_PREEMPTED);
         share_late_join(replay, member, CLASS_BLOCKED);
         return_to_outer(replay, member);
+        team->alone_tracer_ns -=
+            member->thread->spent_ns[CLASS_TRACER] - member->spent_ns[CLASS_TRACER];
     } else if (!(span->flags & (SPAN_GOES_ON | SPAN_UNFINISHED))) {
         idle_settle(replay);
         set_awaited(replay, team, MIN(team->awaited + 1, team->size - 1));

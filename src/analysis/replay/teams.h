@@ -19,8 +19,10 @@ struct team {
     struct member *members;
     unsigned present;
     unsigned workers_started;
-    unsigned awaited;   /* workers being woken or put to rest */
-    int64_t outside_ns; /* idle time of threads that it left out */
+    unsigned awaited;         /* workers being woken or put to rest */
+    int64_t outside_ns;       /* idle time of threads that it left out */
+    int64_t primary_start_ns; /* of its part; INT64_MAX until then */
+    int64_t alone_tracer_ns;  /* of the primary, outside the phases; complete at the join */
     int64_t work_ns;
     uint64_t phases;
 

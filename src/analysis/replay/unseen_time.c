@@ -130,6 +130,25 @@ static void book(const struct correction *correction, struct site_ledger *site,
     site_blame(site, which, ns, share_at(correction, site));
 }
 
+/* It lay in the site's work, its runtime time and its MPI calls alike. */
+static void add_tracer_time(const struct correction *correction, struct site_ledger *site,
+                            double more)
+{
+    struct ledger *ledger = correction->ledger;
+    const int64_t *time_ns = site->profile.time_ns;
+    const double known_ns = (double)time_ns[CLASS_TRACER];
+    const double work_ns = (double)time_ns[CLASS_WORK];
+    const double runtime_ns = (double)MAX(time_ns[CLASS_RUNTIME], 0);
+    const double part = MIN(more * known_ns / fmax(work_ns + runtime_ns + site->mpi_own_ns, 1), 1);
+
+    ledger_move_to_tracer(ledger, site, CLASS_RUNTIME, part * runtime_ns);
+    ledger_move_to_tracer(ledger, site, CLASS_MPI, part * site->mpi_own_ns);
+    book(correction, site, CLASS_TRACER, take_work(ledger, site, part * work_ns));
+    site->mpi_own_ns *= 1 - part;
+    site->mpi_unmatched_ns *= 1 - part;
+    site->held_by_records_ns *= (double)time_ns[CLASS_TRACER] / known_ns;
+}
+
 /* The calibrated cost of a record is that of a tight loop, with nothing else in the caches. */
 static void move_tracer_time(const struct correction *correction)
 {
@@ -143,22 +162,8 @@ static void move_tracer_time(const struct correction *correction)
     for (size_t slot = 0; slot < correction->slots; slot++) {
         struct site_ledger *site = site_in(correction, slot);
 
-        if (!site || site->profile.time_ns[CLASS_TRACER] <= 0)
-            continue;
-        const int64_t *time_ns = site->profile.time_ns;
-        const double work_ns = (double)time_ns[CLASS_WORK];
-        const double runtime_ns = (double)MAX(time_ns[CLASS_RUNTIME], 0);
-        const double part =
-            MIN(more * (double)time_ns[CLASS_TRACER] / fmax(work_ns + runtime_ns, 1), 1);
-        const int64_t from_runtime_ns =
-            MIN(llround(part * runtime_ns), correction->ledger->time_ns[CLASS_RUNTIME]);
-        struct loss *loss = &site->losses[CAUSE_TOO_FINE];
-
-        correction->ledger->time_ns[CLASS_RUNTIME] -= from_runtime_ns;
-        site_blame(site, CLASS_RUNTIME, -from_runtime_ns,
-                   loss->lost_ns > 0 ? loss->gain_ns / (double)loss->lost_ns : 0);
-        book(correction, site, CLASS_TRACER,
-             from_runtime_ns + take_work(correction->ledger, site, part * work_ns));
+        if (site && site->profile.time_ns[CLASS_TRACER] > 0)
+            add_tracer_time(correction, site, more);
     }
 }
 
@@ -189,9 +194,10 @@ static void move_runtime_time(const struct correction *correction)
             continue;
         const int64_t ns = take_work(correction->ledger, site_in(correction, slot),
                                      scales[slot] * weight_ns(&samples->all[i], state));
+        /* As if two more samples had met each side: a few that all agree still prove little. */
         const double program_share =
-            correction->program[slot].count /
-            (correction->program[slot].count + correction->runtime[slot].count);
+            (correction->program[slot].count + 2) /
+            (correction->program[slot].count + correction->runtime[slot].count + 4);
 
         book(correction, served, CLASS_RUNTIME, ns);
         served->sampled_runtime_ns += (double)ns;
@@ -200,8 +206,8 @@ static void move_runtime_time(const struct correction *correction)
 }
 
 /*
- * A team cannot take chunks faster than their counter moves between its CPUs. At that pace a thread
- * that did not record would only wait longer for the counter.
+ * A team cannot take chunks faster than their counter moves between its CPUs. As far as it would
+ * without the records, a thread would only wait longer for the counter.
  */
 static void excuse_tracer_in_saturated_loops(const struct correction *correction)
 {
@@ -213,17 +219,21 @@ static void excuse_tracer_in_saturated_loops(const struct correction *correction
         if (!site || site->sampled_runtime_ns <= 0)
             continue;
         const int64_t *time_ns = site->profile.time_ns;
-        const int64_t tracer_ns = time_ns[CLASS_TRACER];
         const double share = share_at(correction, site);
-        const double wall_ns =
-            share * (double)(time_ns[CLASS_WORK] + time_ns[CLASS_RUNTIME] + tracer_ns);
+        const double least_ns = hand_over_ns * (double)site_spans(site, KIND_CHUNK) / share;
+        const int64_t tracer_ns =
+            llround(MIN(least_ns - (double)(time_ns[CLASS_WORK] + time_ns[CLASS_RUNTIME]),
+                        (double)time_ns[CLASS_TRACER]));
 
-        if (share == 1 || wall_ns > hand_over_ns * (double)site_spans(site, KIND_CHUNK))
+        if (share == 1 || tracer_ns <= 0)
             continue;
         book(correction, site, CLASS_TRACER, -tracer_ns);
         book(correction, site, CLASS_RUNTIME, tracer_ns);
         site->sampled_runtime_ns += (double)tracer_ns;
-        site->sampled_variance += (double)tracer_ns * (double)tracer_ns / 16;
+        /* It is in the gain and in the run's time alike, so a doubt about it mostly cancels. */
+        site->sampled_variance += pow((double)tracer_ns / 4 * (double)time_ns[CLASS_WORK] /
+                                          (double)(time_ns[CLASS_WORK] + time_ns[CLASS_RUNTIME]),
+                                      2);
     }
 }
 

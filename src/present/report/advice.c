@@ -84,7 +84,8 @@ static void append_site(GString *text, const char *before, const struct site *si
 static void explain_contention(GString *text, const struct finding *finding)
 {
     if (finding->remedy == REMEDY_AVOID_ATOMIC) {
-        g_string_printf(text, "Threads spend %s on atomic updates", DURATION(finding->lost_ns));
+        g_string_printf(text, "Threads spend %s on atomic updates",
+                        DURATION(finding->delay.atomic_ns));
         return;
     }
     g_string_printf(text, "Threads slept here %s, ", TIMES(finding->delay.sleeps));
@@ -292,6 +293,13 @@ static struct interval gain_range(const struct finding *finding, const struct re
         llround(MIN(gain_ns + finding->gain_above_ns, (double)report_untraced_ns(report)))};
 }
 
+/* No fix leaves nothing to run. */
+static struct word gain_percent(int64_t ns, const struct report *report)
+{
+    return word_percent(MIN((double)ns / (double)report_untraced_ns(report), 0.99));
+}
+
+/* In shares, which hold even where the tracer has slowed the program by more than is seen. */
 static char *advice_with_range(const struct finding *finding, struct interval range,
                                const struct report *report)
 {
@@ -303,9 +311,10 @@ static char *advice_with_range(const struct finding *finding, struct interval ra
         return g_steal_pointer(&advice);
     if (range.start_ns == 0)
         return g_strdup_printf("%s That may gain anything up to %s.", advice,
-                               DURATION(range.end_ns));
-    return g_strdup_printf("%s That may gain from %s to %s.", advice, DURATION(range.start_ns),
-                           DURATION(range.end_ns));
+                               gain_percent(range.end_ns, report).text);
+    return g_strdup_printf("%s That may gain from %s to %s.", advice,
+                           gain_percent(range.start_ns, report).text,
+                           gain_percent(range.end_ns, report).text);
 }
 
 void page_add_finding(struct page *page, const struct report *report, size_t index,
@@ -320,8 +329,7 @@ void page_add_finding(struct page *page, const struct report *report, size_t ind
     item->finding.number = (unsigned)index + 1;
     item->share = (double)finding->gain_ns / (double)report_untraced_ns(report);
     item->finding.range = gain_range(finding, report);
-    /* No fix leaves nothing to run. */
-    item->finding.percent = g_strdup(PERCENT(MIN(item->share, 0.99)));
+    item->finding.percent = g_strdup(gain_percent(finding->gain_ns, report).text);
     item->finding.evidence = finding_evidence(finding);
     item->finding.hot = finding_hot_text(report, finding);
     item->finding.advice = advice_with_range(finding, item->finding.range, report);

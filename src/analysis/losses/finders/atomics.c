@@ -6,6 +6,12 @@ enum { ENOUGH_SAMPLES = 8 };
 
 static const double LEAST_SHARE = 0.3;
 
+/*
+ * The code around an update cannot overlap with it, and may wait for the same cache line. An update
+ * moves that line twice, to read and to write, so one more move would add half.
+ */
+static const double MOST_AROUND_PER_UPDATE = 0.5;
+
 /* Of the site's sampled time; 0 if that rests on too few samples. */
 static double atomic_share(const struct report *report, const struct site_ledger *site)
 {
@@ -29,7 +35,8 @@ void find_atomic_updates(struct report *report)
         const enum kind kind = site->profile.kind;
         const double threads = kind == KIND_TASK ? report->threads : site_mean_team_size(site);
         const double share = threads > 1 && kind != KIND_SINGLE ? atomic_share(report, site) : 0;
-        const double lost_ns = share * (double)site->profile.time_ns[CLASS_WORK];
+        const double margin = MIN(MOST_AROUND_PER_UPDATE * share, 1 - share) / 2;
+        const double lost_ns = (share + margin) * (double)site->profile.time_ns[CLASS_WORK];
         /* The work is summed over ranks, which run side by side. */
         const struct loss loss = {(int64_t)lost_ns,
                                   lost_ns / MAX(threads, 1) / report->per_rank->len};
@@ -38,10 +45,11 @@ void find_atomic_updates(struct report *report)
 
         if (finding) {
             finding->delay = site_delays(site);
+            finding->delay.atomic_ns = share * (double)site->profile.time_ns[CLASS_WORK];
             finding->remedy = REMEDY_AVOID_ATOMIC;
             finding->estimate = true;
-            /* Other code may wait for the same cache line. */
-            finding->gain_above_ns = loss.gain_ns * MIN((1 - share) / share, 1);
+            finding->gain_below_ns = finding->gain_above_ns =
+                loss.gain_ns * margin / (share + margin);
         }
     }
 }

@@ -10,11 +10,18 @@ static const double SLOWEST_DISPATCH_NS = 600;
 static const double TASK_CREATION_NS = 100;
 
 /*
- * Samples take for work what a construct costs in the program's own code: the CPU cannot overlap a
- * chunk with the last, and each thread of a region fetches its variables and works out its bounds.
+ * Samples take for work what a construct costs in the program's own code. The CPU cannot overlap a
+ * chunk or task with the last. Each thread of a region works out its bounds, and fetches its
+ * variables, of which none or several may have to come from another CPU.
  */
-static const double CHUNK_ENTRY_NS = 20;
-static const double REGION_ENTRY_NS = 100;
+struct entry_cost {
+    double least_ns;
+    double usual_ns;
+    double most_ns;
+};
+
+static const struct entry_cost PIECE_ENTRY = {20, 40, 60};
+static const struct entry_cost REGION_ENTRY = {0, 100, 400};
 
 /* If none of this many met the runtime, it takes little. */
 enum { TELLING_SAMPLES = 20 };
@@ -27,7 +34,10 @@ static const double FINE_NS = 1e6;
  */
 enum { FEW_PAGES = 2048 };
 
-/* What small constructs lose, and by how much thread time that may be off. */
+/*
+ * What small constructs lose, and by how much thread time that may be off. Samples and guesses err
+ * independently, so their margins add up as squares.
+ */
 struct overhead {
     struct loss loss;
     double below_ns;
@@ -81,7 +91,20 @@ static struct overhead overhead_of(const struct site_ledger *site, struct loss l
 static void add_guess(struct overhead *overhead, double ns, double share)
 {
     loss_add(&overhead->loss, llround(ns), share);
-    overhead->below_ns += ns;
+    overhead->below_ns = hypot(overhead->below_ns, ns);
+}
+
+/* That is taken to be no more than half of the work, or at the very most three quarters. */
+static void add_entry_cost(struct overhead *overhead, struct entry_cost cost, double count,
+                           double each_ns, double share)
+{
+    const double ns = MIN(cost.usual_ns, each_ns / 2);
+
+    loss_add(&overhead->loss, llround(count * ns), share);
+    overhead->below_ns =
+        hypot(overhead->below_ns, count * ns * (1 - cost.least_ns / cost.usual_ns));
+    overhead->above_ns =
+        hypot(overhead->above_ns, count * (MIN(cost.most_ns, 0.75 * each_ns) - ns));
 }
 
 /* Moves a loss into another that is larger, and has the same cure. */
@@ -101,17 +124,19 @@ static void absorb_system_calls(struct loss *sum, struct site_ledger *site)
         absorb(sum, &site->losses[CAUSE_KERNEL]);
 }
 
+static bool has_data_to_lose(const struct report *report)
+{
+    return report->threads > 1 &&
+           report->host.process->surroundings.gauges[GAUGE_PEAK_PAGES] >= FEW_PAGES;
+}
+
 /* Tiny tasks also take their data from cache to cache. How much that slows them is not seen. */
-static void add_lost_locality(struct overhead *overhead, const struct report *report,
-                              double work_ns, double share)
+static void add_lost_locality(struct overhead *overhead, double work_ns, double share)
 {
     const double most_ns = MIN(work_ns, (double)overhead->loss.lost_ns) / 2;
 
-    if (report->threads < 2 ||
-        report->host.process->surroundings.gauges[GAUGE_PEAK_PAGES] < FEW_PAGES)
-        return;
     add_guess(overhead, most_ns / 2, share);
-    overhead->above_ns += most_ns / 2;
+    overhead->above_ns = hypot(overhead->above_ns, most_ns / 2);
 }
 
 static void find_fine_tasks(struct report *report, struct site_ledger *site)
@@ -135,7 +160,10 @@ static void find_fine_tasks(struct report *report, struct site_ledger *site)
     if (!is_fine(&grain) || !is_worth_adding(report, &overhead.loss))
         return;
     absorb_system_calls(&overhead.loss, site);
-    add_lost_locality(&overhead, report, work_ns, share);
+    if (has_data_to_lose(report))
+        add_lost_locality(&overhead, work_ns, share);
+    else if (is_sampled(site))
+        add_entry_cost(&overhead, PIECE_ENTRY, count, grain.work_ns, share);
     add(report, site, grain, REMEDY_CUT_OFF, &overhead);
 }
 
@@ -150,7 +178,7 @@ static void find_fine_chunks(struct report *report, struct site_ledger *site)
     if (is_sampled(site)) {
         loss_take(&overhead.loss, runtime,
                   MIN(site->sampled_runtime_ns / (double)MAX(runtime->lost_ns, 1), 1));
-        add_guess(&overhead, MIN(count * CHUNK_ENTRY_NS, count * each_ns / 2), share);
+        add_entry_cost(&overhead, PIECE_ENTRY, count, each_ns, share);
     } else {
         double cost_ns = MIN(SLOWEST_DISPATCH_NS, each_ns);
 
@@ -208,8 +236,8 @@ static void find_fine_phases(struct report *report, struct ledger *sum, struct s
     absorb(loss, &ledger_stretch(sum, index, index)->loss);
     grain.cost_ns = (double)loss->lost_ns / site->grains;
     if (one_per_region && site->work_samples > 0)
-        add_guess(&overhead, site->grains * MIN(REGION_ENTRY_NS, grain.work_ns / 2),
-                  site_share(report, site));
+        add_entry_cost(&overhead, REGION_ENTRY, site->grains, grain.work_ns,
+                       site_share(report, site));
     if (site->nested_runs > site->team_runs / 2 && site_mean_team_size(site) <= 1) {
         if (site->outer_region)
             spread_over_outer_team(loss, report, site);

@@ -351,8 +351,22 @@ static void test_wall_clock_without_meetings(void)
     job_clear(&job);
 }
 
+/* The record of its start takes 1 ms of the call's 100, and the idle worker waits for both. */
+static void test_records_are_no_communication(void)
+{
+    struct scene s =
+        scene_of((struct process_chunk){.rank_plus_one = 1, .record_cost_ps = 1000 * MS(1)}, 2);
+
+    construct_world(s.c, 0, 1);
+    allreduce(&s, 0, 100, 1);
+    assert_finding(scene_report(&s, 100), 0, CAUSE_MPI, CALL_LINE, 198, 99);
+    ASSERT_CLASSES(s.report, .mpi = 198, .tracer = 2);
+    scene_clear(&s);
+}
+
 void add_rank_tests(void)
 {
+    g_test_add_func("/ranks/records-are-no-communication", test_records_are_no_communication);
     g_test_add_func("/ranks/late-at-a-collective", test_late_rank_at_a_collective);
     g_test_add_func("/ranks/alternating", test_heavy_rank_alternates);
     g_test_add_func("/ranks/blame-is-passed-on", test_blame_is_passed_on);

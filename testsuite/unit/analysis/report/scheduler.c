@@ -73,6 +73,27 @@ static void test_more_threads_than_cpus(void)
     scene_clear(&s);
 }
 
+/* The primary has made the worker after 1 ms, and that first runs at 50. */
+static void test_wait_for_the_first_cpu(void)
+{
+    for (unsigned cpus = 1; cpus <= 2; cpus++) {
+        struct scene s =
+            scene_of((struct process_chunk){.flags = PROCESS_SCHEDULER, .cpus = cpus}, 1);
+        const uint32_t site = scene_line(&s, 7);
+
+        construct_thread(s.c, s.threads++, ROLE_WORKER, MS(50), NULL);
+        BEGIN(s.c, 0, 0, KIND_FORK, site, 1);
+        for (unsigned t = 0; t < 2; t++) {
+            RECORD(s.c, t, MS(t ? 50 : 1), EDGE_BEGIN, KIND_PARALLEL, site, 1, t, 2);
+            arrive(&s, t, 100, site, BARRIER_CLOSING);
+        }
+        join_team(&s, 100);
+        ASSERT_CLASSES(scene_report(&s, 100), .work = 149, .runtime = cpus == 1 ? 2 : 51,
+                       .preempted = cpus == 1 ? 49 : 0);
+        scene_clear(&s);
+    }
+}
+
 static void test_one_thread_on_several_cpus(void)
 {
     struct scene alone = scene_of((struct process_chunk){.cpus = 4}, 1);
@@ -268,6 +289,7 @@ void add_scheduler_tests(void)
     g_test_add_func("/preempted/not-imbalance", test_preemption_is_not_imbalance);
     g_test_add_func("/preempted/range", test_a_range_that_ends_before_the_reading);
     g_test_add_func("/preempted/more-threads-than-cpus", test_more_threads_than_cpus);
+    g_test_add_func("/preempted/first-cpu", test_wait_for_the_first_cpu);
     g_test_add_func("/preempted/unmeasured", test_unmeasured);
     g_test_add_func("/preempted/fork", test_a_fork_on_a_shared_cpu);
     g_test_add_func("/preempted/while-waiting", test_preemption_while_waiting_is_free);
