@@ -7,10 +7,13 @@ enum { ENOUGH_SAMPLES = 8 };
 static const double LEAST_SHARE = 0.3;
 
 /*
- * The code around an update cannot overlap with it, and may wait for the same cache line. An update
- * moves that line twice, to read and to write, so one more move would add half.
+ * The code around an update cannot overlap with it, and may wait for the same cache line: for as
+ * long again, as often as that line is busy. Both shares are of the site's time.
  */
-static const double MOST_AROUND_PER_UPDATE = 0.5;
+static double most_share_around(double share)
+{
+    return MIN(share * share, 1 - share);
+}
 
 /* Of the site's sampled time; 0 if that rests on too few samples. */
 static double atomic_share(const struct report *report, const struct site_ledger *site)
@@ -35,7 +38,7 @@ void find_atomic_updates(struct report *report)
         const enum kind kind = site->profile.kind;
         const double threads = kind == KIND_TASK ? report->threads : site_mean_team_size(site);
         const double share = threads > 1 && kind != KIND_SINGLE ? atomic_share(report, site) : 0;
-        const double margin = MIN(MOST_AROUND_PER_UPDATE * share, 1 - share) / 2;
+        const double margin = most_share_around(share) / 2;
         const double lost_ns = (share + margin) * (double)site->profile.time_ns[CLASS_WORK];
         /* The work is summed over ranks, which run side by side. */
         const struct loss loss = {(int64_t)lost_ns,
