@@ -7,3 +7,6 @@ executable('write-scenes',
 # For testsuite/bench/mpi.py.
 executable('mpi-job', '../bench/mpi_job.c', '../unit/construct.c', '../unit/construct_mpi.c',
   dependencies: trace_dep)
+
+# For testsuite/bench/long_runs.py.
+executable('thin', '../bench/thin.c', '../unit/thinning.c', dependencies: trace_dep)

@@ -9,6 +9,8 @@ enum { MOST_THREADS = 8 };
 struct thinning {
     GByteArray *file;
     struct slicing how;
+    uint64_t shift_ns;
+    uint64_t limit;
     struct live_scratch scratch;
     struct thinned_lane {
         struct slicer slicer;
@@ -16,6 +18,9 @@ struct thinning {
         uint32_t index[2 * LIVE_TOTALS];
         struct tally tally;
         GByteArray *last; /* a block's last piece, unless it was wanted anyway */
+        uint64_t records;
+        uint64_t kept_records;
+        double densest_ns; /* for a record, in any block within the limit */
     } lanes[MOST_THREADS];
 };
 
@@ -36,9 +41,21 @@ static void slice_block(struct thinning *thinning, const struct block *block)
     g_assert_true(
         slices_cut(&lane->slicer, block, &thinning->how, &out, &thinning->scratch.slices));
     settle_last(thinning, lane, slices->first_anchor >= thinning->how.rule.threshold);
-    for (size_t i = 0; i < slices->count; i++)
+    for (size_t i = 0; i < slices->count; i++) {
         g_byte_array_append(slices->all[i].rank > 0 ? thinning->file : lane->last,
                             slices->all[i].chunk.data, slices->all[i].chunk.size);
+        lane->kept_records += slices->all[i].rank > 0 ? slices->all[i].records : 0;
+    }
+}
+
+static void note_pace(struct thinned_lane *lane, const struct block *block, uint64_t limit)
+{
+    const double each_ns = (double)(block->end - block->start + 1) / (double)block_records(block) *
+                           (double)block->clock.ns / (double)block->clock.units;
+
+    if (lane->records == 0 || (lane->records < limit && each_ns < lane->densest_ns))
+        lane->densest_ns = each_ns;
+    lane->records += block_records(block);
 }
 
 /* False for one that stays whole. */
@@ -64,6 +81,7 @@ static bool take_block(struct thinning *thinning, struct bytes payload)
 
     g_assert_true(block_read_columns(&in, &block, columns, decompressor));
     ZSTD_freeDCtx(decompressor);
+    note_pace(lane, &block, thinning->limit);
     slice_block(thinning, &block);
     return true;
 }
@@ -76,7 +94,7 @@ static bool visit(const struct chunk *chunk, void *context)
     if (chunk_is_metadata(chunk->type))
         g_assert_true(metadata_read(chunk->type, chunk->payload, &metadata));
     if (chunk->type == CHUNK_PROCESS)
-        thinning->how.rule.epoch_ns = metadata.process.epoch_ns;
+        thinning->how.rule.epoch_ns = metadata.process.epoch_ns + thinning->shift_ns;
     if (chunk->type == CHUNK_STATUS) {
         metadata.status.flags |= STATUS_THINNED | STATUS_RECORD_LIMIT;
         metadata.status.file_size = 0;
@@ -87,9 +105,9 @@ static bool visit(const struct chunk *chunk, void *context)
     return true;
 }
 
-GBytes *thinned_bytes(GBytes *whole, size_t piece_records, double spacing_ns)
+static GBytes *thin(struct thinning *thinning, GBytes *whole, size_t piece_records,
+                    double spacing_ns)
 {
-    g_autofree struct thinning *thinning = g_new0(struct thinning, 1);
     struct source *source = source_new("whole", whole, FILE_HEADER_BYTES);
 
     thinning->file =
@@ -101,12 +119,48 @@ GBytes *thinned_bytes(GBytes *whole, size_t piece_records, double spacing_ns)
                                      .open = thinning->scratch.open};
     for (struct thinned_lane *lane = thinning->lanes; lane < thinning->lanes + MOST_THREADS;
          lane++) {
-        lane->tally = (struct tally){lane->totals, lane->index, 0, LIVE_TOTALS};
-        lane->last = g_byte_array_new();
+        *lane = (struct thinned_lane){.tally = {lane->totals, lane->index, 0, LIVE_TOTALS},
+                                      .last = g_byte_array_new()};
     }
     g_assert_true(source_scan(source, &(struct scan){visit, thinning}));
     for (int i = 0; i < MOST_THREADS; i++)
         g_byte_array_unref(thinning->lanes[i].last);
     source_free(source);
     return g_byte_array_free_to_bytes(thinning->file);
+}
+
+GBytes *thinned_bytes(GBytes *whole, size_t piece_records, double spacing_ns)
+{
+    g_autofree struct thinning *thinning = g_new0(struct thinning, 1);
+
+    return thin(thinning, whole, piece_records, spacing_ns);
+}
+
+GBytes *thinned_to_limit(GBytes *whole, uint64_t limit, uint64_t shift_ns)
+{
+    /* As in ompt/storage/shelf.c. */
+    const double first_thinning = 8;
+    const double usable = 0.875;
+    const size_t piece = slices_piece_records(limit);
+    g_autofree struct thinning *thinning = g_new0(struct thinning, 1);
+    double spacing_ns = 0;
+
+    thinning->limit = limit;
+    thinning->shift_ns = shift_ns;
+    g_bytes_unref(thin(thinning, whole, piece, 1e18));
+    for (int i = 0; i < MOST_THREADS; i++)
+        spacing_ns = MAX(spacing_ns, first_thinning * PIECES_PER_ANCHOR * (double)piece *
+                                         thinning->lanes[i].densest_ns);
+    for (;;) {
+        GBytes *thinned = thin(thinning, whole, piece, spacing_ns);
+        double excess = 0;
+
+        for (int i = 0; i < MOST_THREADS; i++)
+            excess =
+                MAX(excess, (double)thinning->lanes[i].kept_records / (usable * (double)limit));
+        if (excess <= 1)
+            return thinned;
+        g_bytes_unref(thinned);
+        spacing_ns *= 1.02 * excess;
+    }
 }
