@@ -26,16 +26,22 @@ static inline void scratch_free(char *directory)
     g_free(directory);
 }
 
-static inline void scratch_save(const char *directory, unsigned number, struct construction *c,
-                                int64_t end_ns)
+static inline void scratch_save_bytes(const char *directory, unsigned number, GBytes *bytes)
 {
     g_autofree char *path = g_strdup_printf("%s/app.%u.tlog", directory, number);
-    g_autoptr(GBytes) bytes = construct_bytes(c, end_ns);
     FILE *file = fopen(path, "w");
 
     g_assert_nonnull(file);
     fwrite(g_bytes_get_data(bytes, NULL), 1, g_bytes_get_size(bytes), file);
     g_assert_cmpint(fclose(file), ==, 0);
+}
+
+static inline void scratch_save(const char *directory, unsigned number, struct construction *c,
+                                int64_t end_ns)
+{
+    g_autoptr(GBytes) bytes = construct_bytes(c, end_ns);
+
+    scratch_save_bytes(directory, number, bytes);
 }
 
 static inline struct trace *scratch_open(const char *directory)

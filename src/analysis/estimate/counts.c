@@ -53,13 +53,36 @@ static enum kind closing_kind(const struct survey *survey, uint32_t site)
                                                       : KIND_BARRIER;
 }
 
-static void scale_phases(struct site_ledger *site, double factor)
+/* The part of its spans that the excerpts' ends can have cut off from their phases. */
+static double blur_of(const struct survey *survey, const struct column *column, double team)
 {
-    const double phases = round(site->phases * factor);
+    const double most = 0.25;
+    double cut = 0;
 
+    for (size_t i = 0; i < survey->count; i++)
+        cut += column->excerpt_ns[i] > 0 ? team : 0;
+    return MIN(cut / (double)MAX(column->surveyed_count, 1), most);
+}
+
+/* Most constructs have the same number of phases in every run. */
+static double sharpened(double phases, uint64_t runs, double blur)
+{
+    const double regular = round(phases / (double)MAX(runs, 1)) * (double)runs;
+
+    return fabs(phases - regular) <= blur * regular ? regular : round(phases);
+}
+
+static void scale_phases(struct site_ledger *site, const struct survey *survey,
+                         const struct column *column, double factor)
+{
     if (site->phases <= 0 || site->team_runs <= 0)
         return;
-    site->grains += (phases - site->phases) * site->team_threads / site->team_runs;
+    const double team = site->team_threads / site->team_runs;
+    const uint64_t runs = site->runs[column->whole.kind];
+    const double blur = blur_of(survey, column, team);
+    const double phases = sharpened(site->phases * factor, runs, blur);
+
+    site->grains = team * sharpened(site->grains / team + phases - site->phases, runs, blur);
     for (unsigned i = 0; i < site->profile.member_count; i++)
         site->profile.members[i].heaviest =
             (uint64_t)llround((double)site->profile.members[i].heaviest * phases / site->phases);
@@ -107,7 +130,7 @@ void counts_take_from_totals(struct ledger *ledger, const struct survey *survey)
         if (!kind_has(kind, TRAIT_STEP))
             set_runs(site, kind, runs_of(site, column, nests));
         if (spans > 0 && kind == closing_kind(survey, column->whole.site))
-            scale_phases(site, (double)column->whole.count / (double)spans);
+            scale_phases(site, survey, column, (double)column->whole.count / (double)spans);
         /* Totals count every thread that passes a `single`, and only one has a span. */
         if (kind != KIND_SINGLE)
             set_spans(site, &column->whole);

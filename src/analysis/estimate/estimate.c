@@ -25,41 +25,28 @@ static struct site_ledger *site_or_outside(const struct ledger *ledger, size_t i
     return index < ledger->trace->sites->len ? ledger->sites[index] : ledger->outside;
 }
 
-static double on_cpu_ns(const int64_t time_ns[CLASS_COUNT])
+/*
+ * The paths through an excerpt are unknown if it cuts through a graph of dependences. But while a
+ * thread starves, what runs is on the longest path, and no larger team would shorten that time.
+ */
+static void floor_by_starvation(struct ledger *ledger, const struct excerpt *excerpt,
+                                unsigned threads)
 {
-    return (double)MAX(time_ns[CLASS_WORK] + time_ns[CLASS_KERNEL], 0);
-}
+    const bool inherits_graph = excerpt->backlog > 0 && excerpt->backlog_may_be_blocked;
 
-/* As the replay does, it goes where the page faults were, or else evenly. */
-static void set_kernel_time(struct ledger *ledger, const struct kernel_rates *rates, unsigned peak)
-{
-    const double all_ns = on_cpu_ns(ledger->time_ns);
-    const bool is_from_faults = rates->share <= rates->faults_per_ns * SLOW_PAGE_FAULT_NS;
-    double seen_faults = 0;
+    for (size_t i = 0; threads > 1 && i < ledger->trace->sites->len; i++) {
+        struct site_ledger *site = ledger->sites[i];
 
-    for (size_t i = 0; i <= ledger->trace->sites->len; i++)
-        seen_faults += site_or_outside(ledger, i) ? site_or_outside(ledger, i)->page_faults : 0;
-    for (size_t i = 0; all_ns > 0 && i <= ledger->trace->sites->len; i++) {
-        struct site_ledger *site = site_or_outside(ledger, i);
-
-        if (!site)
+        if (!site || (site->dependent_tasks <= 0 && !inherits_graph))
             continue;
-        const double own_ns = on_cpu_ns(site->profile.time_ns);
-        const double faulting_ns =
-            seen_faults > 0 ? all_ns * site->page_faults / seen_faults : own_ns;
-        const double wanted_ns =
-            MIN(rates->share * (is_from_faults ? faulting_ns : own_ns), own_ns);
-        const int64_t more_ns = llround(wanted_ns - site->system_ns);
+        const double work_ns = (double)program_time_ns(site->profile.time_ns);
+        const double floor_ns =
+            MIN((double)site->profile.time_ns[CLASS_STARVED] / (threads - 1), work_ns);
 
-        site_blame(site, CLASS_WORK, -more_ns, 0);
-        site_blame(site, CLASS_KERNEL, more_ns,
-                   site == ledger->outside  ? 1
-                   : site->team_threads > 0 ? site->team_runs / site->team_threads
-                                            : 1.0 / MAX(peak, 1));
-        ledger->time_ns[CLASS_WORK] -= more_ns;
-        ledger->time_ns[CLASS_KERNEL] += more_ns;
-        site->system_ns = wanted_ns;
-        site->page_faults = rates->faults_per_ns * faulting_ns;
+        if (floor_ns > site->floor_ns) {
+            site->floor_ns = floor_ns;
+            site->floored_work_ns = MAX(site->floored_work_ns, work_ns);
+        }
     }
 }
 
@@ -116,9 +103,10 @@ static bool goes_on(int64_t done_ns, void *context)
     return job->advance(0, job->context);
 }
 
-static void add_excerpt(struct estimator *estimator, const struct excerpt *excerpt, double weight,
-                        const struct kernel_rates *kernel)
+static void add_excerpt(struct estimator *estimator, size_t index, const struct excerpt *excerpt,
+                        double weight)
 {
+    const struct kernel_rates *kernel = &estimator->kernel[index];
     const struct replay_job *whole = estimator->job;
     const unsigned lanes = whole->process->lanes->len;
     const size_t first = first_sample_from(whole->samples, excerpt->time.start_ns);
@@ -153,10 +141,14 @@ static void add_excerpt(struct estimator *estimator, const struct excerpt *excer
         job.sample_states[i].site = same_site_in(sum, &part, job.sample_states[i].site);
         job.sample_states[i].phase = same_site_in(sum, &part, job.sample_states[i].phase);
     }
+    if (part.critical_path_lost)
+        floor_by_starvation(&part, excerpt, job.peak);
     if (kernel->are_known)
-        set_kernel_time(&part, kernel, job.peak);
+        kernel_time_take(estimator->kernel_time, &part, kernel, weight);
     if (interval_overlap_ns(excerpt->time, whole->coverage->range) < interval_ns(excerpt->time))
         forget_instances(&part);
+    if (excerpt == &estimator->survey.excerpts[index])
+        site_mix_add(&estimator->mix, index, &part, estimator->weights[index]);
     scaling_add(&estimator->scaling, &part, excerpt, weight);
     for (unsigned i = 0; i < lanes; i++)
         scaling_add_thread(&estimator->scaling, &whole->profiles[i], &profiles[i], weight);
@@ -175,7 +167,7 @@ static void add_part_of(struct estimator *estimator, size_t index, struct interv
     part.breaks_off &= range.end_ns >= part.time.end_ns;
     part.time.end_ns = MIN(part.time.end_ns, range.end_ns);
     part.edges = edges;
-    add_excerpt(estimator, &part, 1, &estimator->kernel[index]);
+    add_excerpt(estimator, index, &part, 1);
 }
 
 void estimator_add_excerpts(struct estimator *estimator)
@@ -184,6 +176,7 @@ void estimator_add_excerpts(struct estimator *estimator)
     const struct interval range = replay_range(job->process, job->coverage);
     int64_t done_ns = range.start_ns;
 
+    estimator->kernel_time = kernel_time_new(job->process->run->trace, job->peak);
     for (size_t i = 0; i < estimator->survey.count; i++) {
         const struct excerpt *excerpt = &estimator->survey.excerpts[i];
         const int64_t inside_ns = interval_overlap_ns(excerpt->time, range);
@@ -191,8 +184,7 @@ void estimator_add_excerpts(struct estimator *estimator)
         const int64_t now_ns = CLAMP(excerpt->time.end_ns, done_ns, range.end_ns);
 
         if (is_inside || estimator->weights[i] > 0)
-            add_excerpt(estimator, excerpt, is_inside + estimator->weights[i],
-                        &estimator->kernel[i]);
+            add_excerpt(estimator, i, excerpt, is_inside + estimator->weights[i]);
         if (inside_ns > 0 && !is_inside)
             add_part_of(estimator, i, range);
         if (!job->advance(now_ns - done_ns, job->context))
@@ -200,6 +192,7 @@ void estimator_add_excerpts(struct estimator *estimator)
         done_ns = now_ns;
     }
     job->advance(range.end_ns - done_ns, job->context);
+    kernel_time_finish(estimator->kernel_time, estimator->scaling.sum);
     scaling_finish(&estimator->scaling);
 }
 
@@ -256,12 +249,14 @@ bool estimate_process(const struct replay_job *job, struct ledger *ledger)
         return true;
     }
     coverage_init(&estimator.whole, process->run, 0, INT64_MAX, job->coverage->reach);
+    site_mix_init(&estimator.mix);
     if (process->dropped->len > 0)
         estimate_dropped(&estimator);
     else
         is_answered = estimate_beyond_window(&estimator);
     close_ledger(ledger, job, range);
-    sample_sites_guess(job->samples, job->sample_states, ledger);
+    sample_sites_guess(job, ledger, &estimator.mix);
+    site_mix_clear(&estimator.mix);
     g_free(estimator.weights);
     g_free(estimator.kernel);
     survey_clear(&estimator.survey);

@@ -2,16 +2,11 @@
 #pragma once
 
 #include "analysis/estimate/calibration.h"
+#include "analysis/estimate/kernel_time.h"
 #include "analysis/estimate/scaling.h"
+#include "analysis/estimate/site_mix.h"
 #include "analysis/estimate/survey.h"
 #include "analysis/replay/replay.h"
-
-/* Of a thread's time in the program. */
-struct kernel_rates {
-    bool are_known;
-    double share;
-    double faults_per_ns;
-};
 
 struct estimator {
     const struct replay_job *job;
@@ -19,7 +14,9 @@ struct estimator {
     struct survey survey;
     double *weights;             /* by excerpt: for the time without a timeline */
     struct kernel_rates *kernel; /* likewise: where an excerpt is too short to tell */
+    struct kernel_time *kernel_time;
     struct scaling scaling;
+    struct site_mix mix;
 };
 
 /* The columns that are large enough to matter, against their totals outside the excerpts. */

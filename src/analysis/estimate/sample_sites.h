@@ -1,8 +1,10 @@
-/* Finds the site of a stack sample that no timeline places, by the lines on its stack. */
+/* Finds what a thread was doing at a stack sample that no timeline places. */
 #pragma once
 
-#include "analysis/hot/sample_state.h"
+#include "analysis/estimate/site_mix.h"
+#include "analysis/replay/replay.h"
 
-/* Sets the site, or the serial stretch, of those whose state is not known. */
-void sample_sites_guess(const struct samples *samples, struct sample_state *states,
-                        const struct ledger *ledger);
+/* For those whose state is not known: whether they met work, and at which site or serial stretch.
+ */
+void sample_sites_guess(const struct replay_job *job, const struct ledger *ledger,
+                        struct site_mix *mix);

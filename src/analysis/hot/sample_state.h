@@ -5,8 +5,7 @@
 #include "trace/samples/samples.h"
 
 struct sample_state {
-    bool is_known; /* false without a timeline; only the site and stretch may then be estimated */
-    bool is_told_by_stack; /* to be work, so that all such count, with a timeline or without */
+    bool is_known; /* false without a timeline; work, sites and stretch are then estimated */
     bool is_work;
     bool is_primary; /* of the outermost region that the thread is in */
     bool is_serial;

@@ -26,6 +26,7 @@ struct correction {
     struct sampled *runtime;
     struct sampled recorder;
     struct sampled kernel; /* for the program, in a construct */
+    bool has_guesses;      /* some that met work have no timeline */
 };
 
 static enum owner owner_of(const struct stack_sample *sample)
@@ -61,18 +62,6 @@ static void count(struct sampled *sampled, double ns)
     sampled->ns += ns;
 }
 
-/* With that of the samples like it, whose state is unknown for lack of a timeline. */
-static double weight_ns(const struct stack_sample *sample, const struct sample_state *state)
-{
-    return (double)sample->weight_ns *
-           (state->is_told_by_stack ? 1 : MAX(1 + state->stands_for_more, 0));
-}
-
-static bool met_work(const struct sample_state *state)
-{
-    return state->is_work && (state->is_known || state->is_told_by_stack);
-}
-
 static void count_sample(struct correction *correction, size_t index)
 {
     const struct stack_sample *sample = &correction->job->samples->all[index];
@@ -86,14 +75,15 @@ static void count_sample(struct correction *correction, size_t index)
 
     if (owner == OWNER_RECORDER)
         count(&correction->recorder, (double)sample->weight_ns);
-    if (!met_work(state))
+    if (!state->is_work)
         return;
+    correction->has_guesses |= owner != OWNER_NONE && !state->is_known;
     if (owner == OWNER_RUNTIME)
-        count(&correction->runtime[slot], weight_ns(sample, state));
+        count(&correction->runtime[slot], (double)sample->weight_ns);
     if (owner == OWNER_PROGRAM)
-        count(&correction->program[slot], weight_ns(sample, state));
+        count(&correction->program[slot], (double)sample->weight_ns);
     if (owner == OWNER_PROGRAM && sample->is_in_kernel && state->code_site != NO_REGION)
-        count(&correction->kernel, weight_ns(sample, state));
+        count(&correction->kernel, (double)sample->weight_ns);
 }
 
 /* The share of its team that one thread is, as far as the site's losses or its teams tell. */
@@ -162,10 +152,30 @@ static void move_tracer_time(const struct correction *correction)
     }
 }
 
+/* Work for each nanosecond of the samples that met work, over all sites. */
+static double common_scale(const struct correction *correction)
+{
+    double sampled_ns = 0;
+
+    for (size_t slot = 0; slot < correction->slots; slot++)
+        sampled_ns += correction->program[slot].ns + correction->runtime[slot].ns;
+    return (double)correction->ledger->time_ns[CLASS_WORK] / MAX(sampled_ns, 1);
+}
+
+/*
+ * Without a timeline a sample may have been put at the wrong site. That shows where a site has more
+ * or fewer than chance explains.
+ */
+static double checked_scale(double own, double common, double samples)
+{
+    return fabs(log(own / common)) <= 2 / sqrt(samples) ? own : common;
+}
+
 /* It goes to the construct that the runtime was busy with, which may have a site of its own. */
 static void move_runtime_time(const struct correction *correction)
 {
     const struct samples *samples = correction->job->samples;
+    const double common = common_scale(correction);
     g_autofree double *scales = g_new0(double, correction->slots);
 
     for (size_t slot = 0; slot < correction->slots; slot++) {
@@ -176,19 +186,22 @@ static void move_runtime_time(const struct correction *correction)
         if (!site)
             continue;
         site->work_samples += program.count + runtime.count;
-        if (runtime.count >= LEAST_SAMPLES && runtime.ns > 0)
-            scales[slot] = (double)site->profile.time_ns[CLASS_WORK] / (program.ns + runtime.ns);
+        if (runtime.count < LEAST_SAMPLES || runtime.ns <= 0)
+            continue;
+        scales[slot] = (double)site->profile.time_ns[CLASS_WORK] / (program.ns + runtime.ns);
+        if (correction->has_guesses && scales[slot] > 0)
+            scales[slot] = checked_scale(scales[slot], common, program.count + runtime.count);
     }
     for (size_t i = 0; i < samples->count; i++) {
         const struct sample_state *state = &correction->job->sample_states[i];
         const size_t slot = slot_of(correction, state->code_site);
         struct site_ledger *served = site_in(correction, slot_of(correction, state->served_site));
 
-        if (correction->owners[i] != OWNER_RUNTIME || !met_work(state) || scales[slot] <= 0 ||
+        if (correction->owners[i] != OWNER_RUNTIME || !state->is_work || scales[slot] <= 0 ||
             !served)
             continue;
         const int64_t ns = take_work(correction->ledger, site_in(correction, slot),
-                                     scales[slot] * weight_ns(&samples->all[i], state));
+                                     scales[slot] * (double)samples->all[i].weight_ns);
         const double program_share =
             correction->program[slot].count /
             (correction->program[slot].count + correction->runtime[slot].count);
@@ -227,21 +240,29 @@ static void excuse_tracer_in_saturated_loops(const struct correction *correction
     }
 }
 
-/* Only such system time counts as kernel time as the waits cannot hold, which is too little. */
+/*
+ * Only such system time counts as kernel time as the waits cannot hold, which is too little. Page
+ * faults vouch for any amount that they can have taken.
+ */
 static void move_kernel_time(const struct correction *correction)
 {
     const struct replay_job *job = correction->job;
     double known_ns = 0;
+    double faults = 0;
     double system_ns = -correction->ledger->outside->system_ns;
 
-    for (size_t slot = 0; slot + 1 < correction->slots; slot++)
-        known_ns += site_in(correction, slot) ? site_in(correction, slot)->system_ns : 0;
+    for (size_t slot = 0; slot + 1 < correction->slots; slot++) {
+        const struct site_ledger *site = site_in(correction, slot);
+
+        known_ns += site ? site->system_ns : 0;
+        faults += site ? site->page_faults : 0;
+    }
     for (size_t i = 0; i < job->process->lanes->len; i++)
         system_ns += (double)job->profiles[i].system_ns;
     if (correction->kernel.count < LEAST_SAMPLES || known_ns <= 0)
         return;
-    const double more =
-        MIN(MIN(correction->kernel.ns, system_ns) / known_ns, MOST_KERNEL_FACTOR) - 1;
+    const double credible_ns = MAX(MOST_KERNEL_FACTOR * known_ns, faults * SLOW_PAGE_FAULT_NS);
+    const double more = MIN(MIN(correction->kernel.ns, system_ns), credible_ns) / known_ns - 1;
 
     for (size_t slot = 0; more > 0 && slot + 1 < correction->slots; slot++) {
         struct site_ledger *site = site_in(correction, slot);

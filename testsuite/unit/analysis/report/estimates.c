@@ -1,99 +1,7 @@
 /* A thinned or truncated run is reported on as the whole one is. */
-#include "../../thinning.h"
-#include "scenes.h"
+#include "analysis/losses/ceiling.h"
+#include "pairs.h"
 #include "trace/dropped.h"
-
-enum { PIECE_RECORDS = 16 };
-static const double SPACING_MS = 4;
-
-struct pair {
-    struct trace *traces[2]; /* the whole, and the thinned */
-    const struct process *thinned;
-    struct report *whole;
-    struct report *estimate;
-};
-
-static struct scene long_scene(void)
-{
-    struct scene scene = {
-        construct_in_blocks(&(struct process_chunk){.flags = PROCESS_SCHEDULER}, 1024), 2};
-
-    construct_thread(scene.c, 0, ROLE_INITIAL, 0, NULL);
-    return scene;
-}
-
-static void report_on(struct pair *pair, double from, double to)
-{
-    const struct report_options options = {AT(from), AT(to)};
-
-    report_free(pair->whole);
-    report_free(pair->estimate);
-    pair->whole = report_new(trace_newest_run(pair->traces[0]), &options, NULL);
-    pair->estimate = report_new(trace_newest_run(pair->traces[1]), &options, NULL);
-    assert_exact_sum(pair->estimate);
-    g_assert_cmpint(pair->estimate->covered_ns, ==, pair->whole->covered_ns);
-}
-
-static struct pair pair_of(struct scene *scene, double end)
-{
-    g_autoptr(GBytes) whole = construct_bytes(scene->c, AT(end));
-    g_autoptr(GBytes) thinned = thinned_bytes(whole, PIECE_RECORDS, SPACING_MS * 1e6);
-    struct pair pair = {
-        {trace_open_bytes("whole", whole, NULL), trace_open_bytes("thinned", thinned, NULL)}};
-
-    pair.thinned = run_process(trace_newest_run(pair.traces[1]), 0);
-    report_on(&pair, 0, end);
-    g_assert_cmpint(pair.estimate->timeline_ns, <, pair.estimate->covered_ns / 10 * 7);
-    return pair;
-}
-
-static void pair_clear(struct pair *pair)
-{
-    g_auto(GStrv) warnings = trace_take_warnings(pair->traces[1]);
-
-    g_assert_null(warnings[0]);
-    report_free(pair->whole);
-    report_free(pair->estimate);
-    trace_free(pair->traces[0]);
-    trace_free(pair->traces[1]);
-}
-
-/* Classes within a point, and gains within 5%. */
-static void assert_agreement(const struct pair *pair, unsigned findings)
-{
-    for (int side = 0; side < 2; side++) {
-        const struct report *report = side ? pair->estimate : pair->whole;
-
-        for (unsigned i = 0; i < report->findings->len; i++)
-            g_test_message("%s: %s gains %.1f ms", side ? "estimate" : "whole",
-                           where_of(report_finding(report, i)),
-                           (double)report_finding(report, i)->gain_ns / 1e6);
-    }
-    for (int i = 0; i < CLASS_COUNT; i++)
-        g_assert_cmpfloat_with_epsilon(report_share(pair->estimate, i),
-                                       report_share(pair->whole, i), 0.01);
-    g_assert_cmpuint(pair->whole->findings->len, ==, findings);
-    g_assert_cmpuint(pair->estimate->findings->len, ==, findings);
-    for (unsigned i = 0; i < findings; i++) {
-        const struct finding *expected = report_finding(pair->whole, i);
-        const struct finding *found = report_finding(pair->estimate, i);
-
-        g_assert_cmpint(found->cause, ==, expected->cause);
-        g_assert_cmpint(found->remedy, ==, expected->remedy);
-        g_assert_cmpuint(found->site->line, ==, expected->site->line);
-        g_assert_cmpfloat_with_epsilon((double)found->gain_ns / (double)expected->gain_ns, 1, 0.05);
-    }
-}
-
-static double loops(struct scene *scene, double at, unsigned line, int count, double first,
-                    double second, double serial)
-{
-    const uint32_t site = scene_line(scene, line);
-
-    for (int i = 0; i < count; i++)
-        at = parallel_loop(scene, at, site, first, second) + serial;
-    return at;
-}
 
 static double close_region(struct scene *scene, double at, uint32_t site)
 {
@@ -161,6 +69,11 @@ static void test_several_phases(void)
 
         g_assert_cmpuint(site_at_line(pair.estimate, site->site->line)->count, ==, site->count);
     }
+    for (unsigned i = 0; i < pair.whole->findings->len; i++)
+        if (report_finding(pair.whole, i)->site->line == 10 &&
+            report_finding(pair.whole, i)->cause == CAUSE_IMBALANCE)
+            g_assert_cmpstr(evidence_of(report_finding(pair.estimate, i)), ==,
+                            evidence_of(report_finding(pair.whole, i)));
     for (int i = 0; i < 3; i++) {
         const double ranges[][2] = {{100, 450}, {300, 900}, {900, at}};
 
@@ -276,6 +189,49 @@ static void test_the_kernels_readings(void)
     pair_clear(&pair);
 }
 
+/* Steps of 4 ms take turns, and only one kind faults. Most stretches see just one kind. */
+static void test_page_faults_stay_at_their_site(void)
+{
+    struct scene scene = long_scene();
+    const uint32_t sites[] = {scene_line(&scene, 10), scene_line(&scene, 20)};
+    double at = 0;
+
+    for (int step = 0; step < 400; step++) {
+        const bool faults = step % 2 == 0;
+
+        for (int i = 0; i < 200; i++) {
+            at = parallel_loop(&scene, at, sites[!faults], 0.02, 0.02);
+            for (unsigned thread = 0; i % (faults ? 10 : 200) == (faults ? 9 : 199) && thread < 2;
+                 thread++) {
+                read_stats(&scene, thread, at, 0, faults ? 0.2 : 4);
+                read_usage(&scene, thread, at,
+                           faults ? (struct usage){0.1, 50} : (struct usage){0});
+            }
+        }
+    }
+    struct pair pair = pair_of(&scene, at);
+
+    g_assert_cmpfloat_with_epsilon((double)site_at_line(pair.estimate, 10)->time_ns[CLASS_KERNEL],
+                                   AT(800), AT(40));
+    assert_agreement(&pair, 1);
+    pair_clear(&pair);
+}
+
+/* No stretch has the start of the chain, and its length is unknown. Yet it cannot be run faster. */
+static void test_a_chain_across_stretches(void)
+{
+    struct scene scene = long_scene();
+    struct pair pair = pair_of(&scene, run_backlog(&scene, 0, 40, 20000, true));
+
+    g_assert_cmpint(pair.whole->critical_path_ns, >=, AT(400));
+    g_assert_cmpint(pair.estimate->critical_path_ns, ==, NOT_MEASURED);
+    g_assert_cmpstr(evidence_of(report_finding(pair.estimate, 0)), ==,
+                    "No other task is ready while these run.");
+    g_assert_cmpfloat_with_epsilon(ceiling_speedup(pair.estimate, 256),
+                                   ceiling_speedup(pair.whole, 256), 0.05);
+    pair_clear(&pair);
+}
+
 static const struct report *report_of_first(struct scene *scene, double window_end, double end)
 {
     scene->c->status = (struct status_chunk){STATUS_RECORD_LIMIT, .window_end = AT(window_end)};
@@ -318,6 +274,9 @@ void add_estimate_tests(void)
     g_test_add_func("/estimates/a-period-does-not-fool-it", test_a_period_does_not_fool_it);
     g_test_add_func("/estimates/coarse-totals-are-exact", test_coarse_totals_are_exact);
     g_test_add_func("/estimates/the-kernels-readings", test_the_kernels_readings);
+    g_test_add_func("/estimates/page-faults-stay-at-their-site",
+                    test_page_faults_stay_at_their_site);
+    g_test_add_func("/estimates/a-chain-across-stretches", test_a_chain_across_stretches);
     g_test_add_func("/estimates/totals-reach-a-late-phase", test_totals_reach_a_late_phase);
     g_test_add_func("/estimates/totals-do-not-reach-a-late-lock",
                     test_totals_do_not_reach_a_late_lock);

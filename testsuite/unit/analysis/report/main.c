@@ -10,6 +10,7 @@ int main(int argc, char **argv)
     add_delay_tests();
     add_window_tests();
     add_estimate_tests();
+    add_estimated_sample_tests();
     add_hot_tests();
     add_grid_tests();
     add_sampled_advice_tests();

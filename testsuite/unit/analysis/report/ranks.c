@@ -1,6 +1,7 @@
 /* Waiting in MPI: matching, blame and clocks. */
 #include "../../construct_mpi.h"
 #include "../../scratch.h"
+#include "../../thinning.h"
 #include "scenes.h"
 
 enum { MOST_RANKS = 3, UNEVEN_LINE = 10, EVEN_LINE = 20, CALL_LINE = 30 };
@@ -124,6 +125,50 @@ static void test_heavy_rank_alternates(void)
     assert_late(finding, 0, 0, 0.5);
     assert_late(finding, 1, 1, 0.5);
     g_assert_cmpint(finding->remedy, ==, REMEDY_BALANCE_STEPS);
+    job_clear(&job);
+}
+
+/* Rank 1 is late by 200 ms in dense steps, mostly dropped; then rank 0 by 100 ms in sparse ones. */
+static void test_waits_in_a_thinned_job(void)
+{
+    enum { DENSE = 10000, SPARSE = 5 };
+    struct job job = job_new(2, 1);
+
+    for (int i = 0; i < 2; i++) {
+        struct scene *rank = &job.ranks[i];
+        const uint32_t regions[] = {scene_line(rank, UNEVEN_LINE), scene_line(rank, EVEN_LINE)};
+        const uint32_t site = construct_call_site(rank->c, CALL_LINE, "MPI_Allreduce");
+        double at = 0;
+
+        for (int step = 0; step < DENSE + SPARSE; step++) {
+            const bool is_sparse = step >= DENSE;
+            const double length = is_sparse ? 30 : 0.03;
+            const double done = at + (i == !is_sparse ? length : length / 3);
+
+            fork_team(rank, at, regions[is_sparse]);
+            arrive(rank, 0, done, regions[is_sparse], BARRIER_CLOSING);
+            join_team(rank, done);
+            at += length;
+            construct_call(rank->c, site, (struct interval){AT(done), AT(at)}, -1, WHOLE_MEETING,
+                           step + 1);
+        }
+        g_autoptr(GBytes) whole = construct_bytes(g_steal_pointer(&rank->c), AT(450));
+        g_autoptr(GBytes) thinned = thinned_bytes(whole, 64, 8e6);
+
+        scratch_save_bytes(job.directory, i, thinned);
+    }
+    const struct report *report = job_report(&job, 450);
+
+    g_assert_cmpint(report->timeline_ns, <, AT(250));
+    g_assert_cmpfloat_with_epsilon((double)report->time_ns[CLASS_MPI_WAIT], AT(300), AT(3));
+    for (unsigned i = 0; i < 2; i++) {
+        const struct finding *finding = report_finding(report, i);
+
+        g_assert_cmpint(finding->cause, ==, CAUSE_RANK_IMBALANCE);
+        g_assert_cmpuint(finding->site->line, ==, i == 0 ? UNEVEN_LINE : EVEN_LINE);
+        g_assert_cmpfloat_with_epsilon((double)finding->lost_ns, AT(i == 0 ? 200 : 100), AT(7));
+        assert_late(finding, 0, i == 0, 1);
+    }
     job_clear(&job);
 }
 
@@ -368,4 +413,5 @@ void add_rank_tests(void)
     g_test_add_func("/ranks/drift", test_clocks_with_drift);
     g_test_add_func("/ranks/one-host", test_one_host_keeps_its_clock);
     g_test_add_func("/ranks/wall-clock", test_wall_clock_without_meetings);
+    g_test_add_func("/ranks/waits-in-a-thinned-job", test_waits_in_a_thinned_job);
 }

@@ -72,6 +72,7 @@ void add_scheduler_tests(void);
 void add_delay_tests(void);
 void add_window_tests(void);
 void add_estimate_tests(void);
+void add_estimated_sample_tests(void);
 void add_hot_tests(void);
 void add_grid_tests(void);
 void add_sampled_advice_tests(void);

@@ -2,7 +2,7 @@
 
 #include "analysis/hot/hot_line.h"
 
-struct stacks stacks_new(void)
+struct stacks stacks_of(struct scene scene)
 {
     static const struct sampled_module modules[] = {
         {SAMPLED_MODULE_IS_PROGRAM, .path = "/nowhere/app"},
@@ -12,12 +12,17 @@ struct stacks stacks_new(void)
         {.path = "/nowhere/libblas.so.3"},
         {SAMPLED_MODULE_IS_PROGRAM, .path = "/nowhere/python3"},
     };
-    struct stacks stacks = {scene_new(2), sample_writer_new(0), g_byte_array_new()};
+    struct stacks stacks = {scene, sample_writer_new(0), g_byte_array_new()};
 
     stacks.codes = code_writer_new(stacks.code_chunks);
     for (size_t i = 0; i < G_N_ELEMENTS(modules); i++)
         sample_writer_add_module(stacks.samples, modules[i]);
     return stacks;
+}
+
+struct stacks stacks_new(void)
+{
+    return stacks_of(scene_new(2));
 }
 
 uint64_t add_frame(struct stacks *stacks, uint64_t caller, uint64_t module, struct code code)
@@ -57,7 +62,7 @@ void add_sample(struct stacks *stacks, unsigned thread, double at, double weight
                                                               (uint64_t)(weight * 1000)});
 }
 
-const struct report *report_of(struct stacks *stacks, double end, int copies)
+void stacks_store(struct stacks *stacks, int copies)
 {
     code_writer_finish(stacks->codes);
     sample_writer_take(stacks->samples, stacks->code_chunks);
@@ -65,6 +70,11 @@ const struct report *report_of(struct stacks *stacks, double end, int copies)
         trace_writer_append(stacks->scene.c->writer, stacks->code_chunks);
     sample_writer_free(stacks->samples);
     g_byte_array_unref(stacks->code_chunks);
+}
+
+const struct report *report_of(struct stacks *stacks, double end, int copies)
+{
+    stacks_store(stacks, copies);
     return scene_report(&stacks->scene, end);
 }
 
