@@ -3,10 +3,13 @@
 
     testsuite/bench/long_runs.py size              10 and 100 times the limit
     testsuite/bench/long_runs.py error [COMMAND]   beside --max-records 0; by default long_run.c
+    testsuite/bench/long_runs.py error X.tlog      likewise, for a trace that was recorded so
 
-The two runs of `error` differ by the machine's noise as well, so the whole one is made twice.
+Two runs differ by the machine's noise, so `error` records one whole and thins that, with several
+draws of the stretches. It takes one process of up to eight threads.
 """
 
+import collections
 import pathlib
 import shlex
 import sys
@@ -15,9 +18,13 @@ import tempfile
 HERE = pathlib.Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "e2e"))
 
-from harness import CLANG_14, GCC, OMPTLOG, build, execute, omptlog, omptlog_json  # noqa: E402
+from harness import (BUILD, CLANG_14, GCC, OMPTLOG, build, execute, omptlog,  # noqa: E402
+                     omptlog_json)
 
+THIN = BUILD / "testsuite" / "screens" / "thin"
 LIMIT = 2_000_000
+LOW_LIMIT = 300_000
+DRAWS = 4
 RECORDS_EACH = {"critical": 3, "task": 3}
 
 
@@ -51,21 +58,42 @@ def shares(report):
 
 
 def gains(report):
-    return {(finding["cause"], finding["line"]): 100 * finding["gain_s"] / report["window_s"]
-            for finding in report["findings"]}
+    """By cause, since sites with one cure are joined or not as their gains pass a threshold."""
+    sums = collections.Counter()
+    for finding in report["findings"]:
+        sums[finding["cause"]] += 100 * finding["gain_s"] / report["window_s"]
+    return sums
+
+
+def print_row(label, whole, estimates):
+    print(f"{label:24}{whole:7.1f}%" + "".join(f"{share - whole:+8.1f}" for share in estimates))
+
+
+def compare(whole, thinned):
+    print(f"{'timeline':24}{100:7.1f}%"
+          + "".join(f"{report['timeline_s'] / report['window_s']:8.1%}" for report in thinned))
+    for name, *row in zip(whole["time_s"], *map(shares, (whole, *thinned))):
+        if max(row) >= 0.5:
+            print_row(name, row[0], row[1:])
+    for cause in {cause: None for report in (whole, *thinned) for cause in gains(report)}:
+        print_row(f"gain of {cause}", gains(whole)[cause],
+                  [gains(report)[cause] for report in thinned])
+    for report in (whole, *thinned):
+        print(*(f"{finding['cause']}:{finding['line']}" for finding in report["findings"]))
 
 
 def error(directory, command):
-    whole, spread, again = (omptlog_json("report", record(directory, options, command)[0])
-                            for options in (["--max-records", 0], [], ["--max-records", 0]))
-    print(f"\n{shlex.join(map(str, command))}: {spread['wall_s']:.1f} s, "
-          f"{spread['timeline_s']:.2f} s of timeline\n{'':24}{'whole':>8}{'spread':>8}{'again':>8}")
-    for name, *row in zip(whole["time_s"], *map(shares, (whole, spread, again))):
-        if max(row) >= 0.5:
-            print(f"{name:24}" + "".join(f"{share:7.1f}%" for share in row))
-    for key in {**gains(whole), **gains(spread)}:
-        print(f"{'gain {}:{}'.format(*key):24}"
-              + "".join(f"{gains(report).get(key, 0):7.1f}%" for report in (whole, spread, again)))
+    is_trace = str(command[0]).endswith(".tlog")
+    path = command[0] if is_trace else record(directory, ["--max-records", 0], command)[0]
+    whole, copy = omptlog_json("report", path), pathlib.Path(directory) / "thinned.tlog"
+    for limit in (LIMIT, LOW_LIMIT):
+        thinned = []
+        for draw in range(DRAWS):
+            execute(THIN, path, copy, limit, draw)
+            thinned.append(omptlog_json("report", copy))
+        print(f"\n{shlex.join(map(str, command))}: {whole['wall_s']:.1f} s, thinned to {limit:,} "
+              f"records\n{'':24}{'whole':>8}  error of each draw, in points")
+        compare(whole, thinned)
 
 
 def main(what=None, *command):
@@ -76,7 +104,7 @@ def main(what=None, *command):
             error(directory, command)
         elif what == "error":
             for toolchain in (GCC, CLANG_14):
-                error(directory, [build("long_run.c", toolchain), "bltus", 12])
+                error(directory, [build("long_run.c", toolchain), "bltucos", 12])
         else:
             sys.exit(__doc__)
 
