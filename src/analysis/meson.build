@@ -12,6 +12,7 @@ analysis_sources = files(
   'estimate/counts.c',
   'estimate/dropped.c',
   'estimate/estimate.c',
+  'estimate/flushes.c',
   'estimate/kernel_time.c',
   'estimate/neighbours.c',
   'estimate/runtime_calls.c',

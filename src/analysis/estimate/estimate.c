@@ -147,8 +147,11 @@ static void add_excerpt(struct estimator *estimator, size_t index, const struct 
         kernel_time_take(estimator->kernel_time, &part, kernel, weight);
     if (interval_overlap_ns(excerpt->time, whole->coverage->range) < interval_ns(excerpt->time))
         forget_instances(&part);
-    if (excerpt == &estimator->survey.excerpts[index])
+    if (excerpt == &estimator->survey.excerpts[index]) {
         site_mix_add(&estimator->mix, index, &part, estimator->weights[index]);
+        flushes_add(&estimator->flushes, &part, estimator->survey.has_flush[index],
+                    estimator->weights[index]);
+    }
     scaling_add(&estimator->scaling, &part, excerpt, weight);
     for (unsigned i = 0; i < lanes; i++)
         scaling_add_thread(&estimator->scaling, &whole->profiles[i], &profiles[i], weight);
@@ -176,6 +179,7 @@ void estimator_add_excerpts(struct estimator *estimator)
     const struct interval range = replay_range(job->process, job->coverage);
     int64_t done_ns = range.start_ns;
 
+    flushes_init(&estimator->flushes, job->process->run->trace);
     estimator->kernel_time = kernel_time_new(job->process->run->trace, job->peak);
     for (size_t i = 0; i < estimator->survey.count; i++) {
         const struct excerpt *excerpt = &estimator->survey.excerpts[i];
@@ -193,6 +197,7 @@ void estimator_add_excerpts(struct estimator *estimator)
     }
     job->advance(range.end_ns - done_ns, job->context);
     kernel_time_finish(estimator->kernel_time, estimator->scaling.sum);
+    flushes_finish(&estimator->flushes, estimator->scaling.sum);
     scaling_finish(&estimator->scaling);
 }
 

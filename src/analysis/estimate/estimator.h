@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/estimate/calibration.h"
+#include "analysis/estimate/flushes.h"
 #include "analysis/estimate/kernel_time.h"
 #include "analysis/estimate/scaling.h"
 #include "analysis/estimate/site_mix.h"
@@ -15,6 +16,7 @@ struct estimator {
     double *weights;             /* by excerpt: for the time without a timeline */
     struct kernel_rates *kernel; /* likewise: where an excerpt is too short to tell */
     struct kernel_time *kernel_time;
+    struct flushes flushes;
     struct scaling scaling;
     struct site_mix mix;
 };

@@ -121,6 +121,9 @@ static void take_event(struct pass *pass, const struct event *event)
     event_count(event, meters);
     pass->backlog += (double)(int64_t)meters[METER_BACKLOG];
     pass->has_dependent_tasks |= meters[METER_DEPENDENT_TASKS] > 0;
+    if (span->kind == KIND_FLUSH && event->edge == EDGE_END)
+        for (size_t i = pass->begun; earlier(pass->survey, &i, span->start);)
+            pass->survey->has_flush[i] = true;
     if (span->kind == KIND_SCHED_STATS)
         share_reading(pass, span);
     else if (event->edge == EDGE_BEGIN || event->edge == EDGE_END)
@@ -158,9 +161,12 @@ void survey_init(struct survey *survey, const struct process *process, GArray *e
 {
     const size_t count = excerpts->len;
 
-    *survey = (struct survey){process, (struct excerpt *)g_array_free(excerpts, FALSE), count,
+    *survey = (struct survey){process,
+                              (struct excerpt *)g_array_free(excerpts, FALSE),
+                              count,
                               g_ptr_array_new_with_free_func((GDestroyNotify)column_free),
-                              .preempted_ns = g_new0(double, count)};
+                              .preempted_ns = g_new0(double, count),
+                              g_new0(bool, count)};
     for (size_t i = 0; i < count; i++)
         survey->excerpts[i].edges = g_new0(struct lane_edges, process->lanes->len);
     for (unsigned i = 0; i < process->lanes->len; i++)
@@ -175,6 +181,7 @@ void survey_clear(struct survey *survey)
         g_free(survey->excerpts[i].edges);
     g_free(survey->excerpts);
     g_free(survey->preempted_ns);
+    g_free(survey->has_flush);
     id_table_clear(&survey->by_key, NULL);
     g_ptr_array_unref(survey->columns);
 }

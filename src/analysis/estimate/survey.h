@@ -28,6 +28,7 @@ struct survey {
     GPtrArray *columns;
     struct id_table by_key;
     double *preempted_ns; /* by excerpt */
+    bool *has_flush;      /* likewise */
 };
 
 /* Takes the excerpts, which have their times, and completes them. */

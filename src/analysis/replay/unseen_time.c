@@ -168,7 +168,7 @@ static double common_scale(const struct correction *correction)
  */
 static double checked_scale(double own, double common, double samples)
 {
-    return fabs(log(own / common)) <= 2 / sqrt(samples) ? own : common;
+    return fabs(log(own / common)) <= 3 / sqrt(samples) ? own : common;
 }
 
 /* It goes to the construct that the runtime was busy with, which may have a site of its own. */

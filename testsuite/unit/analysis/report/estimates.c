@@ -217,6 +217,33 @@ static void test_page_faults_stay_at_their_site(void)
     pair_clear(&pair);
 }
 
+/* Two sites take turns and have as many pauses, of which the stretches meet only a few. */
+static void test_the_recorders_pauses_are_shared_out(void)
+{
+    struct scene scene = {
+        construct_in_blocks(&(struct process_chunk){.record_cost_ps = 100000}, 1024), 2};
+    const uint32_t sites[] = {scene_line(&scene, 10), scene_line(&scene, 20)};
+    double at = 0;
+
+    construct_thread(scene.c, 0, ROLE_INITIAL, 0, NULL);
+    for (int i = 0; i < 80000; i++) {
+        fork_team(&scene, at, sites[i % 2]);
+        at += 0.01;
+        for (unsigned thread = 0; i % 2001 == 1000 && thread < 2; thread++) {
+            BEGIN(scene.c, thread, AT(at), KIND_FLUSH, 0);
+            END(scene.c, thread, AT(at + 0.5), KIND_FLUSH);
+        }
+        at = close_region(&scene, at + (i % 2001 == 1000 ? 0.5 : 0), sites[i % 2]);
+    }
+    struct pair pair = pair_of(&scene, at);
+
+    for (unsigned line = 10; line <= 20; line += 10)
+        g_assert_cmpfloat_with_epsilon(
+            (double)site_at_line(pair.estimate, line)->time_ns[CLASS_TRACER],
+            (double)site_at_line(pair.whole, line)->time_ns[CLASS_TRACER], AT(3));
+    pair_clear(&pair);
+}
+
 /* No stretch has the start of the chain, and its length is unknown. Yet it cannot be run faster. */
 static void test_a_chain_across_stretches(void)
 {
@@ -276,6 +303,8 @@ void add_estimate_tests(void)
     g_test_add_func("/estimates/the-kernels-readings", test_the_kernels_readings);
     g_test_add_func("/estimates/page-faults-stay-at-their-site",
                     test_page_faults_stay_at_their_site);
+    g_test_add_func("/estimates/the-recorders-pauses-are-shared-out",
+                    test_the_recorders_pauses_are_shared_out);
     g_test_add_func("/estimates/a-chain-across-stretches", test_a_chain_across_stretches);
     g_test_add_func("/estimates/totals-reach-a-late-phase", test_totals_reach_a_late_phase);
     g_test_add_func("/estimates/totals-do-not-reach-a-late-lock",
