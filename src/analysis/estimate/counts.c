@@ -113,6 +113,23 @@ static bool has_nested_teams(const struct ledger *ledger)
     return false;
 }
 
+static uint64_t region_runs(const struct ledger *ledger, uint32_t index)
+{
+    const struct site_ledger *site = index == NO_REGION || index == 0 ? NULL : ledger->sites[index];
+
+    return site && site->runs[KIND_PARALLEL] > 0 ? site->runs[KIND_PARALLEL] : UINT64_MAX;
+}
+
+/* Serial code runs no more often than the regions around it. */
+static void bound_stretches(const struct ledger *ledger)
+{
+    size_t position = 0;
+
+    for (struct stretch *stretch; (stretch = id_table_next(&ledger->stretches, &position));)
+        stretch->count = MIN(stretch->count, MIN(region_runs(ledger, stretch->after),
+                                                 region_runs(ledger, stretch->before)));
+}
+
 void counts_take_from_totals(struct ledger *ledger, const struct survey *survey)
 {
     const bool nests = has_nested_teams(ledger);
@@ -135,6 +152,7 @@ void counts_take_from_totals(struct ledger *ledger, const struct survey *survey)
         if (kind != KIND_SINGLE)
             set_spans(site, &column->whole);
     }
+    bound_stretches(ledger);
 }
 
 void counts_take_from_ends(struct ledger *ledger, unsigned threads)

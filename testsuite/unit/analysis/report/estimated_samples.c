@@ -109,6 +109,7 @@ static void assert_serial_lines(const struct pair *pair, unsigned line, const ch
         const struct finding *finding = report_finding(pair->estimate, i);
 
         if (finding->site->line == line) {
+            g_assert_cmpuint(finding->serial.count, <=, STEPS);
             assert_lines(hot_of_finding(pair->estimate->hot, finding), expected);
             return;
         }
