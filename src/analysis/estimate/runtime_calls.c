@@ -106,7 +106,7 @@ struct runtime_call runtime_calls_judge(struct runtime_calls *calls,
     const struct call_path path = {.is_in_runtime = true, .callee = entry_of(frame).name};
     g_autoptr(GBytes) key = key_of(frame);
     struct likes *likes = g_hash_table_lookup(calls->likes, key);
-    struct runtime_call call = {!call_path_may_wait(&path)};
+    struct runtime_call call = {path.callee && !call_path_may_wait(&path)};
 
     call.creates_task = call.is_work && strstr(path.callee, "task");
     call.begins_loop =

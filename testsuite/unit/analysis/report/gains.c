@@ -166,7 +166,7 @@ static void test_a_fork_is_gained_once(void)
  * Each thread has 40 ms of system time, and waits for 20 that could hold half of it. But samples
  * find 60 ms of the 80 in the program.
  */
-static void test_samples_find_more_kernel_time(void)
+static void assert_sampled_kernel_time(double arrival, uint64_t faults, double kernel)
 {
     struct stacks stacks = stacks_new();
     struct stacks *s = &stacks;
@@ -175,14 +175,23 @@ static void test_samples_find_more_kernel_time(void)
 
     fork_team(&s->scene, 0, site);
     for (unsigned t = 0; t < 2; t++) {
-        arrive(&s->scene, t, 80, site, BARRIER_CLOSING);
+        arrive(&s->scene, t, arrival, site, BARRIER_CLOSING);
         read_stats(&s->scene, t, 100, 0, 100);
-        read_usage(&s->scene, t, 100, (struct usage){40, .page_faults = 5000});
+        read_usage(&s->scene, t, 100, (struct usage){40, .page_faults = faults});
     }
     join_team(&s->scene, 100);
     add_samples(s, &at, 6, own(s, 0, 12, NULL), SAMPLE_IN_KERNEL);
-    ASSERT_CLASSES(report_of(s, 100, 1), .work = 100, .kernel = 60, .runtime = 40);
+    ASSERT_CLASSES(report_of(s, 100, 1), .work = 2 * arrival - kernel, .kernel = kernel,
+                   .runtime = 200 - 2 * arrival);
     scene_clear(&s->scene);
+}
+
+/* A wait of 60 ms could hold all the system time, and only page faults vouch for it. */
+static void test_samples_find_more_kernel_time(void)
+{
+    assert_sampled_kernel_time(80, 5000, 60);
+    assert_sampled_kernel_time(40, 5000, 60);
+    assert_sampled_kernel_time(40, 500, 20);
 }
 
 void add_gain_tests(void)
