@@ -76,6 +76,7 @@ analysis_sources = files(
   'replay/task_latch.c',
   'replay/tasks.c',
   'replay/teams.c',
+  'replay/threads.c',
   'replay/unseen_time.c',
   'report.c',
   'scale/growing_losses.c',

@@ -1,6 +1,6 @@
 #include "format/records.h"
 
-bool record_read(struct record_reader *reader, struct record *record)
+ALWAYS_INLINE bool read_one(struct record_reader *reader, struct record *record)
 {
     while (reader->next < reader->count) {
         switch (record_read_operation(reader)) {
@@ -17,4 +17,21 @@ bool record_read(struct record_reader *reader, struct record *record)
         }
     }
     return false;
+}
+
+bool record_read(struct record_reader *reader, struct record *record)
+{
+    return read_one(reader, record);
+}
+
+/* The reader is copied in and out, so that the compiler can keep it in registers. */
+size_t records_read(struct record_reader *state, struct record *records, size_t most)
+{
+    struct record_reader reader = *state;
+    struct record *next = records;
+
+    while (next < records + most && read_one(&reader, next))
+        next++;
+    *state = reader;
+    return (size_t)(next - records);
 }

@@ -212,3 +212,5 @@ ALWAYS_INLINE bool record_skip_arguments(struct record_reader *reader)
 
 /* Reads one record of a known kind. False at the end, or when `record_reader_overran`. */
 bool record_read(struct record_reader *reader, struct record *record);
+/* Likewise for up to `most`, which is quicker. Returns how many. */
+size_t records_read(struct record_reader *reader, struct record *records, size_t most);

@@ -23,7 +23,10 @@ enum { SPAN_GHOST = 1 << 7, FIRST_ROOM = 8 };
 struct lane_cursor {
     int64_t next_ns;
     enum phase phase;
-    struct record record;
+    const struct record *record; /* in hand */
+    int target;                  /* its `affected_span`, while `is_plain` */
+    bool is_plain;               /* it gives the next event, with no ghosts or late releases */
+    int64_t plain_until_ns;      /* and so does any that makes sense and comes before this */
     int64_t phase_ns;
     struct span_stack stack;
     int room;
@@ -42,7 +45,6 @@ struct lane_cursor {
     GArray *ghosts; /* outermost first */
     const struct late_release *late;
     const struct late_release *late_end;
-    bool is_irregular; /* there are ghosts or late releases to think of */
     bool late_is_next;
     struct feed feed;
 };
@@ -123,22 +125,29 @@ static int hold_released_before(struct lane_cursor *cursor, int64_t time_ns)
 static void stop_stretch(struct lane_cursor *cursor)
 {
     const struct feed *feed = &cursor->feed;
+    const int64_t reached_ns = cursor->record ? cursor->record->time : feed->time_ns;
     const int64_t last_ns = MIN(cursor->to_ns, feed->lane->process->window.end_ns);
 
     cursor->phase = PHASE_CLOSE;
-    cursor->phase_ns = MIN(feed->time_ns, last_ns);
+    cursor->phase_ns = MIN(reached_ns, last_ns);
     cursor->closing_flag =
-        feed->time_ns <= last_ns && feed->time_ns < cursor->to_ns && feed_reached_thread_end(feed)
+        reached_ns <= last_ns && reached_ns < cursor->to_ns && feed_reached_thread_end(feed)
             ? SPAN_UNFINISHED
             : SPAN_GOES_ON;
 }
 
-ALWAYS_INLINE void fetch(struct lane_cursor *cursor)
+static void take_record(struct lane_cursor *cursor, const struct record *record)
 {
-    if (LIKELY(feed_next(&cursor->feed, &cursor->record) && cursor->record.time < cursor->to_ns))
-        cursor->phase_ns = cursor->record.time;
+    cursor->record = record;
+    if (record && record->time < cursor->to_ns)
+        cursor->phase_ns = record->time;
     else
         stop_stretch(cursor);
+}
+
+static void fetch(struct lane_cursor *cursor)
+{
+    take_record(cursor, feed_next(&cursor->feed));
 }
 
 static void announce(struct lane_cursor *cursor, int64_t time_ns)
@@ -177,7 +186,7 @@ static void start_stretch(struct lane_cursor *cursor)
 /* The span that the record in hand closes or acquires next. A begin may have none. */
 ALWAYS_INLINE int affected_span(const struct lane_cursor *cursor)
 {
-    const struct record *record = &cursor->record;
+    const struct record *record = cursor->record;
     const struct span_stack *stack = &cursor->stack;
 
     if (record->edge == EDGE_BEGIN)
@@ -187,13 +196,10 @@ ALWAYS_INLINE int affected_span(const struct lane_cursor *cursor)
     return pairing_target(stack, record->edge, record->kind, record_skip(record));
 }
 
-ALWAYS_INLINE bool record_makes_sense(const struct lane_cursor *cursor)
+ALWAYS_INLINE bool record_makes_sense(const struct lane_cursor *cursor, int target)
 {
-    if (cursor->record.edge == EDGE_INSTANT)
-        return true;
-    if (cursor->record.edge == EDGE_BEGIN && LIKELY(cursor->stack.depth < MAX_NESTING))
-        return true;
-    return affected_span(cursor) != NO_SPAN;
+    return target != NO_SPAN || cursor->record->edge == EDGE_INSTANT ||
+           (cursor->record->edge == EDGE_BEGIN && LIKELY(cursor->stack.depth < MAX_NESTING));
 }
 
 /* Closes ghosts that the record in hand would close next. True if that used the record up. */
@@ -201,7 +207,7 @@ static bool lay_ghosts(struct lane_cursor *cursor)
 {
     const int target = affected_span(cursor);
 
-    while (target != NO_SPAN && cursor->record.edge == EDGE_END) {
+    while (target != NO_SPAN && cursor->record->edge == EDGE_END) {
         int closing = pairing_next_to_close(&cursor->stack, target);
 
         if (!(cursor->stack.spans[closing].flags & SPAN_GHOST))
@@ -217,7 +223,7 @@ static bool lay_ghosts(struct lane_cursor *cursor)
 static bool check_record(struct lane_cursor *cursor)
 {
     show_ghosts(cursor);
-    const bool sensible = record_makes_sense(cursor);
+    const bool sensible = record_makes_sense(cursor, affected_span(cursor));
     const bool used_up = sensible && lay_ghosts(cursor);
     hide_ghosts(cursor, 0);
 
@@ -243,7 +249,14 @@ static void prepare(struct lane_cursor *cursor)
     cursor->late_is_next = (cursor->phase == PHASE_RECORD || cursor->phase == PHASE_CLOSE) &&
                            hold_released_before(cursor, cursor->phase_ns) != NO_SPAN;
     cursor->next_ns = cursor->late_is_next ? cursor->late->time_ns : cursor->phase_ns;
-    cursor->is_irregular = cursor->late_is_next || cursor->ghosts->len > 0;
+    cursor->is_plain =
+        cursor->phase == PHASE_RECORD && !cursor->late_is_next && cursor->ghosts->len == 0;
+    if (cursor->is_plain) {
+        cursor->target = affected_span(cursor);
+        cursor->plain_until_ns = cursor->late == cursor->late_end
+                                     ? cursor->to_ns
+                                     : MIN(cursor->to_ns, cursor->late->time_ns + 1);
+    }
 }
 
 ALWAYS_INLINE void give_end(struct lane_cursor *cursor, int depth, struct event *event)
@@ -258,7 +271,7 @@ ALWAYS_INLINE void give_end(struct lane_cursor *cursor, int depth, struct event 
 
 ALWAYS_INLINE void give_instant(struct lane_cursor *cursor, struct event *event)
 {
-    const struct record *record = &cursor->record;
+    const struct record *record = cursor->record;
 
     cursor->given = (struct span){
         .start = record->time,
@@ -275,12 +288,11 @@ ALWAYS_INLINE void give_instant(struct lane_cursor *cursor, struct event *event)
     event->depth = cursor->stack.depth;
 }
 
-/* A record can end several spans; it stays in hand until its own event has been given. */
-ALWAYS_INLINE void give_record(struct lane_cursor *cursor, struct event *event)
+/* A record can end several spans. True once its own event has been given, which uses it up. */
+ALWAYS_INLINE bool give_record(struct lane_cursor *cursor, int target, struct event *event)
 {
-    const struct record *record = &cursor->record;
+    const struct record *record = cursor->record;
     struct span_stack *stack = &cursor->stack;
-    const int target = affected_span(cursor);
 
     event->edge = record->edge;
     if (record->edge == EDGE_INSTANT) {
@@ -288,18 +300,20 @@ ALWAYS_INLINE void give_record(struct lane_cursor *cursor, struct event *event)
     } else if (record->edge == EDGE_ACQUIRED) {
         stack->spans[target].mutex.acquired = record->time;
         event->depth = target;
+        event->span = &stack->spans[target];
     } else if (target == NO_SPAN) {
         make_room(cursor, stack->depth + 1);
         event->depth = stack->depth;
-        pairing_open(stack, record->kind, record->time, record->site, record->argument);
+        event->span =
+            pairing_open(stack, record->kind, record->time, record->site, record->argument);
     } else {
         give_end(cursor, pairing_next_to_close(stack, target), event);
         if (event->depth != target || record->edge == EDGE_BEGIN)
-            return;
+            return false;
         if (record->kind == KIND_TASK)
             cursor->given.task.status = record->argument[0];
     }
-    fetch(cursor);
+    return true;
 }
 
 static void give_announcement(struct lane_cursor *cursor, struct event *event)
@@ -341,33 +355,54 @@ static void give_unusual(struct lane_cursor *cursor, struct event *event)
         cursor->given.flags |= cursor->closing_flag;
     } else {
         show_ghosts(cursor);
-        give_record(cursor, event);
+        if (give_record(cursor, affected_span(cursor), event))
+            fetch(cursor);
         event->depth = hide_ghosts(cursor, event->depth);
     }
 }
 
 static void move_on(struct lane_cursor *cursor);
 
-bool lane_cursor_next(struct lane_cursor *cursor, struct event *event)
+/* Moving on may move the stack. */
+static NEVER_INLINE bool move_on_from(struct lane_cursor *cursor, struct event *event)
 {
-    event->time_ns = cursor->next_ns;
-    event->lane = cursor->feed.lane;
-    if (LIKELY(cursor->phase == PHASE_RECORD && !cursor->is_irregular))
-        give_record(cursor, event);
-    else if (cursor->phase == PHASE_DONE)
-        return false;
-    else
-        give_unusual(cursor, event);
-
-    if (LIKELY(cursor->phase == PHASE_RECORD && !cursor->is_irregular &&
-               (cursor->late == cursor->late_end || cursor->late->time_ns >= cursor->phase_ns) &&
-               record_makes_sense(cursor)))
-        cursor->next_ns = cursor->phase_ns;
-    else
-        move_on(cursor);
+    move_on(cursor);
     if (event->edge == EDGE_BEGIN || event->edge == EDGE_ACQUIRED)
         event->span = &cursor->stack.spans[event->depth];
     return true;
+}
+
+static NEVER_INLINE bool fetch_and_move_on(struct lane_cursor *cursor, struct event *event)
+{
+    fetch(cursor);
+    return move_on_from(cursor, event);
+}
+
+static NEVER_INLINE bool next_unusual(struct lane_cursor *cursor, struct event *event)
+{
+    if (cursor->phase == PHASE_DONE)
+        return false;
+    give_unusual(cursor, event);
+    return move_on_from(cursor, event);
+}
+
+/* Whatever is not plain is handed on in a tail call, so that there are no registers to save. */
+bool lane_cursor_next(struct lane_cursor *cursor, struct event *event)
+{
+    struct feed *feed = &cursor->feed;
+
+    event->time_ns = cursor->next_ns;
+    event->lane = feed->lane;
+    if (UNLIKELY(!cursor->is_plain))
+        return next_unusual(cursor, event);
+    if (give_record(cursor, cursor->target, event)) {
+        if (UNLIKELY(feed->next == feed->end || feed->next->time >= cursor->plain_until_ns))
+            return fetch_and_move_on(cursor, event);
+        cursor->record = feed->next++;
+        cursor->next_ns = cursor->phase_ns = cursor->record->time;
+    }
+    cursor->target = affected_span(cursor);
+    return LIKELY(record_makes_sense(cursor, cursor->target)) || move_on_from(cursor, event);
 }
 
 bool lane_cursor_release(struct lane_cursor *cursor, uint64_t mutex, int64_t time_ns,

@@ -42,6 +42,7 @@ static bool load_next(struct feed *feed)
     feed->entry = lane_block(feed->lane, feed->next_block++);
     feed->time_ns = feed->entry->start_ns;
     feed->reader = (struct record_reader){0};
+    feed->next = feed->end = feed->records;
     feed->broken = true;
     if (!feed->buffer && buffered_bytes > MOST_BUFFERED_BYTES) {
         trace_warn(feed->store->trace,
@@ -66,6 +67,7 @@ void feed_reject(struct feed *feed)
 {
     lane_warn_malformed(feed->lane, feed->entry);
     feed->reader.count = 0;
+    feed->end = feed->next;
     feed->broken = true;
 }
 
@@ -101,19 +103,35 @@ static bool continue_stretch(struct feed *feed)
     return feed->next_block < feed->lane->blocks->len && feed->entry[1].follows && load_next(feed);
 }
 
-bool feed_next(struct feed *feed, struct record *record)
+/* False if the block has no more that make sense. */
+static bool decode(struct feed *feed)
 {
-    while (UNLIKELY(!record_read(&feed->reader, record)))
-        if (!continue_stretch(feed))
-            return false;
-    record->time = store_time_ns(feed->store, record->time);
-    if (UNLIKELY(record->time > feed->entry->end_ns)) {
-        feed_reject(feed);
+    if (record_reader_overran(&feed->reader))
         return false;
+    const struct process_store *store = feed->store;
+    const int64_t end_ns = feed->entry->end_ns;
+    struct record *record = feed->records;
+    const struct record *end = record + records_read(&feed->reader, record, FEED_RECORDS);
+
+    for (; record < end; record++) {
+        record->time = store_time_ns(store, record->time);
+        record->site = store_site(store, record->site);
     }
-    record->site = store_site(feed->store, record->site);
-    feed->time_ns = record->time;
-    return true;
+    for (; end > feed->records && UNLIKELY(end[-1].time > end_ns); end--)
+        feed->reader.is_nonsense = true;
+    feed->next = feed->records;
+    feed->end = end;
+    if (end > feed->records)
+        feed->time_ns = end[-1].time;
+    return end > feed->records;
+}
+
+const struct record *feed_refill(struct feed *feed)
+{
+    while (!decode(feed))
+        if (!continue_stretch(feed))
+            return NULL;
+    return feed->next++;
 }
 
 bool feed_reached_thread_end(const struct feed *feed)

@@ -3,7 +3,11 @@
 
 #include "trace/store.h"
 
+enum { FEED_RECORDS = 64 };
+
 struct feed {
+    const struct record *next; /* this and `end` are in `records` */
+    const struct record *end;
     const struct lane *lane;
     const struct process_store *store;
     unsigned next_block;
@@ -12,8 +16,9 @@ struct feed {
     size_t buffer_bytes;
     struct block block;
     struct record_reader reader;
-    int64_t time_ns; /* how far the feed has come */
-    bool broken;     /* the block in hand has proved malformed */
+    int64_t time_ns;                     /* where a stretch that has ended did so */
+    bool broken;                         /* the block in hand has proved malformed */
+    struct record records[FEED_RECORDS]; /* decoded ahead: a lane's own order is easy to predict */
 };
 
 /* Stands before the first block that reaches `from_ns`. */
@@ -28,8 +33,14 @@ void feed_clear(struct feed *feed);
 int64_t feed_next_start(const struct feed *feed);
 bool feed_start(struct feed *feed, struct span_stack *stack, int *room);
 
-/* False at the end of the stretch, which is then at `time_ns`. */
-bool feed_next(struct feed *feed, struct record *record);
+const struct record *feed_refill(struct feed *feed);
+
+/* Valid until the next call. NULL at the end of the stretch, which is then at `time_ns`. */
+ALWAYS_INLINE const struct record *feed_next(struct feed *feed)
+{
+    return LIKELY(feed->next != feed->end) ? feed->next++ : feed_refill(feed);
+}
+
 /* Ends the stretch at a record that makes no sense. */
 void feed_reject(struct feed *feed);
 /* Whether the stretch that has ended was the end of the thread. */

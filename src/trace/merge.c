@@ -2,9 +2,15 @@
 
 enum { HOLDER_BITS = 14 };
 
+/* It has a cursor from its first block to its last event: threads may come and go by thousands. */
+struct merged_lane {
+    const struct lane *lane;
+    struct lane_cursor *cursor;
+};
+
 struct waiting_lane {
     int64_t next_ns;
-    struct lane_cursor *cursor;
+    struct merged_lane *lane;
 };
 
 /* The lane that last acquired a mutex, which may have released it since. */
@@ -12,31 +18,32 @@ struct holder {
     uint64_t mutex;
     int64_t since_ns;
     const struct process *process;
-    struct lane_cursor *cursor;
+    struct merged_lane *lane;
 };
 
 struct merge {
-    GPtrArray *cursors;
-    struct waiting_lane *heap; /* earliest first; a time may be too early, but never too late */
-    size_t lanes;
-    const struct lane_cursor *current;
+    struct interval range;
+    struct merged_lane *lanes;
+    size_t count;
+    /* Earliest first, with a spare at the end. A time may be too early, but never too late. */
+    struct waiting_lane *heap;
+    const struct merged_lane *current;
     /* A cache: losing an entry leaves at worst one overlap as the runtime reported it. */
     struct holder *holders;
     struct event postponed; /* an acquisition that waits behind the release it implies */
-    struct lane_cursor *postponed_cursor;
+    struct merged_lane *postponed_lane;
     /* A hold announced after its successor, and when. It ends once its lane has announced all. */
     struct holder outdated;
     int64_t outdated_ns;
     GArray *late_releases; /* collects them, if not NULL */
 };
 
-static void sift_down(struct merge *merge, size_t at)
+ALWAYS_INLINE void sift_down(struct merge *merge, size_t at, struct waiting_lane moving)
 {
     struct waiting_lane *heap = merge->heap;
-    const struct waiting_lane moving = heap[at];
 
-    for (size_t child; (child = 2 * at + 1) < merge->lanes; at = child) {
-        child += child + 1 < merge->lanes && heap[child + 1].next_ns < heap[child].next_ns;
+    for (size_t child; (child = 2 * at + 1) < merge->count; at = child) {
+        child += heap[child + 1].next_ns < heap[child].next_ns;
         if (moving.next_ns <= heap[child].next_ns)
             break;
         heap[at] = heap[child];
@@ -44,23 +51,44 @@ static void sift_down(struct merge *merge, size_t at)
     heap[at] = moving;
 }
 
+ALWAYS_INLINE int64_t peek(const struct merge *merge, struct merged_lane *lane)
+{
+    if (UNLIKELY(!lane->cursor))
+        lane->cursor = lane_cursor_new(lane->lane, merge->range.start_ns, merge->range.end_ns);
+    const int64_t next_ns = lane_cursor_peek(lane->cursor);
+
+    if (UNLIKELY(next_ns == INT64_MAX))
+        g_clear_pointer(&lane->cursor, lane_cursor_free);
+    return next_ns;
+}
+
+static int64_t first_time_ns(const struct merge *merge, struct merged_lane *lane)
+{
+    const GArray *blocks = lane->lane->blocks;
+    const int64_t start_ns =
+        blocks->len > 0 ? g_array_index(blocks, struct block_entry, 0).start_ns : INT64_MAX;
+
+    return start_ns > merge->range.start_ns ? start_ns : peek(merge, lane);
+}
+
 static struct merge *merge_new(const struct process *const *processes, size_t count,
                                int64_t from_ns, int64_t to_ns)
 {
     struct merge *merge = g_new0(struct merge, 1);
 
-    merge->cursors = g_ptr_array_new_with_free_func((GDestroyNotify)lane_cursor_free);
+    merge->range = (struct interval){from_ns, to_ns};
     for (size_t p = 0; p < count; p++)
+        merge->count += processes[p]->lanes->len;
+    merge->lanes = g_new0(struct merged_lane, merge->count);
+    for (size_t p = 0, i = 0; p < count; p++)
         for (unsigned l = 0; l < processes[p]->lanes->len; l++)
-            g_ptr_array_add(merge->cursors,
-                            lane_cursor_new(process_lane(processes[p], l), from_ns, to_ns));
-    merge->lanes = merge->cursors->len;
-    merge->heap = g_new(struct waiting_lane, merge->lanes);
-    for (size_t i = merge->lanes; i-- > 0;) {
-        struct lane_cursor *cursor = merge->cursors->pdata[i];
+            merge->lanes[i++].lane = process_lane(processes[p], l);
+    merge->heap = g_new(struct waiting_lane, merge->count + 1);
+    merge->heap[merge->count] = (struct waiting_lane){INT64_MAX};
+    for (size_t i = merge->count; i-- > 0;) {
+        struct merged_lane *lane = &merge->lanes[i];
 
-        merge->heap[i] = (struct waiting_lane){lane_cursor_peek(cursor), cursor};
-        sift_down(merge, i);
+        sift_down(merge, i, (struct waiting_lane){first_time_ns(merge, lane), lane});
     }
     return merge;
 }
@@ -78,7 +106,9 @@ struct merge *merge_run(const struct run *run, int64_t from_ns, int64_t to_ns)
 
 void merge_free(struct merge *merge)
 {
-    g_ptr_array_unref(merge->cursors);
+    for (size_t i = 0; i < merge->count; i++)
+        g_clear_pointer(&merge->lanes[i].cursor, lane_cursor_free);
+    g_free(merge->lanes);
     g_free(merge->holders);
     g_free(merge->heap);
     g_free(merge);
@@ -92,10 +122,11 @@ static void note_late_release(struct merge *merge, const struct event *end, int6
 }
 
 /* If another lane still seems to hold the mutex, gives its release in place of `event`. */
-static void change_holder(struct merge *merge, struct lane_cursor *cursor, struct event *event)
+static NEVER_INLINE void change_holder(struct merge *merge, struct merged_lane *lane,
+                                       struct event *event)
 {
     const struct holder next = {event->span->mutex.id, event->span->mutex.acquired,
-                                event->lane->process, cursor};
+                                event->lane->process, lane};
     const struct event acquisition = *event;
 
     if (!merge->holders)
@@ -107,67 +138,75 @@ static void change_holder(struct merge *merge, struct lane_cursor *cursor, struc
     const bool same = last.process == next.process && last.mutex == next.mutex;
 
     if (same && last.since_ns > next.since_ns) {
-        if (last.cursor != cursor) {
+        if (last.lane != lane) {
             merge->outdated = next;
             merge->outdated_ns = event->time_ns;
         }
         return;
     }
     *entry = next;
-    if (same && last.cursor != cursor &&
-        lane_cursor_release(last.cursor, next.mutex, event->time_ns, event)) {
+    if (same && last.lane != lane && last.lane->cursor &&
+        lane_cursor_release(last.lane->cursor, next.mutex, event->time_ns, event)) {
         merge->postponed = acquisition;
-        merge->postponed_cursor = cursor;
-        merge->current = last.cursor;
+        merge->postponed_lane = lane;
+        merge->current = last.lane;
         note_late_release(merge, event, event->time_ns);
     }
 }
 
-static bool end_outdated_hold(struct merge *merge, struct event *event)
+static NEVER_INLINE bool end_outdated_hold(struct merge *merge, struct event *event)
 {
-    struct lane_cursor *cursor = merge->outdated.cursor;
-    const bool ended =
-        lane_cursor_release(cursor, merge->outdated.mutex, merge->outdated_ns, event);
+    const struct merged_lane *lane = merge->outdated.lane;
+    const bool ended = lane->cursor && lane_cursor_release(lane->cursor, merge->outdated.mutex,
+                                                           merge->outdated_ns, event);
 
-    if (ended || lane_cursor_peek(cursor) > merge->outdated_ns)
-        merge->outdated.cursor = NULL;
+    if (ended || !lane->cursor || lane_cursor_peek(lane->cursor) > merge->outdated_ns)
+        merge->outdated.lane = NULL;
     if (ended) {
-        merge->current = cursor;
+        merge->current = lane;
         /* It was over before the announcement, which can leave it out from now on. */
         note_late_release(merge, event, merge->outdated_ns - 1);
     }
     return ended;
 }
 
+/* NULL at the end. */
+ALWAYS_INLINE struct merged_lane *earliest_lane(struct merge *merge)
+{
+    for (const struct waiting_lane *top = merge->heap; top->next_ns != INT64_MAX;) {
+        const int64_t next_ns = peek(merge, top->lane);
+
+        if (next_ns == top->next_ns)
+            return top->lane;
+        sift_down(merge, 0, (struct waiting_lane){next_ns, top->lane});
+    }
+    return NULL;
+}
+
 bool merge_next(struct merge *merge, struct event *event)
 {
-    if (UNLIKELY(merge->postponed_cursor)) {
+    if (UNLIKELY(merge->postponed_lane)) {
         *event = merge->postponed;
-        merge->current = g_steal_pointer(&merge->postponed_cursor);
+        merge->current = g_steal_pointer(&merge->postponed_lane);
         return true;
     }
-    if (UNLIKELY(merge->outdated.cursor) && end_outdated_hold(merge, event))
+    if (UNLIKELY(merge->outdated.lane) && end_outdated_hold(merge, event))
         return true;
-    if (merge->lanes == 0)
+    struct merged_lane *lane = earliest_lane(merge);
+
+    if (!lane)
         return false;
-    for (int64_t next_ns;
-         (next_ns = lane_cursor_peek(merge->heap->cursor)) != merge->heap->next_ns;) {
-        merge->heap->next_ns = next_ns;
-        sift_down(merge, 0);
-    }
-    struct lane_cursor *cursor = merge->heap->cursor;
-    if (!lane_cursor_next(cursor, event))
-        return false;
-    merge->current = cursor;
+    lane_cursor_next(lane->cursor, event);
+    merge->current = lane;
     if (event->edge == EDGE_ACQUIRED &&
         process_can_see(event->lane->process, CAPABILITY_MUTEX_WAITS))
-        change_holder(merge, cursor, event);
+        change_holder(merge, lane, event);
     return true;
 }
 
 const struct lane_cursor *merge_cursor(const struct merge *merge)
 {
-    return merge->current;
+    return merge->current->cursor;
 }
 
 static int by_time(const void *a, const void *b)

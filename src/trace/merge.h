@@ -1,6 +1,6 @@
 /*
- * Reads the events of several lanes in time order, holding one block per lane. At equal times a
- * lane keeps its own order; between lanes nothing is promised.
+ * Reads the events of several lanes in time order, holding one block per living lane. At equal
+ * times a lane keeps its own order; between lanes nothing is promised.
  *
  * The runtime reports a release only after unlocking, so a hold can seem to overlap the next.
  * Here each ends no later than the next begins, and its end is given first.

@@ -1,6 +1,7 @@
 #include "analysis/replay/classic.h"
 
 #include "analysis/replay/spans.h"
+#include "analysis/replay/threads.h"
 
 struct classic {
     uint64_t region;
@@ -37,9 +38,10 @@ static void begin_part(struct replay *replay, struct thread *thread)
     if (g_ptr_array_remove_fast(classic->finished, thread))
         leave(replay, thread);
     if (classic->running++ == 0) {
+        struct thread *first = thread_of(replay, 0);
+
+        classic->forker = first->top == first->frames ? first : NULL;
         classic->region++;
-        classic->forker =
-            replay->threads[0].top == replay->threads[0].frames ? replay->threads : NULL;
         if (classic->forker)
             step(replay, classic->forker, EDGE_BEGIN, KIND_FORK);
     }

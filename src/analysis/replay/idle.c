@@ -83,7 +83,8 @@ void serial_end(struct replay *replay, uint32_t before)
         (double)(replay->outside->profile.time_ns[CLASS_PREEMPTED] - serial->preempted_before_ns);
     loss_add(&stretch->loss, serial->lost_ns, replay->share);
     if (loss_offer(&stretch->loss, serial->lost_ns,
-                   instance_until_now(replay, &replay->threads[0], serial->start_ns))) {
+                   (struct instance){process_lane(replay->process, 0), serial->start_ns,
+                                     replay->now_ns})) {
         stretch->name = 2 * serial->name_ns > duration_ns ? serial->name : 0;
         stretch->orphan = 2 * serial->orphans.total_ns > duration_ns ? serial->orphans.site : 0;
     }

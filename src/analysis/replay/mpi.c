@@ -12,7 +12,7 @@ void mpi_begin(struct replay *replay, struct thread *thread)
 {
     const struct mpi_call *call =
         replay->mpi.calls
-            ? lane_call_after(&replay->mpi.calls[thread - replay->threads], replay->now_ns)
+            ? lane_call_after(&replay->mpi.calls[thread->profile->lane->number], replay->now_ns)
             : NULL;
 
     if (call && call->start_ns > replay->now_ns)

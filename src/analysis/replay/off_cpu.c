@@ -167,44 +167,45 @@ void off_cpu_read(struct replay *replay, struct thread *thread, const struct spa
                                          1000.0 * (double)stats->sched_stats.preempted_us});
 }
 
-void off_cpu_resume(struct replay *replay)
+void off_cpu_resume(const struct replay *replay, struct thread *thread)
 {
-    for (size_t i = 0; i < replay->process->lanes->len; i++) {
-        const struct partial_reading *first = &replay->excerpt.edges[i].first;
+    const struct lane *lane = thread->profile->lane;
+    const struct partial_reading *first = &replay->excerpt.edges[lane->number].first;
 
-        replay->threads[i].first_reading = first->is_known ? first : NULL;
-        replay->threads[i].has_readings =
-            process_lane(replay->process, i)->start_ns < replay->start_ns;
-    }
+    thread->first_reading = first->is_known ? first : NULL;
+    thread->has_readings = lane->start_ns < replay->start_ns;
 }
 
-static struct partial_reading next_reading(const struct replay *replay, size_t lane)
+static struct partial_reading next_reading(const struct replay *replay, const struct thread *thread)
 {
-    const struct thread *thread = &replay->threads[lane];
+    const struct lane *lane = thread->profile->lane;
     const int64_t offset_ns = replay->now_ns - replay->now;
 
     if (replay->excerpt.breaks_off)
-        return replay->excerpt.edges[lane].next;
+        return replay->excerpt.edges[lane->number].next;
     if (!thread->counted || !process_can_see(replay->process, CAPABILITY_PREEMPTION))
         return (struct partial_reading){0};
     const struct reading_start start = {thread->last_reading + offset_ns,
                                         thread->last_record + offset_ns};
-    const struct partial_reading next =
-        reading_across(thread->profile->lane, start, replay->now_ns);
+    const struct partial_reading next = reading_across(lane, start, replay->now_ns);
 
     return next.is_known
                ? next
-               : reading_from_samples(replay->sample_join.samples, thread->profile->lane,
+               : reading_from_samples(replay->sample_join.samples, lane,
                                       (struct interval){start.read_at_ns, replay->now_ns});
 }
 
 void off_cpu_break_off(struct replay *replay)
 {
     for (size_t i = 0; i < replay->process->lanes->len; i++) {
-        const struct partial_reading next = next_reading(replay, i);
+        struct thread *thread = replay->threads[i];
+
+        if (!thread)
+            continue;
+        const struct partial_reading next = next_reading(replay, thread);
 
         if (next.is_known)
-            take_reading(replay, &replay->threads[i], next);
+            take_reading(replay, thread, next);
     }
 }
 

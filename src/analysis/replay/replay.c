@@ -9,13 +9,14 @@
 #include "analysis/replay/off_cpu.h"
 #include "analysis/replay/read_ahead.h"
 #include "analysis/replay/spans.h"
+#include "analysis/replay/threads.h"
+
+enum change { CHANGE_BIRTH, CHANGE_END_OF_WAIT /* for a late rank */, CHANGE_DEATH };
 
 struct life_change {
     int64_t time_ns;
-    int64_t due_ns; /* a death comes after the events at its time, a birth before them */
-    struct thread *thread;
-    bool alive;
-    bool ends_wait; /* for a late rank, and is neither a birth nor a death */
+    uint32_t lane;
+    enum change what;
 };
 
 struct driver {
@@ -35,6 +36,12 @@ struct interval replay_range(const struct process *process, const struct coverag
     return (struct interval){start_ns, MAX(start_ns, MIN(process->end_ns, coverage->range.end_ns))};
 }
 
+/* A death comes after the events at its time, the others before them. */
+static int64_t due_ns(const struct life_change *change)
+{
+    return change->time_ns + (change->what == CHANGE_DEATH);
+}
+
 static int compare_changes(const void *a, const void *b)
 {
     const struct life_change *first = a;
@@ -42,11 +49,10 @@ static int compare_changes(const void *a, const void *b)
 
     if (first->time_ns != second->time_ns)
         return first->time_ns < second->time_ns ? -1 : 1;
-    return first->due_ns != second->due_ns ? (first->due_ns < second->due_ns ? -1 : 1)
-                                           : second->alive - first->alive;
+    return (int)first->what - (int)second->what;
 }
 
-static void list_wait_ends(const struct replay *replay, int64_t end_ns, size_t lane,
+static void list_wait_ends(const struct replay *replay, int64_t end_ns, unsigned lane,
                            GArray *changes)
 {
     const struct lane_calls *calls = &replay->mpi.calls[lane];
@@ -57,9 +63,7 @@ static void list_wait_ends(const struct replay *replay, int64_t end_ns, size_t l
         const int64_t time_ns = call_wait_end_ns(call);
 
         if (time_ns > call->start_ns && time_ns < call->end_ns)
-            g_array_append_val(changes,
-                               ((struct life_change){time_ns, time_ns, &replay->threads[lane],
-                                                     .ends_wait = true}));
+            g_array_append_val(changes, ((struct life_change){time_ns, lane, CHANGE_END_OF_WAIT}));
     }
 }
 
@@ -67,13 +71,14 @@ static GArray *list_life_changes(const struct replay *replay, int64_t end_ns)
 {
     GArray *changes = g_array_new(FALSE, FALSE, sizeof(struct life_change));
 
-    for (size_t i = 0; i < replay->process->lanes->len; i++) {
+    for (unsigned i = 0; i < replay->process->lanes->len; i++) {
         const struct lane *lane = process_lane(replay->process, i);
-        struct life_change both[] = {{lane->start_ns, lane->start_ns, &replay->threads[i], true},
-                                     {lane->end_ns, lane->end_ns + 1, &replay->threads[i], false}};
 
+        if (lane->end_ns < replay->start_ns || lane->start_ns > end_ns)
+            continue;
         if (lane->role != ROLE_OTHER && lane->start_ns < lane->end_ns)
-            g_array_append_vals(changes, both, G_N_ELEMENTS(both));
+            g_array_append_val(changes, ((struct life_change){lane->start_ns, i, CHANGE_BIRTH}));
+        g_array_append_val(changes, ((struct life_change){lane->end_ns, i, CHANGE_DEATH}));
         if (replay->mpi.calls)
             list_wait_ends(replay, end_ns, i, changes);
     }
@@ -99,6 +104,18 @@ static void change_life(struct replay *replay, struct thread *thread, bool alive
     thread_refresh(replay, thread);
 }
 
+static void apply_change(struct replay *replay, const struct life_change *change)
+{
+    struct thread *thread = thread_of(replay, change->lane);
+
+    if (change->what == CHANGE_END_OF_WAIT)
+        mpi_end_wait(replay, thread);
+    else if (change->what == CHANGE_BIRTH || thread->counted)
+        change_life(replay, thread, change->what == CHANGE_BIRTH);
+    if (change->what == CHANGE_DEATH)
+        thread_retire(replay, change->lane);
+}
+
 static void advance_slowly(struct driver *driver, int64_t time_ns)
 {
     struct replay *replay = &driver->replay;
@@ -108,16 +125,13 @@ static void advance_slowly(struct driver *driver, int64_t time_ns)
         const struct life_change *change =
             &g_array_index(driver->changes, struct life_change, driver->next_change);
 
-        if (change->due_ns > time_ns) {
-            next_due_ns = change->due_ns;
+        if (due_ns(change) > time_ns) {
+            next_due_ns = due_ns(change);
             break;
         }
         sample_join_until(replay, change->time_ns);
         set_time(driver, change->time_ns);
-        if (change->ends_wait)
-            mpi_end_wait(replay, change->thread);
-        else
-            change_life(replay, change->thread, change->alive);
+        apply_change(replay, change);
     }
     const int64_t next_sample_ns = sample_join_until(replay, time_ns);
 
@@ -148,28 +162,16 @@ ALWAYS_INLINE void advance(struct driver *driver, int64_t time_ns)
     }
 }
 
-/* Unwinds what a cancelled replay leaves open, so that everything is freed in the usual way. */
-static void close_frames(struct replay *replay, struct thread *thread)
-{
-    while (thread->top > thread->frames) {
-        struct span span = {
-            .kind = thread->top->kind, .start = replay->now_ns, .flags = SPAN_GOES_ON};
-
-        replay_step(replay, thread, EDGE_END, &span);
-    }
-}
-
 static void replay_batch(struct driver *driver, const struct batch *batch)
 {
     struct replay *replay = &driver->replay;
     void (*const step)(struct replay *, struct thread *, enum edge, const struct span *) =
         process_can_see(replay->process, CAPABILITY_FORKS) ? replay_step : classic_step;
-    struct thread *const threads = replay->threads;
     const struct queued_event *const end = batch->events + batch->count;
 
     for (const struct queued_event *event = batch->events; event < end; event++) {
         advance(driver, event->span.end);
-        step(replay, &threads[event->lane], event->edge, &event->span);
+        step(replay, thread_of(replay, event->lane), event->edge, &event->span);
     }
 }
 
@@ -208,7 +210,8 @@ static void start(struct driver *driver, const struct replay_job *job, struct le
                               .now = coverage_clock(job->coverage, range.start_ns),
                               .now_ns = range.start_ns,
                               .start_ns = range.start_ns,
-                              .threads = g_new0(struct thread, process->lanes->len),
+                              .threads = g_new0(struct thread *, process->lanes->len),
+                              .profiles = job->profiles,
                               .peak = job->peak,
                               .spare_helpers = job->peak - job->peak_without_helpers,
                               .outside = ledger->outside};
@@ -218,12 +221,8 @@ static void start(struct driver *driver, const struct replay_job *job, struct le
     replay->mpi.calls = job->calls;
     ledger->accounted_ns = job->peak * (coverage_clock(job->coverage, range.end_ns) - replay->now);
     serial_begin(replay, NO_REGION);
-    for (size_t i = 0; i < process->lanes->len; i++)
-        thread_init(replay, &replay->threads[i], &job->profiles[i]);
-    if (job->excerpt) {
+    if (job->excerpt)
         replay->excerpt = *job->excerpt;
-        off_cpu_resume(replay);
-    }
     driver->end_ns = range.end_ns;
     driver->ends_early = replay->excerpt.breaks_off || range.end_ns < process->end_ns ||
                          process->abrupt || process->running;
@@ -234,16 +233,13 @@ static void start(struct driver *driver, const struct replay_job *job, struct le
 static void finish(struct driver *driver)
 {
     struct replay *replay = &driver->replay;
-    size_t lanes = replay->process->lanes->len;
 
     advance_slowly(driver, INT64_MAX);
-    for (size_t i = 0; i < lanes; i++)
-        close_frames(replay, &replay->threads[i]);
+    threads_unwind(replay);
     idle_settle(replay);
     serial_end(replay, NO_REGION);
     tasks_clear(replay);
-    for (size_t i = 0; i < lanes; i++)
-        thread_finish(replay, &replay->threads[i]);
+    threads_finish(replay);
     move_time(replay->ledger->time_ns, CLASS_LOCK, CLASS_PREEMPTED, replay->excused_lock_wait_ns);
     replay->ledger->critical_path_lost |= replay->strangers > 0;
 
@@ -252,7 +248,6 @@ static void finish(struct driver *driver)
     for (int i = 0; i < POOL_COUNT; i++)
         pool_clear(&replay->pools[i]);
     id_table_clear(&replay->teams, NULL);
-    g_free(replay->threads);
     g_array_unref(driver->changes);
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/replay/sample_join.h"
 
 #include "analysis/replay/teams.h"
+#include "analysis/replay/threads.h"
 
 /* NULL outside all regions. */
 static const struct member *outermost_member(const struct thread *thread)
@@ -59,7 +60,7 @@ int64_t sample_join_until(struct replay *replay, int64_t time_ns)
         if (sample->time_ns >= time_ns)
             return sample->time_ns + 1;
         if (is_covered(replay, sample->time_ns))
-            join(replay, &replay->threads[sample->lane->number], &joining->states[joining->next]);
+            join(replay, thread_of(replay, sample->lane->number), &joining->states[joining->next]);
     }
     return INT64_MAX;
 }

@@ -9,32 +9,6 @@
 #include "analysis/replay/phases.h"
 #include "analysis/replay/system_time.h"
 
-enum { FIRST_FRAMES = 8 };
-
-void thread_init(struct replay *replay, struct thread *thread, struct thread_profile *profile)
-{
-    thread->profile = profile;
-    thread->recent = g_array_new(FALSE, FALSE, sizeof(struct recent_charge));
-    thread->period = (struct usage_period){
-        .start = replay->now, .charges = g_array_new(FALSE, FALSE, sizeof(struct recent_charge))};
-    thread->top = thread->frames = g_new0(struct frame, FIRST_FRAMES);
-    thread->frames_end = thread->frames + FIRST_FRAMES;
-    thread->top->activity = lane_own_activity(profile->lane);
-    thread->top->site = replay->outside;
-    thread->since = thread->last_record = thread->last_reading = thread->last_usage = replay->now;
-    team_enter_own(replay, thread, thread->top);
-}
-
-void thread_finish(struct replay *replay, struct thread *thread)
-{
-    system_time_close(replay, thread);
-    team_leave_own(replay, thread->frames);
-    thread->profile->work_ns = thread->spent_ns[CLASS_WORK];
-    g_array_unref(thread->recent);
-    g_array_unref(thread->period.charges);
-    g_free(thread->frames);
-}
-
 static void grow_frames(struct thread *thread)
 {
     const size_t count = (size_t)(thread->frames_end - thread->frames);

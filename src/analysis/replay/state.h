@@ -139,9 +139,10 @@ struct replay {
     int64_t now_ns;
     int64_t start_ns;
     bool is_covered;
-    struct excerpt excerpt; /* all 0 without one */
-    bool has_broken_off;    /* the excerpt is over, and what is open goes on beyond it */
-    struct thread *threads;
+    struct excerpt excerpt;          /* all 0 without one */
+    bool has_broken_off;             /* the excerpt is over, and what is open goes on beyond it */
+    struct thread **threads;         /* by lane: see threads.h */
+    struct thread_profile *profiles; /* likewise */
     unsigned peak;
     double share;                /* 1 / peak */
     struct site_ledger *outside; /* takes the work outside any construct */
