@@ -163,11 +163,15 @@ unsigned peak_threads(const struct run *run, size_t first, size_t count, enum he
 
         for (size_t l = 0; l < process->lanes->len; l++) {
             const struct lane *lane = process_lane(process, l);
+            const bool is_helper = lane->role == ROLE_HELPER && helpers == WITH_HELPERS;
+            /* Stand-ins for forks and barriers keep a thread busy outside its own spans. */
+            const bool has_stand_ins = !process_can_see(process, CAPABILITY_FORKS);
 
-            if (lane_is_openmp(lane) && lane->start_ns < lane->end_ns) {
+            if ((lane_is_openmp(lane) || (is_helper && has_stand_ins)) &&
+                lane->start_ns < lane->end_ns) {
                 g_array_append_val(starts, lane->start_ns);
                 g_array_append_val(ends, lane->end_ns);
-            } else if (lane->role == ROLE_HELPER && helpers == WITH_HELPERS) {
+            } else if (is_helper) {
                 add_busy_times(lane, starts, ends);
             }
         }
