@@ -26,17 +26,21 @@ struct process_job {
     struct rank *rank;
 };
 
+struct process_result {
+    struct ledger ledger;
+    struct samples *samples;
+    bool is_answered;
+};
+
 struct analysis {
     const struct report_options *options;
     struct coverage coverage;
     struct process_job *jobs;
-    GCond turn_passed;
-    GMutex mutex; /* for the rest */
-    size_t added; /* processes */
     struct report *report;
     struct rank *ranks;
     struct ledger sum;
     bool is_out_of_reach; /* the totals of some process do not say enough */
+    GMutex mutex;         /* for the rest */
     double done_ns;
     double total_ns;
 };
@@ -102,32 +106,33 @@ static void add_process(struct analysis *analysis, struct rank *rank, const stru
     ledger_clear(&rank->ledger);
 }
 
-static void analyse_process(size_t index, void *context)
+static void *analyse_process(size_t index, void *context)
+{
+    struct analysis *analysis = context;
+    struct replay_job *job = &analysis->jobs[index].replay;
+    struct process_result *result = g_new(struct process_result, 1);
+
+    job->samples = result->samples = process_read_samples(job->process);
+    job->sample_states = g_new0(struct sample_state, job->samples->count);
+    ledger_init(&result->ledger, job->process->run->trace);
+    result->is_answered = estimate_process(job, &result->ledger);
+    unseen_time_move(job, &result->ledger);
+    return result;
+}
+
+static void take_process(size_t index, void *data, void *context)
 {
     struct analysis *analysis = context;
     struct process_job *job = &analysis->jobs[index];
-    struct samples *samples = process_read_samples(job->replay.process);
-    g_autofree struct sample_state *states = g_new0(struct sample_state, samples->count);
-    struct ledger ledger;
+    g_autofree struct process_result *result = data;
 
-    job->replay.samples = samples;
-    job->replay.sample_states = states;
-    ledger_init(&ledger, analysis->sum.trace);
-    const bool is_answered = estimate_process(&job->replay, &ledger);
-    unseen_time_move(&job->replay, &ledger);
-    g_mutex_lock(&analysis->mutex);
-    /* In order, so that ties and rounding come out the same each time. */
-    while (analysis->added < index)
-        g_cond_wait(&analysis->turn_passed, &analysis->mutex);
-    analysis->is_out_of_reach |= !is_answered;
-    add_process(analysis, job->rank, &ledger);
-    hot_add_process(analysis->report->hot, samples, states,
+    analysis->is_out_of_reach |= !result->is_answered;
+    add_process(analysis, job->rank, &result->ledger);
+    hot_add_process(analysis->report->hot, result->samples, job->replay.sample_states,
                     (struct interval){analysis->options->from_ns, analysis->options->to_ns});
-    analysis->added++;
-    g_cond_broadcast(&analysis->turn_passed);
-    g_mutex_unlock(&analysis->mutex);
-    samples_free(samples);
-    ledger_clear(&ledger);
+    g_free(job->replay.sample_states);
+    samples_free(result->samples);
+    ledger_clear(&result->ledger);
 }
 
 static void plan_ranks(struct analysis *analysis, struct report *report)
@@ -331,7 +336,8 @@ static bool analyse(struct analysis *analysis, struct report *report, GError **e
     report->calls = run_calls_new(report->run, analysis->options->cancel);
     report->delays = report->calls ? rank_delays_new(report->calls, &analysis->coverage) : NULL;
     plan(analysis, report);
-    parallel_for(report->run->processes->len, analyse_process, analysis);
+    parallel_in_order(&(struct ordered_work){report->run->processes->len, analyse_process,
+                                             take_process, analysis});
     if (is_cancelled(analysis->options)) {
         g_set_error_literal(error, TRACE_ERROR, 0, "the analysis was cancelled");
         return false;
@@ -355,14 +361,12 @@ static struct report *report_within(enum reach reach, const struct run *run,
     coverage_init(&analysis.coverage, run, options->from_ns, options->to_ns, reach);
     ledger_init(&analysis.sum, run->trace);
     g_mutex_init(&analysis.mutex);
-    g_cond_init(&analysis.turn_passed);
 
     struct report *report = analysis.report = start_report(run, &analysis.coverage);
     report->ranged = analysis.options->from_ns > 0 || analysis.options->to_ns < run->duration_ns;
     if (!analyse(&analysis, report, error))
         g_clear_pointer(&report, report_free);
 
-    g_cond_clear(&analysis.turn_passed);
     g_mutex_clear(&analysis.mutex);
     ledger_clear(&analysis.sum);
     coverage_clear(&analysis.coverage);

@@ -4,6 +4,7 @@
 
 #include "analysis/estimate/estimator.h"
 #include "analysis/estimate/sample_sites.h"
+#include "trace/parallel.h"
 
 void estimator_calibrate_by_site(const struct estimator *estimator, struct calibration *calibration)
 {
@@ -116,51 +117,75 @@ static bool goes_on(int64_t done_ns, void *context)
     return job->advance(0, job->context);
 }
 
-static void add_excerpt(struct estimator *estimator, const struct excerpt *excerpt, double weight,
-                        const struct kernel_rates *kernel)
+/* What the replay of one excerpt has found. */
+struct replayed {
+    struct ledger ledger;
+    struct thread_profile *profiles;
+    struct sample_state *states;
+    size_t samples;
+};
+
+/* Safe beside the replay of other excerpts. */
+static struct replayed *replay_excerpt(const struct estimator *estimator,
+                                       const struct excerpt *excerpt,
+                                       const struct kernel_rates *kernel)
 {
     const struct replay_job *whole = estimator->job;
     const unsigned lanes = whole->process->lanes->len;
     const size_t first = first_sample_from(whole->samples, excerpt->time.start_ns);
     struct samples samples = {.count =
                                   first_sample_from(whole->samples, excerpt->time.end_ns) - first};
-    g_autofree struct thread_profile *profiles = g_new(struct thread_profile, lanes);
+    /* Such a one is replayed only for its weight. */
+    const bool reaches_outside =
+        interval_overlap_ns(excerpt->time, whole->coverage->range) < interval_ns(excerpt->time);
     struct replay_job job = *whole;
     struct excerpt bounded = *excerpt;
-    struct ledger *sum = estimator->scaling.sum;
-    struct ledger part;
+    struct replayed *part = g_new(struct replayed, 1);
 
+    job.profiles = part->profiles = g_new(struct thread_profile, lanes);
     for (unsigned i = 0; i < lanes; i++)
-        profiles[i] = (struct thread_profile){whole->profiles[i].lane, .cpu = -1};
+        job.profiles[i] = (struct thread_profile){process_lane(whole->process, i), .cpu = -1};
     if (samples.count > 0) {
         samples.all = whole->samples->all + first;
         job.sample_states += first;
     }
+    part->states = job.sample_states;
+    part->samples = samples.count;
     job.coverage = &estimator->whole;
     bounded.earliest_ns = MIN(whole->coverage->range.start_ns, excerpt->time.start_ns);
     job.excerpt = &bounded;
-    job.profiles = profiles;
     job.samples = &samples;
     job.advance = goes_on;
     job.context = (void *)whole;
-    /* One that reaches outside the range is replayed only for its weight. */
-    if (interval_overlap_ns(excerpt->time, whole->coverage->range) < interval_ns(excerpt->time))
+    if (reaches_outside)
         job.delays = (struct delay_observer){0};
-    ledger_init(&part, sum->trace);
-    replay_process(&job, &part);
-    for (size_t i = 0; i < samples.count; i++) {
-        job.sample_states[i].stands_for_more = weight - 1;
-        job.sample_states[i].site = same_site_in(sum, &part, job.sample_states[i].site);
-        job.sample_states[i].phase = same_site_in(sum, &part, job.sample_states[i].phase);
-    }
+    ledger_init(&part->ledger, whole->process->run->trace);
+    replay_process(&job, &part->ledger);
     if (kernel->are_known)
-        set_kernel_time(&part, kernel, job.peak);
-    if (interval_overlap_ns(excerpt->time, whole->coverage->range) < interval_ns(excerpt->time))
-        forget_instances(&part);
-    scaling_add(&estimator->scaling, &part, excerpt, weight);
-    for (unsigned i = 0; i < lanes; i++)
-        scaling_add_thread(&estimator->scaling, &whole->profiles[i], &profiles[i], weight);
-    ledger_clear(&part);
+        set_kernel_time(&part->ledger, kernel, job.peak);
+    if (reaches_outside)
+        forget_instances(&part->ledger);
+    return part;
+}
+
+/* The part is spent. */
+static void add_excerpt(struct estimator *estimator, const struct excerpt *excerpt,
+                        struct replayed *part, double weight)
+{
+    const struct replay_job *whole = estimator->job;
+    struct ledger *sum = estimator->scaling.sum;
+
+    for (size_t i = 0; i < part->samples; i++) {
+        part->states[i].stands_for_more = weight - 1;
+        part->states[i].site = same_site_in(sum, &part->ledger, part->states[i].site);
+        part->states[i].phase = same_site_in(sum, &part->ledger, part->states[i].phase);
+    }
+    scaling_add(&estimator->scaling, &part->ledger, excerpt, weight);
+    for (unsigned i = 0; i < whole->process->lanes->len; i++)
+        scaling_add_thread(&estimator->scaling, &whole->profiles[i], &part->profiles[i], weight);
+    ledger_clear(&part->ledger);
+    g_free(part->profiles);
+    g_free(part);
 }
 
 /* What is known of an end holds only while that end stays. */
@@ -175,31 +200,62 @@ static void add_part_of(struct estimator *estimator, size_t index, struct interv
     part.breaks_off &= range.end_ns >= part.time.end_ns;
     part.time.end_ns = MIN(part.time.end_ns, range.end_ns);
     part.edges = edges;
-    add_excerpt(estimator, &part, 1, &estimator->kernel[index]);
+    add_excerpt(estimator, &part, replay_excerpt(estimator, &part, &estimator->kernel[index]), 1);
+}
+
+struct adding {
+    struct estimator *estimator;
+    struct interval range;
+    int64_t done_ns;
+};
+
+static bool lies_inside(const struct excerpt *excerpt, struct interval range)
+{
+    const int64_t inside_ns = interval_overlap_ns(excerpt->time, range);
+
+    return inside_ns > 0 && inside_ns == interval_ns(excerpt->time);
+}
+
+static void *replay_if_it_counts(size_t index, void *context)
+{
+    const struct adding *adding = context;
+    const struct estimator *estimator = adding->estimator;
+    const struct excerpt *excerpt = &estimator->survey.excerpts[index];
+
+    return lies_inside(excerpt, adding->range) || estimator->weights[index] > 0
+               ? replay_excerpt(estimator, excerpt, &estimator->kernel[index])
+               : NULL;
+}
+
+static void take_excerpt(size_t index, void *part, void *context)
+{
+    struct adding *adding = context;
+    struct estimator *estimator = adding->estimator;
+    const struct excerpt *excerpt = &estimator->survey.excerpts[index];
+    const bool is_inside = lies_inside(excerpt, adding->range);
+    const int64_t now_ns = CLAMP(excerpt->time.end_ns, adding->done_ns, adding->range.end_ns);
+
+    if (part)
+        add_excerpt(estimator, excerpt, part, is_inside + estimator->weights[index]);
+    if (interval_overlap_ns(excerpt->time, adding->range) > 0 && !is_inside)
+        add_part_of(estimator, index, adding->range);
+    estimator->job->advance(now_ns - adding->done_ns, estimator->job->context);
+    adding->done_ns = now_ns;
 }
 
 void estimator_add_excerpts(struct estimator *estimator)
 {
+    /* Each replay holds a block of every living lane. */
+    enum { MOST_BLOCKS = 4096 };
     const struct replay_job *job = estimator->job;
     const struct interval range = replay_range(job->process, job->coverage);
-    int64_t done_ns = range.start_ns;
+    struct adding adding = {estimator, range, range.start_ns};
+    /* An observer hears of each lane's delays in order. */
+    const size_t at_once = job->delays.note ? 1 : MAX(MOST_BLOCKS / MAX(job->peak, 1), 1);
 
-    for (size_t i = 0; i < estimator->survey.count; i++) {
-        const struct excerpt *excerpt = &estimator->survey.excerpts[i];
-        const int64_t inside_ns = interval_overlap_ns(excerpt->time, range);
-        const bool is_inside = inside_ns > 0 && inside_ns == interval_ns(excerpt->time);
-        const int64_t now_ns = CLAMP(excerpt->time.end_ns, done_ns, range.end_ns);
-
-        if (is_inside || estimator->weights[i] > 0)
-            add_excerpt(estimator, excerpt, is_inside + estimator->weights[i],
-                        &estimator->kernel[i]);
-        if (inside_ns > 0 && !is_inside)
-            add_part_of(estimator, i, range);
-        if (!job->advance(now_ns - done_ns, job->context))
-            break;
-        done_ns = now_ns;
-    }
-    job->advance(range.end_ns - done_ns, job->context);
+    parallel_in_order(&(struct ordered_work){estimator->survey.count, replay_if_it_counts,
+                                             take_excerpt, &adding, at_once});
+    job->advance(range.end_ns - adding.done_ns, job->context);
     scaling_finish(&estimator->scaling);
 }
 

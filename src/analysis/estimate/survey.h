@@ -17,8 +17,7 @@ struct column {
     double *surveyed_ns;    /* by lane: in all the excerpts */
     double *excerpt_ns;     /* by excerpt */
     uint64_t surveyed_count;
-    int depth; /* the rest is for the pass alone */
-    int64_t since_ns;
+    unsigned index; /* in the survey */
 };
 
 struct survey {

@@ -1,5 +1,7 @@
 #include "analysis/replay/read_ahead.h"
 
+#include "trace/parallel.h"
+
 enum { BATCHES = 8, MOST_PER_EVENT = 2 /* a lane's first comes with its CPU */ };
 
 struct read_ahead {
@@ -7,7 +9,7 @@ struct read_ahead {
     bool *introduced; /* by lane */
     struct batch *current;
     bool started;
-    GThread *thread; /* only for more than one batch: a run can have thousands of short processes */
+    GThread *thread; /* NULL while no core is free, and for the first batch: it may be the last */
     GAsyncQueue *filled;
     GAsyncQueue *empty;
     gint stop;
@@ -49,7 +51,7 @@ static void fill(struct read_ahead *reader, struct batch *batch)
     batch->count = (size_t)(next - batch->events);
 }
 
-static void *keep_filling(void *data)
+static void keep_filling(void *data)
 {
     struct read_ahead *reader = data;
 
@@ -62,7 +64,6 @@ static void *keep_filling(void *data)
         done = is_last(batch);
         g_async_queue_push(reader->filled, batch);
     }
-    return NULL;
 }
 
 struct read_ahead *read_ahead_new(const struct process *process, int64_t from_ns, int64_t to_ns)
@@ -74,22 +75,22 @@ struct read_ahead *read_ahead_new(const struct process *process, int64_t from_ns
     reader->current = g_new(struct batch, 1);
     reader->filled = g_async_queue_new_full(g_free);
     reader->empty = g_async_queue_new_full(g_free);
-    fill(reader, reader->current);
-    if (!is_last(reader->current)) {
-        for (int i = 1; i < BATCHES; i++)
-            g_async_queue_push(reader->empty, g_new(struct batch, 1));
-        reader->thread = g_thread_new("read-ahead", keep_filling, reader);
-    }
     return reader;
 }
 
 const struct batch *read_ahead_next(struct read_ahead *reader)
 {
-    if (reader->started) {
-        if (is_last(reader->current))
-            return NULL;
+    if (reader->started && is_last(reader->current))
+        return NULL;
+    if (reader->started && !reader->thread &&
+        (reader->thread = parallel_start(keep_filling, reader)))
+        for (int i = 1; i < BATCHES; i++)
+            g_async_queue_push(reader->empty, g_new(struct batch, 1));
+    if (reader->thread) {
         g_async_queue_push(reader->empty, reader->current);
         reader->current = g_async_queue_pop(reader->filled);
+    } else {
+        fill(reader, reader->current);
     }
     reader->started = true;
     return reader->current;

@@ -1,4 +1,4 @@
-/* Decodes and merges a process's events on a second thread, which takes about half the work. */
+/* Decodes and merges a process's events in batches: on a second thread, if a core is free. */
 #pragma once
 
 #include "trace/merge.h"
