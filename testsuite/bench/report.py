@@ -1,13 +1,16 @@
 #!/usr/bin/python3
-"""Times `omptlog report` on real traces of each kind of construct, and shows that its memory does
-not grow with the length of the run. Rates are the best of several runs, opening included.
+"""Times `omptlog report` beside `omptlog info` on real traces of each kind of construct, and shows
+what its memory depends on. The two take turns, and each time is the best of several runs, opening
+included. "Cores" is CPU time over wall time.
 
-    testsuite/bench/report.py [MILLIONS]      of records in each longer trace; 8 by default
+    testsuite/bench/report.py [MILLIONS]      of records in each run; 8 by default
 """
 
+import dataclasses
 import pathlib
 import sys
 import tempfile
+import time
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "e2e"))
 
@@ -15,29 +18,48 @@ from harness import CLANG_14, OMPTLOG, build, execute, info, trace  # noqa: E402
 
 RECORDS_EACH = {"criticals": 3, "chunks": 1, "barriers": 4, "tasks": 4, "regions": 7,
                 "dependences": 5}
+THREADS = 20_000
 ROUNDS = 5
 
 
-def measure(kind, records):
-    """The records in the trace, the least wall and CPU seconds, and the peak memory in MB."""
+@dataclasses.dataclass(order=True)
+class Cost:
+    wall_s: float
+    cores: float
+    mb: float
+
+
+def cost(command, path):
+    start = time.perf_counter()
+    result = execute("/usr/bin/time", "-f", "%P %M", OMPTLOG, command, path)
+    wall_s = time.perf_counter() - start
+    percent, kb = result.stderr.split()[-2:]
+    return Cost(wall_s, float(percent.rstrip("%")) / 100, int(kb) / 1000)
+
+
+def print_row(label, kind, count, limit=0):
     program = build(pathlib.Path(__file__).resolve().parent / "report_load.c", CLANG_14)
     with tempfile.TemporaryDirectory() as directory:
-        path = trace(program, kind, records // RECORDS_EACH[kind], cwd=directory, through_run=True,
-                     env={"OMPTLOG_MAX_RECORDS": 0, "OMPTLOG_QUIET": 1}, timeout=None).trace
-        command = ["/usr/bin/time", "-f", "%e %U %S %M", OMPTLOG, "report", path]
-        runs = [execute(*command).stderr.split() for _ in range(ROUNDS)]
-        runs = [[float(value) for value in run[-4:]] for run in runs]
-        return (info(path)["records"], min(run[0] for run in runs),
-                min(run[1] + run[2] for run in runs), max(run[3] for run in runs) / 1000)
+        path = trace(program, kind, count, cwd=directory, through_run=True, timeout=None,
+                     env={"OMPTLOG_MAX_RECORDS": limit, "OMPTLOG_QUIET": 1}).trace
+        rounds = [(cost("info", path), cost("report", path)) for _ in range(ROUNDS)]
+        records = info(path)["records"]
+    base, report = map(min, zip(*rounds))
+    print(f"{label:20}{records:11,}{1000 * base.wall_s:9.0f}{base.cores:7.1f}"
+          f"{1000 * report.wall_s:11.0f}{report.cores:7.1f}{report.wall_s / base.wall_s:13.1f}"
+          f"{records / report.wall_s / 1e6:7.1f}{report.mb:6.0f}", flush=True)
 
 
 def main(millions=8):
-    print(f"{'':12}{'records':>12}{'M/s':>7}{'M/CPU s':>9}{'MB':>6}{'MB at a quarter':>17}")
-    for kind in RECORDS_EACH:
-        short_mb = measure(kind, millions * 250_000)[3]
-        records, wall_s, cpu_s, mb = measure(kind, millions * 1_000_000)
-        print(f"{kind:12}{records:12,}{records / wall_s / 1e6:7.1f}{records / cpu_s / 1e6:9.1f}"
-              f"{mb:6.1f}{short_mb:17.1f}", flush=True)
+    records = millions * 1_000_000
+    print(f"{'':20}{'records':>11}{'info ms':>9}{'cores':>7}{'report ms':>11}{'cores':>7}"
+          f"{'report/info':>13}{'M/s':>7}{'MB':>6}")
+    for kind, each in RECORDS_EACH.items():
+        print_row(kind, kind, records // each)
+    print_row("tasks, a quarter", "tasks", records // RECORDS_EACH["tasks"] // 4)
+    for kind in ("tasks", "regions"):
+        print_row(f"{kind}, thinned", kind, records // RECORDS_EACH[kind], limit=records // 8)
+    print_row(f"{THREADS:,} threads", "threads", THREADS)
 
 
 if __name__ == "__main__":

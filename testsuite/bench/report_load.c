@@ -1,4 +1,5 @@
 /* report_load KIND COUNT: as many records of one kind of construct as the threads can write. */
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,13 +71,30 @@ static void dependences(long count)
     }
 }
 
+static void *open_one_region(void *unused)
+{
+#pragma omp parallel num_threads(1)
+    sink = 0;
+    return unused;
+}
+
+/* One at a time. */
+static void threads(long count)
+{
+    regions(1);
+    for (pthread_t thread; count > 0 && pthread_create(&thread, NULL, open_one_region, NULL) == 0;
+         count--)
+        pthread_join(thread, NULL);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(long count);
     } kinds[] = {{"regions", regions}, {"barriers", barriers}, {"criticals", criticals},
-                 {"chunks", chunks},   {"tasks", tasks},       {"dependences", dependences}};
+                 {"chunks", chunks},   {"tasks", tasks},       {"dependences", dependences},
+                 {"threads", threads}};
 
     for (size_t i = 0; argc == 3 && i < sizeof kinds / sizeof *kinds; i++) {
         if (strcmp(argv[1], kinds[i].name) == 0) {

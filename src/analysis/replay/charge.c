@@ -7,8 +7,8 @@
 #include "analysis/replay/mutexes.h"
 
 /* Like `charge`, for time that counts towards a finding. */
-static void charge_loss(struct replay *replay, struct thread *thread, struct site_ledger *site,
-                        enum time_class which, int64_t ns)
+ALWAYS_INLINE void charge_loss(struct replay *replay, struct thread *thread,
+                               struct site_ledger *site, enum time_class which, int64_t ns)
 {
     charge(replay, thread, site, which, ns);
     loss_add(&site->losses[CLASSES[which].cause], ns, thread_share(thread));

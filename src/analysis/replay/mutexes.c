@@ -20,7 +20,7 @@ struct mutex {
     double share; /* of the latest waiter's team */
 };
 
-static void advance(struct mutex *mutex, int64_t now)
+ALWAYS_INLINE void advance(struct mutex *mutex, int64_t now)
 {
     int64_t elapsed = now - mutex->read;
 
@@ -32,7 +32,7 @@ static void advance(struct mutex *mutex, int64_t now)
     site_blame(mutex->site, CLASS_LOCK, elapsed * mutex->waiters, mutex->share);
 }
 
-static struct mutex *find_or_create(struct replay *replay, const struct span *span)
+ALWAYS_INLINE struct mutex *find_or_create(struct replay *replay, const struct span *span)
 {
     struct mutex *mutex = id_table_find(&replay->mutexes, span->mutex.id);
 

@@ -165,13 +165,17 @@ ALWAYS_INLINE void advance(struct driver *driver, int64_t time_ns)
 static void replay_batch(struct driver *driver, const struct batch *batch)
 {
     struct replay *replay = &driver->replay;
-    void (*const step)(struct replay *, struct thread *, enum edge, const struct span *) =
-        process_can_see(replay->process, CAPABILITY_FORKS) ? replay_step : classic_step;
+    const bool has_forks = process_can_see(replay->process, CAPABILITY_FORKS);
     const struct queued_event *const end = batch->events + batch->count;
 
     for (const struct queued_event *event = batch->events; event < end; event++) {
         advance(driver, event->span.end);
-        step(replay, thread_of(replay, event->lane), event->edge, &event->span);
+        struct thread *thread = thread_of(replay, event->lane);
+
+        if (LIKELY(has_forks))
+            replay_step(replay, thread, event->edge, &event->span);
+        else
+            classic_step(replay, thread, event->edge, &event->span);
     }
 }
 

@@ -8,6 +8,7 @@
 #include "analysis/replay/off_cpu.h"
 #include "analysis/replay/phases.h"
 #include "analysis/replay/system_time.h"
+#include "format/records.h"
 
 static void grow_frames(struct thread *thread)
 {
@@ -369,6 +370,11 @@ ALWAYS_INLINE bool is_recorded(const struct thread *thread, enum edge edge, enum
 ALWAYS_INLINE void step(struct replay *replay, struct thread *thread, enum edge edge,
                         enum kind kind, const struct span *span)
 {
+    if (edge == EDGE_INSTANT && kind_has(kind, TRAIT_KERNEL)) {
+        note_scheduler(replay, thread, span);
+        return;
+    }
+    thread_settle(replay, thread);
     if (is_recorded(thread, edge, kind, span) && replay->is_covered) {
         thread->last_record = replay->now;
         thread->debt_ps += replay->process->record_cost_ps;
@@ -383,26 +389,23 @@ ALWAYS_INLINE void step(struct replay *replay, struct thread *thread, enum edge 
         end(replay, thread, kind, span);
     else if (edge == EDGE_INSTANT)
         instant(replay, thread, kind, span);
-}
-
-void replay_step(struct replay *replay, struct thread *thread, enum edge edge,
-                 const struct span *span)
-{
-    if (UNLIKELY(edge == EDGE_INSTANT && kind_has(span->kind, TRAIT_KERNEL))) {
-        note_scheduler(replay, thread, span);
-        return;
-    }
-    thread_settle(replay, thread);
-    /* A copy of `step` for each kind, with the others' code folded away. */
-    switch (span->kind) {
-#define X(constant, ...)                                                                           \
-    case KIND_##constant:                                                                          \
-        step(replay, thread, edge, KIND_##constant, span);                                         \
-        break;
-        FOR_EACH_KIND(X)
-#undef X
-    default:
-        break;
-    }
     thread_refresh(replay, thread);
 }
+
+/* A copy of `step` for each edge and kind: the others' code folds away, and its branches repeat. */
+#define DEFINE(edge, kind)                                                                         \
+    static void step_##edge##_##kind(struct replay *replay, struct thread *thread,                 \
+                                     const struct span *span)                                      \
+    {                                                                                              \
+        step(replay, thread, edge, kind, span);                                                    \
+    }
+#define X(constant, ...) FOR_EACH_EDGE(DEFINE, KIND_##constant)
+FOR_EACH_KIND(X)
+#undef X
+
+replay_stepper *const REPLAY_STEPS[KIND_COUNT][EDGE_ACQUIRED + 1] = {
+#define ENTRY(edge, kind) [kind][edge] = step_##edge##_##kind,
+#define X(constant, ...) FOR_EACH_EDGE(ENTRY, KIND_##constant)
+    FOR_EACH_KIND(X)
+#undef X
+};

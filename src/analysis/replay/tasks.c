@@ -38,7 +38,7 @@ static int available(const struct task_latch *exclusive)
 }
 
 /* Adds the task to its team's count of ready ones, or with a `sign` of -1 takes it out. */
-static void count_state(struct task *task, int sign)
+ALWAYS_INLINE void count_state(struct task *task, int sign)
 {
     struct task_latch *exclusive = task->exclusive;
 
@@ -73,8 +73,8 @@ void tasks_blame_starvation(struct team *team, struct site_ledger *site, struct 
 }
 
 /* The task that gives the team something to do is the one that it was waiting for. */
-static void blame_running(struct replay *replay, const struct thread *thread,
-                          const struct frame *frame)
+ALWAYS_INLINE void blame_running(struct replay *replay, const struct thread *thread,
+                                 const struct frame *frame)
 {
     struct team *team = frame->task->team;
 

@@ -6,3 +6,4 @@ unit_tests += {'damage': [files('damage.c', 'random_lane.c'), []]}
 unit_tests += {'runs': [files('runs.c'), []]}
 unit_tests += {'secrets': [files('secrets.c'), []]}
 unit_tests += {'holds': [files('holds.c', '../thinning.c'), []]}
+unit_tests += {'parallel': [files('parallel.c'), []]}

@@ -1,4 +1,6 @@
 /* A thinned or truncated run is reported on as the whole one is. */
+#include <sched.h>
+
 #include "../../thinning.h"
 #include "scenes.h"
 #include "trace/dropped.h"
@@ -309,9 +311,38 @@ static void test_totals_do_not_reach_a_late_lock(void)
     scene_clear(&scene);
 }
 
+static void test_one_core_gives_the_same(void)
+{
+    struct scene scene = long_scene();
+    struct pair pair = pair_of(
+        &scene, contend(&scene, loops(&scene, 0, 10, 4000, 0.03, 0.01, 0.01), 20, 2000, 0.02));
+    cpu_set_t all;
+    cpu_set_t one = {0};
+
+    CPU_SET(sched_getcpu(), &one);
+    g_assert_no_errno(sched_getaffinity(0, sizeof all, &all));
+    g_assert_no_errno(sched_setaffinity(0, sizeof one, &one));
+    struct report *alone = report_new(trace_newest_run(pair.traces[1]), NULL, NULL);
+    g_assert_no_errno(sched_setaffinity(0, sizeof all, &all));
+
+    g_assert_cmpmem(alone->time_ns, sizeof alone->time_ns, pair.estimate->time_ns,
+                    sizeof alone->time_ns);
+    g_assert_cmpuint(alone->findings->len, >, 0);
+    g_assert_cmpuint(alone->findings->len, ==, pair.estimate->findings->len);
+    for (unsigned i = 0; i < alone->findings->len; i++) {
+        const struct finding *expected = report_finding(pair.estimate, i);
+
+        g_assert_cmpint(report_finding(alone, i)->gain_ns, ==, expected->gain_ns);
+        g_assert_cmpint(report_finding(alone, i)->worst.start_ns, ==, expected->worst.start_ns);
+    }
+    report_free(alone);
+    pair_clear(&pair);
+}
+
 void add_estimate_tests(void)
 {
     g_test_add_func("/estimates/several-phases", test_several_phases);
+    g_test_add_func("/estimates/one-core-gives-the-same", test_one_core_gives_the_same);
     g_test_add_func("/estimates/a-range-inside-a-dropped-stretch",
                     test_a_range_inside_a_dropped_stretch);
     g_test_add_func("/estimates/what-is-sparse-is-kept", test_what_is_sparse_is_kept);

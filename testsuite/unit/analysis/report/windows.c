@@ -1,4 +1,6 @@
 /* Ranges, truncation, pauses, several processes, classic logs, and stopping early. */
+#include <malloc.h>
+
 #include "../../scratch.h"
 #include "scenes.h"
 
@@ -100,6 +102,65 @@ static void test_no_openmp_thread(void)
     scene_clear(&s);
 }
 
+/* The helpers never work at once, but the first is at the barrier while the second works. */
+static void test_classic_with_a_helper(void)
+{
+    struct scene s = scene_of((struct process_chunk){.flags = PROCESS_CLASSIC}, 2);
+
+    construct_thread(s.c, 2, ROLE_HELPER, 0, NULL);
+    RECORD(s.c, 2, MS(10), EDGE_BEGIN, KIND_PARALLEL, 0, 0, 2, 0);
+    END(s.c, 2, MS(20), KIND_PARALLEL);
+    construct_thread(s.c, 3, ROLE_HELPER, 0, NULL);
+    RECORD(s.c, 3, MS(30), EDGE_BEGIN, KIND_PARALLEL, 0, 0, 3, 0);
+    END(s.c, 3, MS(40), KIND_PARALLEL);
+    RECORD(s.c, 1, MS(10), EDGE_BEGIN, KIND_PARALLEL, 0, 0, 1, 0);
+    END(s.c, 1, MS(90), KIND_PARALLEL);
+    g_assert_cmpuint(scene_report(&s, 100)->threads, ==, 4);
+    assert_exact_sum(s.report);
+    scene_clear(&s);
+}
+
+static size_t heap_bytes(void)
+{
+    const struct mallinfo2 heap = mallinfo2();
+
+    return heap.uordblks + heap.hblkhd;
+}
+
+static void note_heap(double done, void *most_bytes)
+{
+    (void)done;
+    *(size_t *)most_bytes = MAX(*(size_t *)most_bytes, heap_bytes());
+}
+
+/* One that has ended keeps its row of figures, and no cursor, frames or team. */
+static void test_memory_follows_living_threads(void)
+{
+    enum { THREADS = 8000, MOST_BYTES_EACH = 1000 };
+    struct scene s = scene_new(1);
+    const uint32_t site = scene_line(&s, 7);
+
+    for (unsigned i = 1; i <= THREADS; i++) {
+        construct_thread(s.c, i, ROLE_INITIAL, MS(2 * i), NULL);
+        RECORD(s.c, i, MS(2 * i), EDGE_BEGIN, KIND_PARALLEL, site, i, 0, 1);
+        END(s.c, i, MS(2 * i + 1), KIND_PARALLEL);
+        trace_writer_end_thread(s.c->writer, i, MS(2 * i + 1));
+    }
+    s.trace = construct_open(s.c, MS(2 * THREADS + 2));
+    const size_t before_bytes = heap_bytes();
+    size_t most_bytes = before_bytes;
+
+    s.report = report_new(
+        trace_newest_run(s.trace),
+        &(struct report_options){.to_ns = INT64_MAX, .progress = note_heap, .context = &most_bytes},
+        NULL);
+    g_assert_cmpuint(most_bytes - before_bytes, <, THREADS * MOST_BYTES_EACH);
+    g_assert_cmpuint(s.report->threads, ==, 2);
+    g_assert_cmpint(report_thread(s.report, THREADS)->work_ns, ==, MS(1));
+    g_assert_cmpint(site_at_line(s.report, 7)->time_ns[CLASS_WORK], ==, MS(THREADS));
+    scene_clear(&s);
+}
+
 static void test_classic(void)
 {
     struct scene s = scene_of((struct process_chunk){.flags = PROCESS_CLASSIC}, 2);
@@ -181,6 +242,8 @@ void add_window_tests(void)
     g_test_add_func("/window/processes", test_processes);
     g_test_add_func("/window/no-openmp-thread", test_no_openmp_thread);
     g_test_add_func("/window/classic", test_classic);
+    g_test_add_func("/window/classic-with-a-helper", test_classic_with_a_helper);
+    g_test_add_func("/window/memory-follows-living-threads", test_memory_follows_living_threads);
     g_test_add_func("/window/progress-and-cancelling", test_progress_and_cancelling);
     g_test_add_func("/window/too-much-thread-time", test_too_much_thread_time);
 }
