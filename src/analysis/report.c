@@ -64,9 +64,18 @@ static bool advance(int64_t done_ns, void *context)
     return !is_cancelled(options);
 }
 
+static void take_surplus(int64_t *time_ns, int64_t *surplus_ns)
+{
+    const int64_t taken_ns = MIN(MAX(*surplus_ns, 0), *time_ns);
+
+    *time_ns -= taken_ns;
+    *surplus_ns -= taken_ns;
+}
+
 /*
  * Each process has accounted for its own threads over its own life. Outside that they are idle.
- * Processes that peak at different times have counted some idle threads twice.
+ * Processes that peak at different times have counted some idle threads twice. Those may have been
+ * charged to what they waited for, or estimated to be busy, so any class may have to give: work last.
  */
 static void partition_rank(struct report *report, const struct rank *rank)
 {
@@ -78,12 +87,10 @@ static void partition_rank(struct report *report, const struct rank *rank)
 
     report->absent_ns += MAX(-surplus_ns, 0);
     time_ns[CLASS_SERIAL] += MAX(-surplus_ns, 0);
-    for (size_t i = 0; surplus_ns > 0 && i < G_N_ELEMENTS(idle_first); i++) {
-        int64_t taken_ns = MIN(surplus_ns, time_ns[idle_first[i]]);
-
-        time_ns[idle_first[i]] -= taken_ns;
-        surplus_ns -= taken_ns;
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(idle_first); i++)
+        take_surplus(&time_ns[idle_first[i]], &surplus_ns);
+    for (int which = CLASS_COUNT - 1; which >= CLASS_WORK; which--)
+        take_surplus(&time_ns[which], &surplus_ns);
     for (int i = 0; i < CLASS_COUNT; i++)
         report->time_ns[i] += time_ns[i];
 }
