@@ -386,7 +386,6 @@ static NEVER_INLINE bool next_unusual(struct lane_cursor *cursor, struct event *
     return move_on_from(cursor, event);
 }
 
-/* Whatever is not plain is handed on in a tail call, so that there are no registers to save. */
 bool lane_cursor_next(struct lane_cursor *cursor, struct event *event)
 {
     struct feed *feed = &cursor->feed;

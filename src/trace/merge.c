@@ -1,5 +1,7 @@
 #include "trace/merge.h"
 
+#include "trace/store.h"
+
 enum { HOLDER_BITS = 14 };
 
 /* It has a cursor from its first block to its last event: threads may come and go by thousands. */
@@ -64,9 +66,11 @@ ALWAYS_INLINE int64_t peek(const struct merge *merge, struct merged_lane *lane)
 
 static int64_t first_time_ns(const struct merge *merge, struct merged_lane *lane)
 {
-    const GArray *blocks = lane->lane->blocks;
-    const int64_t start_ns =
-        blocks->len > 0 ? g_array_index(blocks, struct block_entry, 0).start_ns : INT64_MAX;
+    const unsigned blocks = lane->lane->blocks->len;
+
+    if (blocks == 0 || lane_block(lane->lane, blocks - 1)->end_ns < merge->range.start_ns)
+        return INT64_MAX;
+    const int64_t start_ns = lane_block(lane->lane, 0)->start_ns;
 
     return start_ns > merge->range.start_ns ? start_ns : peek(merge, lane);
 }

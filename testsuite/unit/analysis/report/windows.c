@@ -1,6 +1,7 @@
 /* Ranges, truncation, pauses, several processes, classic logs, and stopping early. */
 #include <malloc.h>
 
+#include "../../construct_mpi.h"
 #include "../../scratch.h"
 #include "scenes.h"
 
@@ -85,6 +86,27 @@ static void test_processes(void)
     check_processes(false, 0, 4, 100, (struct shares){.work = 800, .imbalance = 400});
     check_processes(false, 310, 2, 200,
                     (struct shares){.work = 800, .imbalance = 400, .serial = 20});
+}
+
+/* The child works in place of a thread that its parent has lost, and counts as idle in MPI. */
+static void test_a_child_takes_the_place_of_a_thread(void)
+{
+    char *directory = scratch_new();
+    struct scene parent =
+        scene_of((struct process_chunk){.pid = 100, .rank_plus_one = 1, .epoch_ns = MS(1000)}, 2);
+    struct scene child =
+        scene_of((struct process_chunk){.pid = 101, .rank_plus_one = 1, .epoch_ns = MS(1020)}, 1);
+
+    BEGIN(parent.c, 0, 0, KIND_MPI, construct_call_site(parent.c, 7, "MPI_Init"), 0);
+    END(parent.c, 0, MS(100), KIND_MPI);
+    trace_writer_end_thread(parent.c->writer, 1, MS(10));
+    scratch_save(directory, 0, parent.c, MS(100));
+    scratch_save(directory, 1, child.c, MS(80));
+    struct scene run = {.trace = scratch_open(directory)};
+
+    ASSERT_CLASSES(scene_range(&run, 0, 100), .work = 80, .mpi = 120);
+    scene_clear(&run);
+    scratch_free(directory);
 }
 
 static void test_no_openmp_thread(void)
@@ -240,6 +262,8 @@ void add_window_tests(void)
     g_test_add_func("/window/truncation-and-pause", test_truncation_and_pause);
     g_test_add_func("/window/threads-come-and-go", test_threads_come_and_go);
     g_test_add_func("/window/processes", test_processes);
+    g_test_add_func("/window/a-child-takes-the-place-of-a-thread",
+                    test_a_child_takes_the_place_of_a_thread);
     g_test_add_func("/window/no-openmp-thread", test_no_openmp_thread);
     g_test_add_func("/window/classic", test_classic);
     g_test_add_func("/window/classic-with-a-helper", test_classic_with_a_helper);
