@@ -89,11 +89,6 @@ analysis_sources = files(
   'summary/summary.c',
 )
 
-# The replay updates small structures field by field. gcc would clear them with `rep stos`, which is
-# slow to start, and read pairs of fields at once, which stalls until both stores have finished.
-analysis_flags = cc.get_supported_arguments('-mstringop-strategy=libcall', '-fno-tree-slp-vectorize')
-
 analysis_dep = declare_dependency(
-  link_with: static_library('analysis', analysis_sources, c_args: analysis_flags,
-    dependencies: trace_dep),
+  link_with: static_library('analysis', analysis_sources, dependencies: trace_dep),
   dependencies: trace_dep)

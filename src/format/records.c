@@ -25,13 +25,13 @@ bool record_read(struct record_reader *reader, struct record *record)
 }
 
 /* The reader is copied in and out, so that the compiler can keep it in registers. */
-size_t records_read(struct record_reader *state, struct record *records, size_t most)
+size_t records_read(struct record_reader *reader, struct record *records, size_t most)
 {
-    struct record_reader reader = *state;
+    struct record_reader copy = *reader;
     struct record *next = records;
 
-    while (next < records + most && read_one(&reader, next))
+    while (next < records + most && read_one(&copy, next))
         next++;
-    *state = reader;
+    *reader = copy;
     return (size_t)(next - records);
 }

@@ -131,7 +131,7 @@ static NEVER_INLINE void change_holder(struct merge *merge, struct merged_lane *
 {
     const struct holder next = {event->span->mutex.id, event->span->mutex.acquired,
                                 event->lane->process, lane};
-    const struct event acquisition = *event;
+    struct event release;
 
     if (!merge->holders)
         merge->holders = g_new0(struct holder, 1 << HOLDER_BITS);
@@ -150,8 +150,9 @@ static NEVER_INLINE void change_holder(struct merge *merge, struct merged_lane *
     }
     *entry = next;
     if (same && last.lane != lane && last.lane->cursor &&
-        lane_cursor_release(last.lane->cursor, next.mutex, event->time_ns, event)) {
-        merge->postponed = acquisition;
+        lane_cursor_release(last.lane->cursor, next.mutex, event->time_ns, &release)) {
+        merge->postponed = *event;
+        *event = release;
         merge->postponed_lane = lane;
         merge->current = last.lane;
         note_late_release(merge, event, event->time_ns);

@@ -206,13 +206,19 @@ static void credit_critical_path(struct replay *replay, struct team *team, int64
     }
 }
 
+/* Always a call: given a constant size, gcc clears with `rep stos`, which is slow to start. */
+static void clear(void *memory, size_t size)
+{
+    explicit_bzero(memory, size);
+}
+
 static void release(struct replay *replay, struct member *member, struct site_ledger *site)
 {
     struct thread *thread = member->thread;
 
     member->task->path = member->team->path;
     member->phase = (struct member_phase){0};
-    memset(member->spent_ns, 0, sizeof member->spent_ns);
+    clear(member->spent_ns, sizeof member->spent_ns);
     if (!member->barrier_frame) {
         member->excused_until = replay->now + CLOCK_SKEW_NS;
         return;
@@ -268,8 +274,10 @@ void phase_end(struct replay *replay, struct team *team)
     team->released_site = site;
     team->task_epoch++;
     team->ready = team->unfinished = 0;
-    team->phase = (struct phase){
-        .start = replay->now, .start_ns = replay->now_ns, .start_length_ns = team->path.length_ns};
+    clear(&team->phase, sizeof team->phase);
+    team->phase.start = replay->now;
+    team->phase.start_ns = replay->now_ns;
+    team->phase.start_length_ns = team->path.length_ns;
 }
 
 void phase_arrive(struct replay *replay, struct thread *thread, const struct span *barrier)
