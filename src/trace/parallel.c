@@ -1,18 +1,16 @@
 #include "trace/parallel.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+
+#include "format/surroundings.h"
 
 static atomic_int cores_taken = 1;
 
 /* GLib counts the machine's, of which a batch job may have only a few. */
 static int usable_cores(void)
 {
-    cpu_set_t sets[8] = {0};
-
-    sched_getaffinity(0, sizeof sets, sets);
-    return MAX(CPU_COUNT_S(sizeof sets, sets), 1);
+    return MAX((int)cpus_allowed(), 1);
 }
 
 struct start {

@@ -1,7 +1,7 @@
 /* Work that is spread over the cores comes back in order, and does not crowd them. */
 #include "trace/parallel.h"
 
-#include <sched.h>
+#include "format/surroundings.h"
 
 enum { PIECES = 200, MOST_AT_ONCE = 3 };
 
@@ -63,10 +63,7 @@ static void outer_piece(size_t index, void *context)
 
 static void test_nested_work_shares_the_cores(void)
 {
-    cpu_set_t usable;
-
-    g_assert_no_errno(sched_getaffinity(0, sizeof usable, &usable));
-    struct crowd crowd = {CPU_COUNT(&usable)};
+    struct crowd crowd = {(int)cpus_allowed()};
 
     parallel_for(2, outer_piece, &crowd);
     g_assert_cmpint(crowd.done, ==, 2 * PIECES);
