@@ -75,7 +75,7 @@ static void take_surplus(int64_t *time_ns, int64_t *surplus_ns)
 /*
  * Each process has accounted for its own threads over its own life. Outside that they are idle.
  * Processes that peak at different times have counted some idle threads twice. Those may have been
- * charged to what they waited for, or estimated to be busy, so any class may have to give: work last.
+ * charged to what they waited for, or estimated as busy, so any class may have to give: work last.
  */
 static void partition_rank(struct report *report, const struct rank *rank)
 {
