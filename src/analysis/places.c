@@ -1,5 +1,7 @@
 #include "analysis/places.h"
 
+#include "base/order.h"
+
 struct places {
     const struct trace *trace;
     uint32_t *first; /* by site: the first site of its place */
@@ -7,7 +9,7 @@ struct places {
 
 static int compare_numbers(uint64_t a, uint64_t b)
 {
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 int places_compare(const struct site *a, const struct site *b)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/id_table.h"
+#include "base/order.h"
 #include "trace/communication.h"
 #include "trace/store.h"
 
@@ -84,7 +85,7 @@ static int by_value(const void *a, const void *b)
     const struct weighted *left = a;
     const struct weighted *right = b;
 
-    return (left->value > right->value) - (left->value < right->value);
+    return COMPARE(left->value, right->value);
 }
 
 /* 0 of none. */

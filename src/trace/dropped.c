@@ -1,5 +1,6 @@
 #include "trace/dropped.h"
 
+#include "base/order.h"
 #include "trace/store.h"
 
 /* Empty if nothing is missing before the block. */
@@ -38,17 +39,7 @@ struct interval process_kept(const struct process *process, size_t index)
 
 size_t process_kept_at(const struct process *process, int64_t time_ns)
 {
-    size_t low = 0;
-
-    for (size_t high = process->dropped->len; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (process_dropped(process, middle).start_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return FIRST_WHERE(i, process->dropped->len, process_dropped(process, i).start_ns > time_ns);
 }
 
 int64_t process_dropped_ns(const struct process *process, struct interval within)

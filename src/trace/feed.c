@@ -1,5 +1,7 @@
 #include "trace/feed.h"
 
+#include "base/order.h"
+
 #include <stdatomic.h>
 
 enum { SMALLEST_OPEN_SPAN_BYTES = 6 };
@@ -10,17 +12,9 @@ static atomic_size_t buffered_bytes;
 
 void feed_init(struct feed *feed, const struct lane *lane, int64_t from_ns)
 {
-    unsigned low = 0;
+    const size_t first = FIRST_WHERE(i, lane->blocks->len, lane_block(lane, i)->end_ns >= from_ns);
 
-    for (unsigned high = lane->blocks->len; low < high;) {
-        unsigned middle = low + (high - low) / 2;
-
-        if (lane_block(lane, middle)->end_ns < from_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    *feed = (struct feed){.lane = lane, .store = lane->process->store, .next_block = low};
+    *feed = (struct feed){.lane = lane, .store = lane->process->store, .next_block = first};
 }
 
 void feed_clear(struct feed *feed)

@@ -1,5 +1,7 @@
 #include "trace/trace.h"
 
+#include "base/order.h"
+
 int intervals_by_start(const void *a, const void *b)
 {
     const struct interval *left = a;
@@ -7,7 +9,7 @@ int intervals_by_start(const void *a, const void *b)
 
     if (left->start_ns != right->start_ns)
         return left->start_ns < right->start_ns ? -1 : 1;
-    return (left->end_ns > right->end_ns) - (left->end_ns < right->end_ns);
+    return COMPARE(left->end_ns, right->end_ns);
 }
 
 void intervals_unite(GArray *intervals)

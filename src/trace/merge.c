@@ -1,5 +1,6 @@
 #include "trace/merge.h"
 
+#include "base/order.h"
 #include "trace/store.h"
 
 enum { HOLDER_BITS = 14 };
@@ -219,7 +220,7 @@ static int by_time(const void *a, const void *b)
     const struct late_release *left = a;
     const struct late_release *right = b;
 
-    return (left->time_ns > right->time_ns) - (left->time_ns < right->time_ns);
+    return COMPARE(left->time_ns, right->time_ns);
 }
 
 static void publish_late_releases(struct process *process, const GArray *found)

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/order.h"
 #include "trace/clocks.h"
 #include "trace/dropped.h"
 #include "trace/load.h"
@@ -116,7 +117,7 @@ static int by_epoch(const void *a, const void *b)
     const struct process *left = *(struct process *const *)a;
     const struct process *right = *(struct process *const *)b;
 
-    return (epoch_of(left) > epoch_of(right)) - (epoch_of(left) < epoch_of(right));
+    return COMPARE(epoch_of(left), epoch_of(right));
 }
 
 static int by_rank(const void *a, const void *b)
@@ -230,7 +231,7 @@ static int by_clock_zero(const void *a, const void *b)
     const uint64_t left = (*(struct process *const *)a)->store->chunk.epoch_ns;
     const uint64_t right = (*(struct process *const *)b)->store->chunk.epoch_ns;
 
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 /* After an exec, the first image looks killed, and the second claims its start. */

@@ -1,5 +1,7 @@
 #include "trace/sites.h"
 
+#include "base/order.h"
+
 #include <string.h>
 
 /* Longer chains come only from crafted files, and would make every walk along them slow. */
@@ -168,7 +170,7 @@ static struct site describe(const struct process_store *store, struct stored_sit
 
 static int by_value(const void *a, const void *b)
 {
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 void process_name_sites(struct process *process, struct symbolizer *symbolizer)

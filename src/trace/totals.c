@@ -1,5 +1,6 @@
 #include "trace/totals.h"
 
+#include "base/order.h"
 #include "format/tally.h"
 #include "trace/parallel.h"
 #include "trace/store.h"
@@ -146,7 +147,7 @@ static int by_kind_and_site(const void *a, const void *b)
 
     if (left->kind != right->kind)
         return (int)left->kind - (int)right->kind;
-    return (left->site > right->site) - (left->site < right->site);
+    return COMPARE(left->site, right->site);
 }
 
 /* Several of a process's sites may be one site of the trace. */

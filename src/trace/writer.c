@@ -1,5 +1,6 @@
 #include "trace/writer.h"
 
+#include "base/order.h"
 #include "format/block.h"
 
 enum { USUAL_BLOCK_RECORDS = 1 << 15 };
@@ -78,7 +79,7 @@ static void free_thread(void *data)
 static int by_value(const void *a, const void *b, void *unused)
 {
     (void)unused;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 struct trace_writer *trace_writer_new(const struct process_chunk *process, size_t block_records)

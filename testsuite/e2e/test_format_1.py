@@ -129,6 +129,10 @@ def test_a_spread_timeline_has_the_totals_of_what_it_dropped():
         (6, 281104808, 9730934, 203275856), (6, 281104808, 6967523, 125224981)]
 
 
+def test_a_finding_on_a_spread_timeline_counts_exactly():
+    assert "20,000 regions" in omptlog("report", unpack("spread")).stdout
+
+
 def test_trace_with_live_state():
     name = unpack("killed-live")
     assert differences(expectation(name), reading(name)) == []

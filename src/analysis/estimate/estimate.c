@@ -4,6 +4,7 @@
 
 #include "analysis/estimate/estimator.h"
 #include "analysis/estimate/sample_sites.h"
+#include "base/order.h"
 #include "trace/parallel.h"
 
 void estimator_calibrate_by_site(const struct estimator *estimator, struct calibration *calibration)
@@ -53,17 +54,7 @@ static void floor_by_starvation(struct ledger *ledger, const struct excerpt *exc
 
 static size_t first_sample_from(const struct samples *samples, int64_t time_ns)
 {
-    size_t low = 0;
-
-    for (size_t high = samples->count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (samples->all[middle].time_ns < time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return FIRST_WHERE(i, samples->count, samples->all[i].time_ns >= time_ns);
 }
 
 static const struct site_ledger *same_site_in(struct ledger *sum, const struct ledger *part,

@@ -1,5 +1,7 @@
 #include "analysis/estimate/site_mix.h"
 
+#include "base/order.h"
+
 #include <math.h>
 
 struct part {
@@ -40,17 +42,7 @@ static const struct part *part_at(const struct site_mix *mix, size_t index)
 
 static size_t first_part_from(const struct site_mix *mix, size_t excerpt)
 {
-    size_t low = 0;
-
-    for (size_t high = mix->parts->len; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (part_at(mix, middle)->excerpt < excerpt)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return FIRST_WHERE(i, mix->parts->len, part_at(mix, i)->excerpt >= excerpt);
 }
 
 uint32_t site_mix_draw(struct site_mix *mix, size_t dropped, enum mix_measure measure)

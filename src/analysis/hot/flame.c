@@ -1,5 +1,7 @@
 #include "analysis/hot/flame.h"
 
+#include "base/order.h"
+
 static struct flame *node_new(struct flame key)
 {
     struct flame *node = g_new(struct flame, 1);
@@ -34,7 +36,7 @@ static int compare_siblings(const struct flame *a, const struct flame *b)
     if (a->kind == FLAME_FUNCTION)
         return compare_functions(left->site, right->site);
     if (a->kind == FLAME_LINE)
-        return (left->site->line > right->site->line) - (left->site->line < right->site->line);
+        return COMPARE(left->site->line, right->site->line);
     const int order = g_strcmp0(left->callee, right->callee);
 
     return order ? order : g_strcmp0(left->library, right->library);

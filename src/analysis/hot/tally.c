@@ -1,5 +1,7 @@
 #include "analysis/hot/tally.h"
 
+#include "base/order.h"
+
 #include <stdlib.h>
 
 struct hot_tally {
@@ -67,7 +69,7 @@ static int compare_places(const struct site *a, const struct site *b)
     const int order = g_strcmp0(a->file, b->file);
 
     if (order || a->file)
-        return order ? order : (a->line > b->line) - (a->line < b->line);
+        return order ? order : COMPARE(a->line, b->line);
     return g_strcmp0(a->function, b->function);
 }
 

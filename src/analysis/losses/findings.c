@@ -2,6 +2,7 @@
 
 #include "analysis/hot/region_caller.h"
 #include "analysis/losses/finders/finders.h"
+#include "base/order.h"
 #include "trace/symbols/listing.h"
 
 int findings_by_gain(const void *a, const void *b)
@@ -11,8 +12,7 @@ int findings_by_gain(const void *a, const void *b)
 
     if (first->gain_ns != second->gain_ns)
         return first->gain_ns < second->gain_ns ? 1 : -1;
-    return (first->worst.start_ns > second->worst.start_ns) -
-           (first->worst.start_ns < second->worst.start_ns);
+    return COMPARE(first->worst.start_ns, second->worst.start_ns);
 }
 
 /* A loss below this share of the time is small, and is told with others that have its cure. */

@@ -1,6 +1,7 @@
 #include "analysis/ranks/calls.h"
 
 #include "analysis/ranks/matching.h"
+#include "base/order.h"
 #include "trace/communication.h"
 #include "trace/cursor.h"
 #include "trace/parallel.h"
@@ -288,15 +289,8 @@ const struct lane_calls *run_calls_of(const struct run_calls *calls, const struc
 
 const struct mpi_call *lane_call_after(const struct lane_calls *lane, int64_t time_ns)
 {
-    size_t low = 0;
+    const size_t first =
+        FIRST_WHERE(i, lane_call_count(lane), lane_call(lane, i)->end_ns > time_ns);
 
-    for (size_t high = lane_call_count(lane); low < high;) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (lane_call(lane, middle)->end_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < lane_call_count(lane) ? lane_call(lane, low) : NULL;
+    return first < lane_call_count(lane) ? lane_call(lane, first) : NULL;
 }

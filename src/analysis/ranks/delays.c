@@ -2,6 +2,7 @@
 
 #include "analysis/estimate/neighbours.h"
 #include "base/id_table.h"
+#include "base/order.h"
 #include "trace/dropped.h"
 
 enum {
@@ -62,17 +63,7 @@ static const struct stint *stint_at(const struct lane_calls *lane, size_t index)
 /* The first that ends after a time. */
 static size_t stint_after(const struct lane_calls *lane, int64_t time_ns)
 {
-    size_t low = 0;
-
-    for (size_t high = lane->stints->len; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (stint_at(lane, middle)->end_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return FIRST_WHERE(i, lane->stints->len, stint_at(lane, i)->end_ns > time_ns);
 }
 
 static int64_t earliest_ns(const struct blamer *blamer, const struct mpi_call *call)

@@ -1,6 +1,7 @@
 #include "analysis/ranks/matching.h"
 
 #include "base/id_table.h"
+#include "base/order.h"
 #include "trace/communication.h"
 
 struct index {
@@ -57,7 +58,7 @@ static int by_start(const void *a, const void *b)
     const struct mpi_call *left = *(struct mpi_call *const *)a;
     const struct mpi_call *right = *(struct mpi_call *const *)b;
 
-    return (left->start_ns > right->start_ns) - (left->start_ns < right->start_ns);
+    return COMPARE(left->start_ns, right->start_ns);
 }
 
 /* `is_needed` if the call cannot have ended first. Returns whether that is borne out. */
@@ -92,17 +93,10 @@ static bool match_message(const struct index *index, struct mpi_call *call,
 
 static struct mpi_call *last_to_start_by(const GPtrArray *arrivals, int64_t time_ns)
 {
-    size_t low = 0;
+    const size_t first =
+        FIRST_WHERE(i, arrivals->len, ((struct mpi_call *)arrivals->pdata[i])->start_ns > time_ns);
 
-    for (size_t high = arrivals->len; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (((struct mpi_call *)arrivals->pdata[middle])->start_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 ? arrivals->pdata[low - 1] : NULL;
+    return first > 0 ? arrivals->pdata[first - 1] : NULL;
 }
 
 static bool match_collective(const struct index *index, struct mpi_call *call,

@@ -1,5 +1,6 @@
 #include "analysis/replay/coverage.h"
 
+#include "base/order.h"
 #include "trace/dropped.h"
 
 static void add_gap(GArray *gaps, const struct process *process, int64_t start_ns, int64_t end_ns)
@@ -88,18 +89,9 @@ void coverage_clear(struct coverage *coverage)
 const struct coverage_piece *coverage_piece_at(const struct coverage *coverage, int64_t time_ns)
 {
     const struct coverage_piece *pieces = (const void *)coverage->pieces->data;
-    size_t low = 0;
-    size_t high = coverage->pieces->len;
+    const size_t first = FIRST_WHERE(i, coverage->pieces->len, pieces[i].end_ns >= time_ns);
 
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-
-        if (pieces[middle].end_ns < time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < coverage->pieces->len ? &pieces[low] : NULL;
+    return first < coverage->pieces->len ? &pieces[first] : NULL;
 }
 
 int64_t coverage_clock(const struct coverage *coverage, int64_t time_ns)
@@ -130,7 +122,7 @@ int times_in_order(const void *a, const void *b)
     int64_t first = *(const int64_t *)a;
     int64_t second = *(const int64_t *)b;
 
-    return (first > second) - (first < second);
+    return COMPARE(first, second);
 }
 
 static void add_busy_times(const struct lane *lane, GArray *starts, GArray *ends)

@@ -5,6 +5,7 @@
 #include "analysis/compare/verdict.h"
 #include "analysis/compare/width.h"
 #include "analysis/scale/growing_losses.h"
+#include "base/order.h"
 #include "trace/builds.h"
 
 /* The number that OMP_NUM_THREADS gave all ranks together; 0 if one had none. */
@@ -147,7 +148,7 @@ static int by_duration(const void *a, const void *b)
     const int64_t first = ((const struct series_run *)a)->trial->whole.duration_ns;
     const int64_t second = ((const struct series_run *)b)->trial->whole.duration_ns;
 
-    return (first > second) - (first < second);
+    return COMPARE(first, second);
 }
 
 static int by_threads(const void *a, const void *b)
@@ -157,7 +158,7 @@ static int by_threads(const void *a, const void *b)
 
     if (first->threads != second->threads)
         return first->threads < second->threads ? -1 : 1;
-    return (first->ranks > second->ranks) - (first->ranks < second->ranks);
+    return COMPARE(first->ranks, second->ranks);
 }
 
 /* The classes add up to threads x the median time. What a script does around its job is serial. */

@@ -90,7 +90,6 @@ double step_efficiency(const struct run_series *series, const struct step *step)
 double step_lost_speedup(const struct run_series *series, const struct step *step,
                          enum time_class which);
 
-const struct step *series_fastest(const struct run_series *series);
 /* That with the fewest threads which is not surely slower than the fastest. */
 const struct step *series_best(const struct run_series *series);
 

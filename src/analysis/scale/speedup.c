@@ -51,7 +51,7 @@ double step_lost_speedup(const struct run_series *series, const struct step *ste
     return (step->time_ns[which] - first->time_ns[which]) / (first->threads * step_wall_ns(step));
 }
 
-const struct step *series_fastest(const struct run_series *series)
+static const struct step *series_fastest(const struct run_series *series)
 {
     const struct step *fastest = series_step(series, 0);
 

@@ -224,7 +224,7 @@ static void find_fine_phases(struct report *report, struct ledger *sum, struct s
     double phases = site->grains * site->team_runs / site->team_threads;
     bool one_per_region = phases < 1.5 * (double)site->runs[KIND_PARALLEL];
     struct grain grain = {.kind = one_per_region ? KIND_PARALLEL : KIND_BARRIER,
-                          .count = phases,
+                          .count = one_per_region ? (double)site->runs[KIND_PARALLEL] : phases,
                           .work_ns = MAX(site->grain_work_ns - site->unseen_ns, 0) / site->grains,
                           .cost_ns = (double)loss->lost_ns / site->grains};
 
