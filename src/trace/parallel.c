@@ -7,6 +7,15 @@
 
 static atomic_int cores_taken = 1;
 
+/*
+ * GLib sets up a locale at its first number. A thread that waits meanwhile gets an errno from the
+ * wait, and so refuses a good number.
+ */
+__attribute__((constructor)) static void read_first_number(void)
+{
+    g_ascii_string_to_signed("0", 10, 0, 0, NULL, NULL);
+}
+
 /* GLib counts the machine's, of which a batch job may have only a few. */
 static int usable_cores(void)
 {

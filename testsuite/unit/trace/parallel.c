@@ -69,9 +69,42 @@ static void test_nested_work_shares_the_cores(void)
     g_assert_cmpint(crowd.done, ==, 2 * PIECES);
 }
 
+static void *read_number(void *data)
+{
+    gint *arrived = data;
+
+    g_atomic_int_inc(arrived);
+    for (int spins = 0; spins < 2000000 && g_atomic_int_get(arrived) < 2; spins++)
+        continue;
+    return GINT_TO_POINTER(g_ascii_string_to_signed("25", 10, 0, 99, NULL, NULL));
+}
+
+static bool both_read_the_number(void)
+{
+    gint arrived = 0;
+    GThread *other = g_thread_new("other", read_number, &arrived);
+    const bool was_read = read_number(&arrived);
+
+    return g_thread_join(other) && was_read;
+}
+
+/* Only a process's first number is at risk, so each try is a new process. */
+static void test_two_threads_read_the_first_number(void)
+{
+    for (int try = 0; try < 300; try++) {
+        int status = -1;
+
+        g_spawn_command_line_sync("/proc/self/exe first-number", NULL, NULL, &status, NULL);
+        g_assert_cmpint(status, ==, 0);
+    }
+}
+
 int main(int argc, char **argv)
 {
+    if (g_strcmp0(argv[1], "first-number") == 0)
+        return !both_read_the_number();
     g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/parallel/first-number", test_two_threads_read_the_first_number);
     g_test_add_func("/parallel/in-order", test_results_are_taken_in_order);
     g_test_add_func("/parallel/nested", test_nested_work_shares_the_cores);
     return g_test_run();
