@@ -1,17 +1,11 @@
-#define ZSTD_STATIC_LINKING_ONLY /* a context in our own pages, so that zstd never calls malloc */
 #include "core/blocks.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
+#include "core/workspace.h"
 #include "format/crc32.h"
 #include "guest/clock.h"
 #include "storage/annexes.h"
-#include "storage/holes.h"
 
 enum {
-    COMPRESSOR_BYTES = 1 << 20,
-    DECOMPRESSOR_BYTES = 1 << 18,
     FEWEST_RECORDS = 8,
     /* Of a limit, a block takes so small a part that what others have buffered still fits. */
     BLOCKS_PER_SIZE_LIMIT = 8,
@@ -19,30 +13,6 @@ enum {
     BYTES_PER_RECORD = 4,
     LARGE_TEAM = 256,
 };
-
-struct workspace {
-    _Alignas(CACHE_LINE_BYTES) uint8_t compressor_space[COMPRESSOR_BYTES];
-    struct live_scratch scratch;
-    ZSTD_CCtx *compressor;
-    /* For reading a stored block back. */
-    _Alignas(CACHE_LINE_BYTES) uint8_t decompressor_space[DECOMPRESSOR_BYTES];
-    uint8_t columns[sizeof(struct live_slot)];
-    /* Takes the records of a thread that runs on while the process exits. */
-    struct live_slot drain;
-};
-
-struct workspace *workspace_new(void)
-{
-    return guest_map(sizeof(struct workspace));
-}
-
-static ZSTD_CCtx *compressor_of(struct workspace *workspace)
-{
-    if (!workspace->compressor)
-        workspace->compressor =
-            ZSTD_initStaticCCtx(workspace->compressor_space, sizeof workspace->compressor_space);
-    return workspace->compressor;
-}
 
 /* However small the limit, a long run comes to have full blocks, which cost least. */
 static size_t sliced_capacity(const struct shelf *shelf)
@@ -169,7 +139,7 @@ static enum outcome store(struct thread *thread, const struct block *block)
 
     if (outcome != OUTCOME_WRITTEN)
         return outcome;
-    block_write(&out, block, compressor_of(thread->workspace));
+    block_write(&out, block, workspace_compressor(thread->workspace));
     const struct bytes chunk = {out.out, out.used};
     if (storage.settings.keep == KEEP_SPREAD)
         return shelf_add_block(&thread->shelf, chunk, block);
@@ -223,9 +193,12 @@ static uint32_t slice(struct thread *thread, struct shelf_series *series, const 
     struct live_scratch *scratch = &thread->workspace->scratch;
     struct codec out = codec_writer(scratch->chunks, sizeof scratch->chunks);
     struct tally tally = open_totals(thread);
-    const struct slicing how = {
-        shelf_rule(&thread->shelf),      false, &tally, scratch->spans, scratch->open,
-        compressor_of(thread->workspace)};
+    const struct slicing how = {shelf_rule(&thread->shelf),
+                                false,
+                                &tally,
+                                scratch->spans,
+                                scratch->open,
+                                workspace_compressor(thread->workspace)};
 
     slices_cut(&series->slicer, block, &how, &out, &thread->workspace->scratch.slices);
     return tally.count;
@@ -238,8 +211,7 @@ static bool read_back(struct workspace *workspace, const struct shelved *stored,
     const struct bytes payload = {chunk + CHUNK_HEADER_BYTES, stored->size - CHUNK_HEADER_BYTES};
     struct chunk_header header;
     struct codec in = codec_reader(payload);
-    ZSTD_DCtx *decompressor =
-        ZSTD_initStaticDCtx(workspace->decompressor_space, sizeof workspace->decompressor_space);
+    ZSTD_DCtx *decompressor = workspace_decompressor(workspace);
 
     return storage_read(stored->place, workspace->scratch.chunks, stored->size) && decompressor &&
            chunk_header_read(chunk, &header) &&
@@ -360,94 +332,4 @@ void blocks_flush(struct thread *thread)
         end_block(thread);
     pthread_mutex_unlock(&thread->block_lock);
     guest_leave(&visit);
-}
-
-static bool make_seal(struct thread *thread, struct seal *seal, int64_t window_end)
-{
-    const uint64_t region = thread->slot->worker_in;
-
-    *seal = (struct seal){
-        .join = region ? live_region_join(thread->worker_in, region) : MAX_TIME,
-        .thread_end = thread->ended_at,
-        .window_end = window_end,
-        .keep_last = storage.settings.keep == KEEP_LAST,
-    };
-    return live_seal(thread->slot, seal, &thread->workspace->scratch,
-                     compressor_of(thread->workspace));
-}
-
-static enum outcome write_seal(struct thread *thread, struct seal *seal, int64_t window_end,
-                               enum size_mark mark)
-{
-    return make_seal(thread, seal, window_end)
-               ? storage_append(seal->chunks, storage_size_limit(mark))
-               : OUTCOME_NO_ROOM;
-}
-
-/* A server may start a thread for each request, which a write would take longer than. */
-static bool was_brief(const struct thread *thread)
-{
-    enum { FEW_RECORDS = 256 };
-
-    return thread_position(thread) < FEW_RECORDS;
-}
-
-enum outcome blocks_seal(struct thread *thread)
-{
-    enum { SMALL_SEAL_BYTES = 8192 };
-    const uint64_t limit = storage_size_limit(MARK_TIMELINE);
-    struct seal seal;
-
-    if (!make_seal(thread, &seal, storage.live->window_end))
-        return OUTCOME_NO_ROOM;
-    if (was_brief(thread) && seal.chunks.size <= SMALL_SEAL_BYTES)
-        return storage_append_later(seal.chunks, limit);
-    const enum outcome outcome = storage_flush_journal();
-
-    return outcome == OUTCOME_WRITTEN ? storage_append(seal.chunks, limit) : outcome;
-}
-
-enum outcome blocks_seal_at_exit(struct thread *thread, struct closing *closing)
-{
-    struct seal seal;
-    enum outcome outcome = write_seal(thread, &seal, storage.live->window_end, MARK_BLOCKS);
-
-    closing->in_region |= seal.in_region && thread->ended_at == MAX_TIME;
-    if (outcome == OUTCOME_FAILED && storage.live_is_whole)
-        return outcome;
-    if (outcome != OUTCOME_WRITTEN) {
-        storage_cut_after(outcome, seal.block_start, closing->end);
-        outcome = write_seal(thread, &seal, 0, MARK_ALL);
-    }
-    if (outcome == OUTCOME_NO_ROOM || (outcome == OUTCOME_FAILED && !storage.live_is_whole))
-        storage.live->flags |= STATUS_TOTALS_LOST;
-    return outcome;
-}
-
-void blocks_release(struct thread *thread)
-{
-    struct live_slot *slot = thread->slot;
-    const uintptr_t page_mask = (uintptr_t)sysconf(_SC_PAGESIZE) - 1;
-    /* The regions stay: workers may yet ask when they joined. */
-    const uintptr_t buffers = ((uintptr_t)slot->ops + page_mask) & ~page_mask;
-
-    slot->thread_plus_one = 0;
-    slot->worker_in = 0;
-    if (was_brief(thread))
-        return;
-    madvise((void *)buffers, (uintptr_t)slot + LIVE_SLOT_BYTES - buffers, MADV_DONTNEED);
-    madvise(thread->workspace, sizeof *thread->workspace, MADV_DONTNEED);
-    thread->workspace->compressor = NULL;
-}
-
-enum outcome blocks_close_storage(struct thread *any)
-{
-    struct live_scratch *scratch = &any->workspace->scratch;
-
-    if (storage.settings.keep == KEEP_LAST)
-        return segments_gather(scratch->chunks, sizeof scratch->chunks);
-    const enum outcome outcome = holes_close(scratch->chunks);
-
-    return outcome == OUTCOME_WRITTEN ? annexes_gather(scratch->chunks, sizeof scratch->chunks)
-                                      : outcome;
 }

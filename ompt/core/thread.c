@@ -7,8 +7,10 @@
 
 #include "core/append.h"
 #include "core/blocks.h"
+#include "core/seal.h"
 #include "core/source.h"
 #include "core/surroundings.h"
+#include "core/workspace.h"
 #include "guest/cpu.h"
 
 _Thread_local struct thread *own_thread;
@@ -196,8 +198,8 @@ static void detach(void *data)
         append_end_at_depth(thread, thread->open.depth - 1);
     pthread_mutex_lock(&thread->block_lock);
     thread->ended_at = clock_now();
-    if (!recorder.is_closed && !parks && blocks_seal(thread) == OUTCOME_WRITTEN)
-        blocks_release(thread);
+    if (!recorder.is_closed && !parks && seal_ended_thread(thread) == OUTCOME_WRITTEN)
+        seal_release(thread);
     pthread_mutex_unlock(&thread->block_lock);
     own_thread = NULL;
 
@@ -249,9 +251,9 @@ bool threads_close(struct closing *closing)
     closing->end = clock_now();
     bool all_written = storage_flush_journal() != OUTCOME_FAILED;
     if (all_threads)
-        all_written &= blocks_close_storage(all_threads) != OUTCOME_FAILED;
+        all_written &= seal_storage(all_threads) != OUTCOME_FAILED;
     for (struct thread *thread = all_threads; thread; thread = thread->next)
         if (thread->slot->thread_plus_one)
-            all_written &= blocks_seal_at_exit(thread, closing) != OUTCOME_FAILED;
+            all_written &= seal_at_exit(thread, closing) != OUTCOME_FAILED;
     return all_written;
 }

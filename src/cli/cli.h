@@ -66,6 +66,3 @@ struct run *cli_newest_run(const struct trace *trace);
 void cli_say_truncation(const struct run *run);
 /* False, after a usage error, if the invocation's range begins after the run has ended. */
 bool cli_check_range(const struct invocation *invocation, const struct run *run);
-
-/* Prints a line for each reason why some of these (struct site) have no source line. */
-void cli_explain_missing_lines(const GPtrArray *sites, const char *indent);

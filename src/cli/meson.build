@@ -5,11 +5,7 @@ cli_sources = files(
   'dump.c',
   'export.c',
   'html_output.c',
-  'info/info.c',
-  'info/json.c',
-  'info/overview.c',
-  'info/ranks.c',
-  'info/text.c',
+  'info.c',
   'report.c',
   'resolve.c',
   'run/after_exit.c',
@@ -36,8 +32,6 @@ cli_sources = files(
   'scale.c',
   'site_option.c',
   'summary.c',
-  'summary/json.c',
-  'summary/text.c',
 )
 
 # `omptlog run` finds the recorder by a relative path, so that an installation can be moved.

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
+#include "present/missing_lines.h"
 #include "present/words.h"
 #include "trace/resolve.h"
 
@@ -23,7 +24,7 @@ static void print_coverage(const struct trace *trace, unsigned files)
     }
     printf("Resolved %u file%s: %u of %u site%s in code with a source line.\n", files,
            plural(files), with_line, in_code, plural(in_code));
-    cli_explain_missing_lines(trace->sites, "");
+    missing_lines_print(trace->sites, "");
 }
 
 /* Adds the number of files that were done to `resolved`. False if any could not be. */

@@ -1,6 +1,6 @@
 /* omptlog summary: GPTL's table of named regions and OpenMP sites, and each thread's call tree. */
 #include "cli/cli.h"
-#include "cli/summary/print.h"
+#include "present/summary/print.h"
 
 static gboolean as_json;
 static gboolean by_thread;

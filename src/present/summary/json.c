@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "analysis/summary/call_tree.h"
-#include "cli/summary/print.h"
 #include "present/json_values.h"
+#include "present/summary/print.h"
 #include "present/words.h"
 
 static json_object *json_subject(enum kind kind, const struct site *site)

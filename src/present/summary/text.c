@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "analysis/summary/call_tree.h"
-#include "cli/summary/print.h"
+#include "present/summary/print.h"
 #include "present/table.h"
 #include "present/words.h"
 #include "trace/text.h"

@@ -1,7 +1,7 @@
 /* What `omptlog info` knows of one process, and its two ways of saying it. */
 #pragma once
 
-#include "cli/cli.h"
+#include "present/json_values.h"
 #include "trace/totals.h"
 
 struct kind_total {

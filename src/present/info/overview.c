@@ -1,4 +1,4 @@
-#include "cli/info/overview.h"
+#include "present/info/overview.h"
 
 #include "analysis/summary/summary.h"
 #include "base/order.h"

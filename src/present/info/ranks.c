@@ -1,4 +1,4 @@
-#include "cli/info/ranks.h"
+#include "present/info/ranks.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cli/info/overview.h"
+#include "present/info/overview.h"
+#include "present/missing_lines.h"
 #include "present/words.h"
 #include "trace/text.h"
 
@@ -151,7 +152,7 @@ static void print_sites(const struct overview *overview, bool everything)
     }
     if (known > SITES_SHOWN && !everything)
         printf("  and %u more: see --all\n", known - SITES_SHOWN);
-    cli_explain_missing_lines(sites, "  ");
+    missing_lines_print(sites, "  ");
 }
 
 static char *where_is(const struct overview *overview, const struct span *span)

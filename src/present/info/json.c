@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "cli/info/overview.h"
+#include "present/info/overview.h"
 #include "present/words.h"
 
 static const char *const ROLES[] = {

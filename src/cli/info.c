@@ -1,8 +1,9 @@
 /* omptlog info: what a trace holds, process by process. */
 #include <stdio.h>
 
-#include "cli/info/overview.h"
-#include "cli/info/ranks.h"
+#include "cli/cli.h"
+#include "present/info/overview.h"
+#include "present/info/ranks.h"
 
 static gboolean as_json;
 static gboolean everything;
