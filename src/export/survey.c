@@ -25,6 +25,7 @@ struct survey {
     GPtrArray *teams;
     GHashTable *known_teams;
     GHashTable *gatherings; /* by region */
+    GHashTable *incomplete; /* regions that lack a member in one of the stretches that have them */
     GTree *regions;         /* struct id_range, owned by a team */
     GTree *tasks;           /* struct id_range, owned by a lane */
     GHashTable *mutexes;    /* to their latest struct turn */
@@ -171,7 +172,8 @@ static void follow(struct survey *survey, const struct event *event)
         add_member(survey, event->lane, span);
     } else if (span->kind == KIND_PARALLEL && event->edge == EDGE_END) {
         /* All parts end at the join, so whoever is missing now will stay so. */
-        g_hash_table_remove(survey->gatherings, GSIZE_TO_POINTER(span->region.id));
+        if (g_hash_table_remove(survey->gatherings, GSIZE_TO_POINTER(span->region.id)))
+            g_hash_table_add(survey->incomplete, GSIZE_TO_POINTER(span->region.id));
     }
 }
 
@@ -183,6 +185,7 @@ struct survey *survey_new(const struct export_job *job, const struct process *pr
         .teams = g_ptr_array_new_with_free_func(g_free),
         .known_teams = g_hash_table_new(hash_team, same_members),
         .gatherings = g_hash_table_new_full(NULL, NULL, NULL, gathering_free),
+        .incomplete = g_hash_table_new(NULL, NULL),
         .regions = g_tree_new_full(compare_ranges, NULL, g_free, NULL),
         .tasks = g_tree_new_full(compare_ranges, NULL, g_free, NULL),
         .mutexes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -209,6 +212,7 @@ void survey_free(struct survey *survey)
     g_hash_table_unref(survey->mutexes);
     g_tree_unref(survey->tasks);
     g_tree_unref(survey->regions);
+    g_hash_table_unref(survey->incomplete);
     g_hash_table_unref(survey->gatherings);
     g_hash_table_unref(survey->known_teams);
     g_ptr_array_unref(survey->teams);
@@ -222,7 +226,9 @@ const GPtrArray *survey_teams(const struct survey *survey)
 
 const struct team *survey_team(const struct survey *survey, uint64_t region)
 {
-    return owner_of(survey->regions, region);
+    return g_hash_table_contains(survey->incomplete, GSIZE_TO_POINTER(region))
+               ? NULL
+               : owner_of(survey->regions, region);
 }
 
 const struct lane *survey_creator(const struct survey *survey, uint64_t task)

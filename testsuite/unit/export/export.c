@@ -157,6 +157,13 @@ static void test_survey(void)
             END(c, members[index], 10 * region + 5, KIND_PARALLEL);
         }
     }
+    /* As in two kept stretches, of which only the second has the worker. */
+    RECORD(c, 0, 36, EDGE_BEGIN, KIND_PARALLEL, 0, 5, 0, 2);
+    END(c, 0, 37, KIND_PARALLEL);
+    for (unsigned index = 0; index < 2; index++) {
+        RECORD(c, index ? workers[0] : 0, 38, EDGE_BEGIN, KIND_PARALLEL, 0, 5, index, 2);
+        END(c, index ? workers[0] : 0, 39, KIND_PARALLEL);
+    }
     RECORD(c, 0, 40, EDGE_BEGIN, KIND_PARALLEL, 0, 4, 0, 2);
 
     struct trace *trace = construct_open(c, 50);
@@ -170,6 +177,7 @@ static void test_survey(void)
         g_assert_cmpuint(survey_creator(survey, 2 * region + 1)->number, ==, workers[region - 1]);
     }
     g_assert_null(survey_team(survey, 4));
+    g_assert_null(survey_team(survey, 5));
     g_assert_null(survey_creator(survey, 1));
     survey_free(survey);
     trace_free(trace);
