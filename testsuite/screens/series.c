@@ -92,6 +92,18 @@ static void slowed_without_stores(struct stage *stage)
     play_samples(stage, &(struct stretch_of_samples){each, &line}, 1);
 }
 
+/* Most samples of the store in regions.c land on the line of its loop. */
+static void sampled_late(struct stage *stage)
+{
+    static const struct code_line store = {"regions.c", "fill", 3, true};
+    static const struct code_line loop = {"regions.c", "fill", 2, true};
+    const double each = stage->scene.threads > 1 ? 500 : 100;
+    const struct stretch_of_samples stretches[] = {{0.2 * each, &store}, {each, &loop}};
+
+    play_even(stage, at_line(stage, 10), each, 1000);
+    play_samples(stage, stretches, G_N_ELEMENTS(stretches));
+}
+
 /* Each thread runs a whole `parallel for` in a team of one. */
 static void nested(struct stage *stage)
 {
@@ -154,6 +166,8 @@ const struct script SERIES_SCRIPTS[] = {
     {"series-blocked", evenly_blocked, 2, {MEASURED}},
     {"series-false-sharing", thrashing, 1, .attributes = LARGE},
     {"series-false-sharing", thrashing, 2, .attributes = LARGE},
+    {"series-sampled-late", sampled_late, 1, .attributes = SMALL},
+    {"series-sampled-late", sampled_late, 2, .attributes = SMALL},
     {"series-small-memory", slowed, 1, .attributes = SMALL},
     {"series-small-memory", slowed, 4, .attributes = SMALL},
     {"series-large-memory", slowed, 1, .attributes = LARGE},

@@ -13,6 +13,8 @@ enum { LEAST_SAMPLES = 3, PAGE_BYTES = 4096 };
 static const double CACHED_BYTES = 24 << 20;
 /* Two threads on one core each run at half their speed at worst. */
 static const double MOST_GROWTH_BY_CORES = 2;
+/* Counting waits for no memory, but gets the samples of a slow access that ends the loop's body. */
+static const double COUNTING_WEIGHT = 0.1;
 
 /* How a region's threads come by their part of its work. */
 enum division { DIVISION_NONE, DIVISION_UNKNOWN, DIVISION_BY_RUNTIME };
@@ -138,6 +140,30 @@ static double line_time_ns(const GArray *lines, const struct site *site)
     return 0;
 }
 
+/* Whether the statement on the line matches; `otherwise` if its source is not at hand. */
+static bool source_matches(const char *pattern, const struct site *line,
+                           const struct report *report, bool otherwise)
+{
+    struct listing *source = line ? source_of(line, report) : NULL;
+    bool matches = otherwise;
+
+    if (source && line->line > 0 && line->line <= source->count)
+        matches = g_regex_match_simple(
+            pattern, source->lines[source->lines[line->line - 1].start].text, G_REGEX_RAW, 0);
+    g_clear_pointer(&source, listing_free);
+    return matches;
+}
+
+/* Whether the line steps a loop and no more: it has no body, element, pointer or call. */
+static bool only_counts(const struct site *line, const struct report *report)
+{
+    static const char COUNTING[] = "^(for\\s*\\((?!.*->)[^][():]*\\)\\s*\\{?"
+                                   "|(\\w+\\s*:\\s*)?do\\s+(\\d+\\s+)?\\w+\\s*=[^();]*"
+                                   "|end\\s*do\\b.*)$";
+
+    return source_matches(COUNTING, line, report, false);
+}
+
 /* Samples say how a site's time divides, and the timeline how much it is. */
 static struct hot_line most_grown_line(struct finding *finding, const struct report *first,
                                        const struct report *last)
@@ -149,15 +175,21 @@ static struct hot_line most_grown_line(struct finding *finding, const struct rep
     const double after_scale = growth->last_ns / fmax((double)hot_lines_time_ns(after), 1);
     struct hot_line most = {0};
     double most_ns = 0;
+    double most_weight = 0;
 
     for (size_t i = 0; i < after->len; i++) {
         const struct hot_line *line = hot_line_at(after, i);
         const double ns =
             (double)line->time_ns * after_scale - line_time_ns(before, line->site) * before_scale;
 
-        if (line->samples >= LEAST_SAMPLES && line->site->file && ns > most_ns) {
+        if (line->samples < LEAST_SAMPLES || !line->site->file || ns <= most_weight)
+            continue;
+        const double weight = only_counts(line->site, last) ? COUNTING_WEIGHT * ns : ns;
+
+        if (weight > most_weight) {
             most = *line;
             most_ns = ns;
+            most_weight = weight;
         }
     }
     growth->line_share = MIN(most_ns / (growth->last_ns - growth->first_ns), 1);
@@ -169,15 +201,8 @@ static bool may_store(const struct site *line, const struct report *report)
 {
     static const char STORE[] = "([])]|(->|\\.|\\*|%)\\w+)\\s*(\\+\\+|--|([-+*/|&^]|<<|>>)?=(?!=))"
                                 "|(\\+\\+|--)\\s*\\w+(\\[|->|\\.)";
-    struct listing *source = line ? source_of(line, report) : NULL;
-    const bool is_known = source && line->line > 0 && line->line <= source->count;
-    const bool stores =
-        !is_known ||
-        g_regex_match_simple(STORE, source->lines[source->lines[line->line - 1].start].text,
-                             G_REGEX_RAW, 0);
 
-    g_clear_pointer(&source, listing_free);
-    return stores;
+    return source_matches(STORE, line, report, true);
 }
 
 static double peak_bytes(const struct run *run)
