@@ -1,6 +1,8 @@
 /* The causes that lie in the program's own code: sleep, the kernel and locks outside OpenMP. */
 #include "script.h"
 
+#include "format/samples.h"
+
 static void read_all(struct stage *stage, unsigned thread, double at, double running,
                      struct usage usage)
 {
@@ -57,7 +59,26 @@ static void contention(struct stage *stage)
     play_delayed(stage, 10, 290, 10, (struct usage){160, .sleeps = 1000});
     play_delayed(stage, 20, 150, 150, (struct usage){.sleeps = 200});
     /* More than one runs at a time, and neither is the sleep brief. */
-    play_delayed(stage, 30, 170, 130, (struct usage){20, .sleeps = 1000});
+    play_delayed(stage, 30, 180, 120, (struct usage){20, .sleeps = 1000});
+    /* More than one runs at a time, but only to sleep and wake. */
+    play_delayed(stage, 40, 165, 135, (struct usage){15, .sleeps = 500});
+}
+
+/* The counters are the same at both lines, and only the samples tell a mutex from a device. */
+static void mutex(struct stage *stage)
+{
+    static const struct code_line LINES[] = {{"/src/solve.c", "solve", 12, true},
+                                             {NULL, "pthread_mutex_lock"},
+                                             {"/src/solve.c", "solve", 22, true},
+                                             {NULL, "read"}};
+    const struct stretch_of_samples stretches[] = {{200, &LINES[0]},
+                                                   {300, &LINES[1], SAMPLE_ASLEEP},
+                                                   {500, &LINES[2]},
+                                                   {600, &LINES[3], SAMPLE_ASLEEP}};
+
+    play_delayed(stage, 10, 200, 100, (struct usage){.sleeps = 200});
+    play_delayed(stage, 20, 200, 100, (struct usage){.sleeps = 200});
+    play_samples(stage, stretches, G_N_ELEMENTS(stretches));
 }
 
 /* Of the samples at line 10, 60% are in an atomic update; of those at line 20, 20%. */
@@ -88,6 +109,7 @@ const struct script DELAY_SCRIPTS[] = {
     {"blocked", blocked, 2, {MEASURED}},
     {"blocked-ranks", blocked_ranks, 2, {MEASURED}, .ranks = 2},
     {"contention", contention, 2, {MEASURED}},
+    {"mutex", mutex, 2, {MEASURED}},
     {"atomic", atomic, 2, {MEASURED}},
     {"kernel", kernel, 2, {MEASURED}},
     {NULL},

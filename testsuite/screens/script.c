@@ -109,8 +109,8 @@ void play_samples(struct stage *stage, const struct stretch_of_samples *stretche
                         &(struct code){.address = i, .line_count = 1, .lines = stretches[i].line});
         for (; (double)ms < stretches[i].until; ms++)
             sample_writer_add(samples,
-                              (struct stored_sample){AT((double)ms + 0.5), 1 + ms % threads, 0,
-                                                     frame, 1000 * threads});
+                              (struct stored_sample){AT((double)ms + 0.5), 1 + ms % threads,
+                                                     stretches[i].flags, frame, 1000 * threads});
     }
     code_writer_finish(codes);
     sample_writer_take(samples, chunks);

@@ -73,6 +73,7 @@ void join_at(struct stage *stage, double at);
 struct stretch_of_samples {
     double until;
     const struct code_line *line;
+    uint64_t flags;
 };
 
 /* One sample a millisecond from the run's start, of each thread in turn. Call once. */

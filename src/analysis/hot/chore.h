@@ -8,6 +8,7 @@ enum chore {
     CHORE_LOADING, /* imports, shared libraries, an interpreter's start and end */
     CHORE_MEMORY,
     CHORE_IO,
+    CHORE_LOCKING,
     CHORE_INTERPRETING,
     CHORE_LIBRARY, /* any other than the C library */
     CHORE_COUNT,

@@ -91,6 +91,9 @@ static void explain_contention(GString *text, const struct finding *finding)
     g_string_printf(text, "Threads slept here %s, ", TIMES(finding->delay.sleeps));
     if (finding->remedy == REMEDY_SHORTEN_OWN_LOCK)
         g_string_append(text, "and together ran as much as one: they seem to take turns at a lock");
+    else if (finding->remedy == REMEDY_SHORTEN_SAMPLED_LOCK)
+        g_string_append_printf(text, "for %s in all, waiting for a lock outside OpenMP",
+                               DURATION(finding->delay.asleep_ns));
     else
         g_string_append_printf(
             text, "for %s each, and spent %s in the kernel: the mark of a lock outside OpenMP",

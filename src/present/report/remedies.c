@@ -50,6 +50,7 @@ char *finding_advice(const struct finding *finding)
         return g_strdup("Look for a call that locks, such as rand, malloc or printf, or a mutex; "
                         "give each thread its own state, as with rand_r.");
     case REMEDY_SHORTEN_OWN_LOCK:
+    case REMEDY_SHORTEN_SAMPLED_LOCK:
         return g_strdup("Do less while holding the mutex, or call the library that has it less.");
     case REMEDY_AVOID_ATOMIC:
         return g_strdup("Try a reduction, or a copy of the data per thread.");

@@ -1,8 +1,10 @@
 /* A lock outside OpenMP makes no event. It shows in the way that a team's threads sleep. */
+#include "analysis/hot/hot.h"
 #include "analysis/losses/finders/finders.h"
 
 enum {
     ENOUGH_SLEEPS = 20,
+    ENOUGH_SAMPLES = 5,
     /* No timer and no device wakes a thread this soon. */
     BRIEF_SLEEP_NS = 30000,
     FREQUENT_SLEEP_EVERY_NS = 2000000,
@@ -23,10 +25,22 @@ static bool takes_turns(const struct site_ledger *site)
     const double wall_ns = (double)(site_thread_time_ns(&site->profile) - time_ns[CLASS_SERIAL]) /
                            site_mean_team_size(site);
     const double running_ns = (double)time_ns[CLASS_WORK] + site->system_ns;
+    /* A waiter goes to sleep and wakes while the holder runs. */
+    const double waking_ns = MIN((double)site->system_ns, (double)site->sleeps * BRIEF_SLEEP_NS);
 
-    return running_ns <= 1.05 * wall_ns &&
+    return running_ns - waking_ns <= 1.05 * wall_ns &&
            running_ns + (double)time_ns[CLASS_PREEMPTED] >= 0.98 * wall_ns &&
            (double)time_ns[CLASS_BLOCKED] >= 0.75 * (site_mean_team_size(site) - 1) * wall_ns;
+}
+
+/* Samples show a lock however much of the time it is held. */
+static bool sleeps_in_lock_calls(const struct report *report, const struct site_ledger *site)
+{
+    const struct hot_tally *tally = hot_tally_of_site(report->hot, site->profile.site);
+    const struct hot_line locking = hot_tally_chore(tally, CHORE_LOCKING);
+
+    return locking.samples >= ENOUGH_SAMPLES &&
+           (double)locking.asleep_ns > 0.8 * (double)hot_tally_total(tally).asleep_ns;
 }
 
 static void add(struct report *report, struct site_ledger *site, enum remedy remedy)
@@ -49,13 +63,16 @@ void find_contention(struct report *report, G_GNUC_UNUSED struct ledger *sum)
     for (size_t i = 0; i < report->sites->len; i++) {
         struct site_ledger *site = report_site_ledger(report, i);
         const bool is_shared = site_mean_team_size(site) > 1 && site->profile.kind != KIND_SINGLE;
+        const bool is_concurrent = is_shared || site->profile.kind == KIND_TASK;
 
         if (site->sleeps < ENOUGH_SLEEPS || report->threads < 2)
             continue;
-        if ((is_shared || site->profile.kind == KIND_TASK) && sleeps_briefly(site))
+        if (is_concurrent && sleeps_briefly(site))
             add(report, site, REMEDY_AVOID_HIDDEN_LOCK);
         else if (is_shared && site->profile.kind != KIND_SECTIONS && takes_turns(site))
             add(report, site, REMEDY_SHORTEN_OWN_LOCK);
+        else if (is_concurrent && sleeps_in_lock_calls(report, site))
+            add(report, site, REMEDY_SHORTEN_SAMPLED_LOCK);
     }
     find_atomic_updates(report);
 }
