@@ -7,11 +7,6 @@ struct places {
     uint32_t *first; /* by site: the first site of its place */
 };
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return COMPARE(a, b);
-}
-
 int places_compare(const struct site *a, const struct site *b)
 {
     int order = g_strcmp0(a->name, b->name);
@@ -20,13 +15,13 @@ int places_compare(const struct site *a, const struct site *b)
         return order ? order : g_strcmp0(a->device, b->device);
     order = g_strcmp0(a->file, b->file);
     if (order || a->file) {
-        order = order ? order : compare_numbers(a->line, b->line);
+        order = order ? order : COMPARE(a->line, b->line);
         order = order ? order : g_strcmp0(a->function, b->function);
         order = order ? order : g_strcmp0(a->call, b->call);
         return order ? order : b->is_teams - a->is_teams;
     }
     order = g_strcmp0(a->module, b->module);
-    order = order ? order : compare_numbers(a->address, b->address);
+    order = order ? order : COMPARE(a->address, b->address);
     return order ? order : g_strcmp0(a->call, b->call);
 }
 

@@ -11,6 +11,7 @@
 #include "analysis/replay/tracer_waits.h"
 #include "analysis/replay/unseen_time.h"
 #include "analysis/summary/summary.h"
+#include "base/order.h"
 #include "trace/parallel.h"
 
 /* Its ledger exists from the end of its first process to that of its last, so few do at once. */
@@ -253,7 +254,7 @@ static int by_thread_time(const void *a, const void *b)
     int64_t first = site_thread_time_ns(*(struct site_profile *const *)a);
     int64_t second = site_thread_time_ns(*(struct site_profile *const *)b);
 
-    return (first < second) - (first > second);
+    return COMPARE(second, first);
 }
 
 static void take_sites(struct report *report, struct ledger *sum)
@@ -273,7 +274,7 @@ static int by_total_time(const void *a, const void *b)
     const struct summary_row *first = a;
     const struct summary_row *second = b;
 
-    return (first->total_ns < second->total_ns) - (first->total_ns > second->total_ns);
+    return COMPARE(second->total_ns, first->total_ns);
 }
 
 static void find_top_sites(struct report *report)

@@ -136,18 +136,15 @@ static void stop_stretch(struct lane_cursor *cursor)
             : SPAN_GOES_ON;
 }
 
-static void take_record(struct lane_cursor *cursor, const struct record *record)
+static void fetch(struct lane_cursor *cursor)
 {
+    const struct record *record = feed_next(&cursor->feed);
+
     cursor->record = record;
     if (record && record->time < cursor->to_ns)
         cursor->phase_ns = record->time;
     else
         stop_stretch(cursor);
-}
-
-static void fetch(struct lane_cursor *cursor)
-{
-    take_record(cursor, feed_next(&cursor->feed));
 }
 
 static void announce(struct lane_cursor *cursor, int64_t time_ns)

@@ -22,11 +22,6 @@ void estimator_calibrate_by_site(const struct estimator *estimator, struct calib
     }
 }
 
-static struct site_ledger *site_or_outside(const struct ledger *ledger, size_t index)
-{
-    return index < ledger->trace->sites->len ? ledger->sites[index] : ledger->outside;
-}
-
 /*
  * The paths through an excerpt are unknown if it cuts through a graph of dependences. But while a
  * thread starves, what runs is on the longest path, and no larger team would shorten that time.
@@ -71,7 +66,7 @@ static void forget_instances(struct ledger *ledger)
     size_t position = 0;
 
     for (size_t i = 0; i <= ledger->trace->sites->len; i++) {
-        struct site_ledger *site = site_or_outside(ledger, i);
+        struct site_ledger *site = ledger_slot(ledger, i);
 
         for (int cause = 0; site && cause < CAUSE_COUNT; cause++)
             site->losses[cause].worst_ns = 0;
@@ -255,13 +250,12 @@ static void fit_sites_into_class(const struct ledger *ledger, enum time_class wh
     double sum_ns = 0;
 
     for (size_t i = 0; i <= ledger->trace->sites->len; i++)
-        if (site_or_outside(ledger, i))
-            sum_ns += (double)MAX(site_or_outside(ledger, i)->profile.time_ns[which], 0);
+        if (ledger_slot(ledger, i))
+            sum_ns += (double)MAX(ledger_slot(ledger, i)->profile.time_ns[which], 0);
     const double part = sum_ns > 0 ? MIN((double)ledger->time_ns[which] / sum_ns, 1) : 1;
 
     for (size_t i = 0; i <= ledger->trace->sites->len; i++) {
-        int64_t *time_ns =
-            site_or_outside(ledger, i) ? site_or_outside(ledger, i)->profile.time_ns : NULL;
+        int64_t *time_ns = ledger_slot(ledger, i) ? ledger_slot(ledger, i)->profile.time_ns : NULL;
 
         if (time_ns)
             time_ns[which] = (int64_t)(part * (double)MAX(time_ns[which], 0));

@@ -40,11 +40,6 @@ struct kernel_time *kernel_time_new(const struct trace *trace, unsigned threads)
     return kernel;
 }
 
-static struct site_ledger *site_in(const struct ledger *ledger, size_t slot)
-{
-    return slot < ledger->trace->sites->len ? ledger->sites[slot] : ledger->outside;
-}
-
 static void book(const struct kernel_time *kernel, struct ledger *ledger, struct site_ledger *site,
                  double wanted_ns, double faults)
 {
@@ -68,9 +63,9 @@ void kernel_time_take(struct kernel_time *kernel, struct ledger *excerpt,
     bool saw_faults = false;
 
     for (size_t slot = 0; slot < kernel->slots; slot++)
-        saw_faults |= site_in(excerpt, slot) && site_in(excerpt, slot)->page_faults > 0;
+        saw_faults |= ledger_slot(excerpt, slot) && ledger_slot(excerpt, slot)->page_faults > 0;
     for (size_t slot = 0; slot < kernel->slots; slot++) {
-        struct site_ledger *site = site_in(excerpt, slot);
+        struct site_ledger *site = ledger_slot(excerpt, slot);
 
         if (!site)
             continue;
@@ -118,7 +113,7 @@ static void book_batch(const struct kernel_time *kernel, struct ledger *sum,
     for (const struct part *part = first; all > 0 && part < end; part++) {
         const double share = proneness(kernel, part) / all;
 
-        book(kernel, sum, site_in(sum, part->slot), share * kernel_ns, share * faults);
+        book(kernel, sum, ledger_slot(sum, part->slot), share * kernel_ns, share * faults);
     }
 }
 

@@ -22,11 +22,6 @@ static bool is_beneath_program(const struct stack_frame *frame)
     return frame->code->role != MODULE_PROGRAM && frame->code->role != MODULE_LIBRARY;
 }
 
-static const char *function_of(const struct stack_frame *frame)
-{
-    return frame->code->lines[frame->code->line_count - 1].function;
-}
-
 static bool is_hook(const struct stack_frame *frame)
 {
     return frame->code->role == MODULE_RECORDER && frame->caller &&
@@ -44,8 +39,8 @@ static struct entry entry_of(const struct stack_frame *frame)
     struct entry entry = {NULL, frame};
 
     for (; entry.caller && is_beneath_program(entry.caller); entry.caller = entry.caller->caller) {
-        if (is_entry(function_of(entry.caller)))
-            entry.name = function_of(entry.caller);
+        if (is_entry(code_function(entry.caller->code)))
+            entry.name = code_function(entry.caller->code);
         else if (entry.name && !is_hook(entry.caller))
             return entry;
     }

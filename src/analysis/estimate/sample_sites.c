@@ -39,7 +39,7 @@ static const struct site_ledger *site_of_stack(const GPtrArray *bodies,
     for (; frame != region_caller; frame = frame->caller) {
         const struct code *code = frame->code;
 
-        if (is_in_body && (code->role == MODULE_RUNTIME || code->role == MODULE_RECORDER))
+        if (is_in_body && code_is_runtime(code))
             break;
         for (const struct code_line *line = code->lines; line < code->lines + code->line_count;
              line++) {

@@ -1,5 +1,7 @@
 #include "analysis/hot/blame.h"
 
+#include "base/order.h"
+
 int64_t blamed_ns(const struct hot_line *line, enum blame blame)
 {
     switch (blame) {
@@ -34,7 +36,7 @@ static int by_blamed_time(const void *a, const void *b, void *blame)
     const int64_t left = blamed_ns(a, *(enum blame *)blame);
     const int64_t right = blamed_ns(b, *(enum blame *)blame);
 
-    return (left < right) - (left > right);
+    return COMPARE(right, left);
 }
 
 struct blamed_lines lines_to_blame(const struct hot *hot, const struct finding *finding)

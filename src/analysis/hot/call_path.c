@@ -12,17 +12,12 @@ struct stack {
     unsigned own_depth;   /* how many are the thread's own */
 };
 
-static bool is_runtime(const struct code *code)
-{
-    return code->role == MODULE_RUNTIME || code->role == MODULE_RECORDER;
-}
-
 const struct stack_frame *stack_region_caller(const struct stack_frame *frame)
 {
     const struct stack_frame *caller = NULL;
 
     for (; frame; frame = frame->caller)
-        if (is_runtime(frame->code))
+        if (code_is_runtime(frame->code))
             caller = frame->caller;
     return caller;
 }
@@ -53,11 +48,6 @@ static unsigned first_outside_c_library(const struct stack *stack)
     return at;
 }
 
-static const char *function_of(const struct code *code)
-{
-    return code->lines[code->line_count - 1].function;
-}
-
 /*
  * The runtime names what it calls for itself, though libomp jumps to sched_yield. Anything else is
  * a body, which went on by a jump.
@@ -66,10 +56,10 @@ static bool is_in_runtime(const struct stack *stack)
 {
     const unsigned at = first_outside_c_library(stack);
 
-    return at < stack->depth && is_runtime(stack->codes[at]) &&
+    return at < stack->depth && code_is_runtime(stack->codes[at]) &&
            (at == 0 || stack->codes[at]->callee ||
-            (function_of(stack->codes[0]) &&
-             g_str_has_suffix(function_of(stack->codes[0]), "sched_yield")));
+            (code_function(stack->codes[0]) &&
+             g_str_has_suffix(code_function(stack->codes[0]), "sched_yield")));
 }
 
 static bool is_in_mpi(const struct stack *stack)
@@ -91,12 +81,13 @@ static void name_callee(struct call_path *path, const struct stack *stack, unsig
         path->callee = own->lines[outward - 1].function;
         return;
     }
-    while (!path->is_in_runtime && inner > 0 && is_runtime(stack->codes[inner - 1]))
+    while (!path->is_in_runtime && inner > 0 && code_is_runtime(stack->codes[inner - 1]))
         inner--;
     if (inner == 0)
         return;
     /* The call has the name that the user wrote, and the library perhaps one for this CPU. */
-    path->callee = inner == at && own->callee ? own->callee : function_of(stack->codes[inner - 1]);
+    path->callee =
+        inner == at && own->callee ? own->callee : code_function(stack->codes[inner - 1]);
     path->library = stack->codes[inner - 1]->module;
 }
 
@@ -109,13 +100,13 @@ static void name_library_call(struct call_path *path, const struct stack *stack)
     path->library = innermost->module;
     if (innermost->role == MODULE_PROGRAM)
         return;
-    path->callee = function_of(innermost);
+    path->callee = code_function(innermost);
     for (unsigned at = first; at < stack->depth; at++) {
         const struct code *code = stack->codes[at];
 
-        if (code->module == innermost->module && function_of(code))
-            path->callee = function_of(code);
-        else if (code->module != innermost->module && !is_runtime(code))
+        if (code->module == innermost->module && code_function(code))
+            path->callee = code_function(code);
+        else if (code->module != innermost->module && !code_is_runtime(code))
             break;
     }
 }
@@ -136,7 +127,7 @@ static bool has_only_runtime_inside(const struct stack *stack, unsigned at)
     const unsigned first = first_outside_c_library(stack);
 
     for (unsigned inner = first; inner < at; inner++)
-        if (!is_runtime(stack->codes[inner]))
+        if (!code_is_runtime(stack->codes[inner]))
             return false;
     return first < at && at < stack->own_depth && stack->codes[first]->role == MODULE_RUNTIME;
 }

@@ -46,7 +46,7 @@ enum chore chore_of_frames(const struct code *const *codes, unsigned count)
 
     for (unsigned at = count; at-- > 0;) {
         const struct code *code = codes[at];
-        const struct code_line *function = &code->lines[code->line_count - 1];
+        const struct code_line *function = code_outermost_line(code);
         enum chore chore = function->is_own ? CHORE_NONE : chore_named(function->function);
 
         if (chore == CHORE_NONE && at > 0)
@@ -60,8 +60,7 @@ enum chore chore_of_frames(const struct code *const *codes, unsigned count)
     }
     if (interpreter && innermost && innermost->module == interpreter->module)
         return CHORE_INTERPRETING;
-    return innermost && innermost->role == MODULE_LIBRARY &&
-                   !innermost->lines[innermost->line_count - 1].is_own
+    return innermost && innermost->role == MODULE_LIBRARY && !code_outermost_line(innermost)->is_own
                ? CHORE_LIBRARY
                : CHORE_NONE;
 }

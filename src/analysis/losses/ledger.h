@@ -121,6 +121,12 @@ ALWAYS_INLINE struct site_ledger *ledger_site(struct ledger *ledger, uint32_t in
     return LIKELY(ledger->sites[index]) ? ledger->sites[index] : ledger_create_site(ledger, index);
 }
 
+/* There is a slot for each site, perhaps empty, and a last for the code outside all. */
+static inline struct site_ledger *ledger_slot(const struct ledger *ledger, size_t slot)
+{
+    return slot < ledger->trace->sites->len ? ledger->sites[slot] : ledger->outside;
+}
+
 ALWAYS_INLINE struct member_profile *site_member(struct site_ledger *site, unsigned index)
 {
     if (UNLIKELY(index >= site->profile.member_count))

@@ -251,7 +251,7 @@ static int last_first(const void *a, const void *b)
     const struct mpi_call *left = *(struct mpi_call *const *)a;
     const struct mpi_call *right = *(struct mpi_call *const *)b;
 
-    return (left->ready_ns < right->ready_ns) - (left->ready_ns > right->ready_ns);
+    return COMPARE(right->ready_ns, left->ready_ns);
 }
 
 static GPtrArray *list_waits(const struct run_calls *calls)

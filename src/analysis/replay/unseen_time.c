@@ -50,12 +50,6 @@ static size_t slot_of(const struct correction *correction, uint32_t site)
 }
 
 /* NULL if nothing happened there. */
-static struct site_ledger *site_in(const struct correction *correction, size_t slot)
-{
-    return slot == correction->slots - 1 ? correction->ledger->outside
-                                         : correction->ledger->sites[slot];
-}
-
 static void count(struct sampled *sampled, double ns)
 {
     sampled->count++;
@@ -150,7 +144,7 @@ static void move_tracer_time(const struct correction *correction)
     const double more = MIN(correction->recorder.ns / known_ns, MOST_TRACER_FACTOR) - 1;
 
     for (size_t slot = 0; slot < correction->slots; slot++) {
-        struct site_ledger *site = site_in(correction, slot);
+        struct site_ledger *site = ledger_slot(correction->ledger, slot);
 
         if (site && site->profile.time_ns[CLASS_TRACER] > 0)
             add_tracer_time(correction, site, more);
@@ -184,7 +178,7 @@ static void move_runtime_time(const struct correction *correction)
     g_autofree double *scales = g_new0(double, correction->slots);
 
     for (size_t slot = 0; slot < correction->slots; slot++) {
-        struct site_ledger *site = site_in(correction, slot);
+        struct site_ledger *site = ledger_slot(correction->ledger, slot);
         const struct sampled program = correction->program[slot];
         const struct sampled runtime = correction->runtime[slot];
 
@@ -200,12 +194,13 @@ static void move_runtime_time(const struct correction *correction)
     for (size_t i = 0; i < samples->count; i++) {
         const struct sample_state *state = &correction->job->sample_states[i];
         const size_t slot = slot_of(correction, state->code_site);
-        struct site_ledger *served = site_in(correction, slot_of(correction, state->served_site));
+        struct site_ledger *served =
+            ledger_slot(correction->ledger, slot_of(correction, state->served_site));
 
         if (correction->owners[i] != OWNER_RUNTIME || !state->is_work || scales[slot] <= 0 ||
             !served)
             continue;
-        const int64_t ns = take_work(correction->ledger, site_in(correction, slot),
+        const int64_t ns = take_work(correction->ledger, ledger_slot(correction->ledger, slot),
                                      scales[slot] * (double)samples->all[i].weight_ns);
         /* As if two more samples had met each side: a few that all agree still prove little. */
         const double program_share =
@@ -227,7 +222,7 @@ static void excuse_tracer_in_saturated_loops(const struct correction *correction
     const double hand_over_ns = 100;
 
     for (size_t slot = 0; slot + 1 < correction->slots; slot++) {
-        struct site_ledger *site = site_in(correction, slot);
+        struct site_ledger *site = ledger_slot(correction->ledger, slot);
 
         if (!site || site->sampled_runtime_ns <= 0)
             continue;
@@ -262,7 +257,7 @@ static void move_kernel_time(const struct correction *correction)
     double system_ns = -correction->ledger->outside->system_ns;
 
     for (size_t slot = 0; slot + 1 < correction->slots; slot++) {
-        const struct site_ledger *site = site_in(correction, slot);
+        const struct site_ledger *site = ledger_slot(correction->ledger, slot);
 
         known_ns += site ? site->system_ns : 0;
         faults += site ? site->page_faults : 0;
@@ -275,7 +270,7 @@ static void move_kernel_time(const struct correction *correction)
     const double more = MIN(MIN(correction->kernel.ns, system_ns), credible_ns) / known_ns - 1;
 
     for (size_t slot = 0; more > 0 && slot + 1 < correction->slots; slot++) {
-        struct site_ledger *site = site_in(correction, slot);
+        struct site_ledger *site = ledger_slot(correction->ledger, slot);
         const int64_t ns = site ? take_work(correction->ledger, site, more * site->system_ns) : 0;
 
         if (ns > 0) {

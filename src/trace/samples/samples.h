@@ -30,6 +30,23 @@ struct code {
     const struct code_line *lines; /* the code's own, then each call that inlined it: at least 1 */
 };
 
+/* The line of the function itself, into which any others were inlined. */
+static inline const struct code_line *code_outermost_line(const struct code *code)
+{
+    return &code->lines[code->line_count - 1];
+}
+
+static inline const char *code_function(const struct code *code)
+{
+    return code_outermost_line(code)->function;
+}
+
+/* The recorder's counts too, as it stands in front of the runtime's. */
+static inline bool code_is_runtime(const struct code *code)
+{
+    return code->role == MODULE_RUNTIME || code->role == MODULE_RECORDER;
+}
+
 struct stack_frame {
     const struct stack_frame *caller; /* NULL where the stack ends, or could not be followed */
     const struct code *code;
