@@ -4,12 +4,9 @@
 #include <fontconfig/fontconfig.h>
 
 #include "../scratch.h"
+#include "windowless.h"
 
 enum { MOST_WIDTH = 900, MOST_HEIGHT = 600, GUARD = 0xdeadbeef };
-
-static void wake(void)
-{
-}
 
 static uint64_t any_number(GRand *random)
 {

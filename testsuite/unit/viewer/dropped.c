@@ -3,9 +3,9 @@
 
 #include "../scratch.h"
 #include "../thinning.h"
-#include "app/app.h"
 #include "indexed.h"
 #include "picture/columns.h"
+#include "windowless.h"
 
 enum { REGIONS = 10000, PERIOD_US = 50 };
 
@@ -78,19 +78,6 @@ static void test_the_nearest_kept_stretch(void)
     g_assert_cmpint(dropped_nearest_kept(indexed->index, early).end_ns, ==, gap.start_ns);
     g_assert_cmpint(dropped_nearest_kept(indexed->index, late).start_ns, ==, gap.end_ns);
     indexed_free(indexed);
-}
-
-static void wake(void)
-{
-}
-
-static void settle(struct app *app)
-{
-    do {
-        g_thread_yield();
-        app_update(app, G_USEC_PER_SEC);
-        g_assert_no_error(app->failure);
-    } while (!app->scene.document || !app_is_settled(app));
 }
 
 static char *tooltip_of_last_lane(struct app *app)

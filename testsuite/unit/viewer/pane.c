@@ -1,19 +1,6 @@
 /* The lower pane's contents, on constructed runs and through the whole application. */
 #include "../scratch.h"
-#include "app/app.h"
-
-static void wake(void)
-{
-}
-
-static void settle(struct app *app)
-{
-    do {
-        g_thread_yield();
-        app_update(app, G_USEC_PER_SEC);
-        g_assert_no_error(app->failure);
-    } while (!app->scene.document || !app_is_settled(app));
-}
+#include "windowless.h"
 
 static struct app *open_tab(char *directory, enum pane_tab tab)
 {

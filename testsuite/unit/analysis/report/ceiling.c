@@ -129,7 +129,6 @@ static void test_single(void)
     scene_clear(&s);
 }
 
-/* One line takes two locks, and they are held side by side with the rest of the work. */
 /* As gcc's on one thread. The second has nowait, and a static loop's barrier ends its phase. */
 static void test_single_without_an_end(void)
 {
@@ -149,6 +148,7 @@ static void test_single_without_an_end(void)
     scene_clear(&s);
 }
 
+/* One line takes two locks, and they are held side by side with the rest of the work. */
 static void test_holds_of_one_lock(void)
 {
     struct scene s = scene_new(1);
