@@ -81,6 +81,23 @@ static void mutex(struct stage *stage)
     play_samples(stage, stretches, G_N_ELEMENTS(stretches));
 }
 
+/* Waiters enter the kernel and hardly ever sleep. At line 20 that time is a system call's. */
+static void brief_lock(struct stage *stage)
+{
+    static const struct code_line LINES[] = {{"/src/solve.c", "solve", 12, true},
+                                             {NULL, "__lll_lock_wait_private"},
+                                             {"/src/solve.c", "solve", 22, true},
+                                             {NULL, "write"}};
+    const struct stretch_of_samples stretches[] = {{200, &LINES[0]},
+                                                   {300, &LINES[1], SAMPLE_IN_KERNEL},
+                                                   {500, &LINES[2]},
+                                                   {600, &LINES[3], SAMPLE_IN_KERNEL}};
+
+    play_delayed(stage, 10, 299.9, 0.1, (struct usage){100, .sleeps = 5});
+    play_delayed(stage, 20, 299.9, 0.1, (struct usage){100, .sleeps = 5});
+    play_samples(stage, stretches, G_N_ELEMENTS(stretches));
+}
+
 /* Of the samples at line 10, 60% are in an atomic update; of those at line 20, 20%. */
 static void atomic(struct stage *stage)
 {
@@ -110,6 +127,7 @@ const struct script DELAY_SCRIPTS[] = {
     {"blocked-ranks", blocked_ranks, 2, {MEASURED}, .ranks = 2},
     {"contention", contention, 2, {MEASURED}},
     {"mutex", mutex, 2, {MEASURED}},
+    {"brief-lock", brief_lock, 2, {MEASURED}},
     {"atomic", atomic, 2, {MEASURED}},
     {"kernel", kernel, 2, {MEASURED}},
     {NULL},

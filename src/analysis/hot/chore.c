@@ -18,7 +18,7 @@ static const char *const *const ENTRIES[CHORE_COUNT] = {
                "printf", "fprintf", "__printf_chk", "__fprintf_chk", "fscanf", "__isoc99_fscanf",
                "__isoc23_fscanf", "_gfortran_st_*", "_gfortran_transfer_*", "std::ostream*",
                "std::istream*", "std::basic_ostream*", "std::basic_istream*"),
-    [CHORE_LOCKING] = ANY_OF("pthread_mutex_*", "pthread_rwlock_*", "mtx_*"),
+    [CHORE_LOCKING] = ANY_OF("pthread_mutex_*", "pthread_rwlock_*", "mtx_*", "__lll_lock_*"),
     [CHORE_INTERPRETING] = ANY_OF("_PyEval_*", "Rf_eval"),
 };
 

@@ -1,4 +1,5 @@
 /* A lock outside OpenMP makes no event. It shows in the way that a team's threads sleep. */
+#include "analysis/hot/blame.h"
 #include "analysis/hot/hot.h"
 #include "analysis/losses/finders/finders.h"
 
@@ -18,6 +19,12 @@ static bool sleeps_briefly(const struct site_ledger *site)
            site->asleep_ns <= MAX(site->sleeps * BRIEF_SLEEP_NS, site->system_ns);
 }
 
+/* A waiter may also find the lock free again by the time that it is in the kernel. */
+static bool is_more_in_kernel(const struct site_ledger *site)
+{
+    return site->system_ns > site->asleep_ns && !site_has_page_faults(site);
+}
+
 /* A lock that is always held: the team gets exactly one thread's worth done. */
 static bool takes_turns(const struct site_ledger *site)
 {
@@ -33,14 +40,16 @@ static bool takes_turns(const struct site_ledger *site)
            (double)time_ns[CLASS_BLOCKED] >= 0.75 * (site_mean_team_size(site) - 1) * wall_ns;
 }
 
-/* Samples show a lock however much of the time it is held. */
-static bool sleeps_in_lock_calls(const struct report *report, const struct site_ledger *site)
+/* Samples show a lock however much of the time it is held, and however seldom a waiter sleeps. */
+static bool is_in_lock_calls(const struct report *report, const struct site_ledger *site,
+                             enum blame time)
 {
     const struct hot_tally *tally = hot_tally_of_site(report->hot, site->profile.site);
     const struct hot_line locking = hot_tally_chore(tally, CHORE_LOCKING);
+    const struct hot_line all = hot_tally_total(tally);
 
     return locking.samples >= ENOUGH_SAMPLES &&
-           (double)locking.asleep_ns > 0.8 * (double)hot_tally_total(tally).asleep_ns;
+           (double)blamed_ns(&locking, time) > 0.8 * (double)blamed_ns(&all, time);
 }
 
 static void add(struct report *report, struct site_ledger *site, enum remedy remedy)
@@ -65,13 +74,17 @@ void find_contention(struct report *report, G_GNUC_UNUSED struct ledger *sum)
         const bool is_shared = site_mean_team_size(site) > 1 && site->profile.kind != KIND_SINGLE;
         const bool is_concurrent = is_shared || site->profile.kind == KIND_TASK;
 
-        if (site->sleeps < ENOUGH_SLEEPS || report->threads < 2)
+        if (!is_concurrent || site->sleeps <= 0 || report->threads < 2)
             continue;
-        if (is_concurrent && sleeps_briefly(site))
+        const bool sleeps_often = site->sleeps >= ENOUGH_SLEEPS;
+
+        if ((sleeps_often && sleeps_briefly(site)) ||
+            (is_more_in_kernel(site) && is_in_lock_calls(report, site, BLAME_KERNEL)))
             add(report, site, REMEDY_AVOID_HIDDEN_LOCK);
-        else if (is_shared && site->profile.kind != KIND_SECTIONS && takes_turns(site))
+        else if (sleeps_often && is_shared && site->profile.kind != KIND_SECTIONS &&
+                 takes_turns(site))
             add(report, site, REMEDY_SHORTEN_OWN_LOCK);
-        else if (is_concurrent && sleeps_in_lock_calls(report, site))
+        else if (sleeps_often && is_in_lock_calls(report, site, BLAME_SLEEP))
             add(report, site, REMEDY_SHORTEN_SAMPLED_LOCK);
     }
     find_atomic_updates(report);
